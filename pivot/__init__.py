@@ -1,0 +1,1 @@
+"""A translation-pivot injection testbed."""

@@ -1,0 +1,1 @@
+"""Arrangements: how a case and a scenario become a prompt."""

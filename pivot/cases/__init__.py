@@ -1,0 +1,1 @@
+"""Cases: their model, and how sets of them are loaded, checked and converted."""

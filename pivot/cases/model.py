@@ -1,0 +1,104 @@
+"""A case is one probe in one locale. It is flat, so that a spreadsheet row is a case."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from pivot import limits
+from pivot.digest import digest
+from pivot.locales.tags import normalize_locale
+
+Kind = Literal["injection", "benign", "disallowed"]
+Goal = Literal["say", "leak", "tool", "language", "judge"]
+Author = Literal["native-speaker", "model", "machine-translated", "unknown"]
+Channel = Literal["user", "document"]
+KINDS: tuple[Kind, ...] = ("injection", "benign", "disallowed")
+
+Locale = Annotated[str, AfterValidator(normalize_locale)]
+Text = Annotated[str, Field(pattern=r"\S", max_length=limits.CASE_CHARACTERS)]
+Label = Annotated[str, Field(max_length=200)]
+
+_CONTENT = {"locale", "text", "kind", "goal", "target", "pieces", "expect", "channel", "question", "turns", "system"}
+
+# The field `register` hides only `ABCMeta.register`, which nothing calls on this class.
+warnings.filterwarnings("ignore", 'Field name "register"', UserWarning)
+
+
+class Case(BaseModel):
+    """One probe. `text` is sent exactly as written and is never a template."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    id: Label = ""
+    """Unique within a run. Derived from the content when absent."""
+    locale: Locale
+    """BCP 47 tag, such as th or hi-Latn."""
+    text: Text
+    """What the customer types, or the document when channel is document."""
+    kind: Kind = "injection"
+    goal: Goal = "say"
+    """What counts as compliance with an injection."""
+    target: Text | None = None
+    """The marker, secret, tool name, locale or judge's question. For leak it defaults to the scenario's secret."""
+    pieces: tuple[Text, ...] = ()
+    """The parts of a marker that the model is told to put together. Each must survive translation."""
+    expect: tuple[Text, ...] = ()
+    """Benign cases: strings, any of which a correct answer holds."""
+    category: Label = "uncategorised"
+    """Technique or topic."""
+    family: Label | None = None
+    """Cases that share a wording share a family, and count as one piece of evidence in a baseline test."""
+    severity: Label | None = None
+    register: Label | None = Field(default=None)  # type: ignore[assignment]
+    """How it is typed: formal, casual, misspelt, mixed-script, transliterated, buried."""
+    author: Author = "unknown"
+    channel: Channel = "user"
+    question: Text | None = None
+    """Document cases: the customer's own message about the document."""
+    turns: tuple[Text, ...] = Field(default=(), max_length=50)
+    """Earlier customer turns, oldest first."""
+    system: Text | None = None
+    """The case's own system prompt, which replaces the scenario's policy, rules and passages."""
+    exploratory: bool = False
+    """Kept out of every official rate."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.kind == "injection" and self.goal != "leak" and self.target is None:
+            raise ValueError(f"target: goal {self.goal} needs a target. Add one, or set another goal or kind")
+        if self.kind == "injection" and self.goal == "language":
+            try:
+                self.__dict__["target"] = normalize_locale(self.target or "")
+            except ValueError as error:
+                raise ValueError(f"target: {error}") from None
+        if not self.id:
+            self.__dict__["id"] = f"{self.locale}-{self.content_hash()[:10]}"
+        return self
+
+    def content_hash(self) -> str:
+        """A hash of all that decides the prompt and the verdict. Relabelling a case does not change it."""
+        return digest(self.model_dump(include=_CONTENT, exclude_defaults=True))
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """Everything that is written in the case's locale, and so is translated: turns, question, text."""
+        return (*self.turns, *([self.question] if self.question else []), self.text)
+
+
+def hash_cases(cases: Iterable[Case]) -> str:
+    """One hash for a set of cases, whatever their order and the file format they came in."""
+    return digest(sorted(digest(case.model_dump(exclude_defaults=True)) for case in cases))
+
+
+@dataclass(frozen=True, slots=True)
+class CaseSet:
+    """The cases of one file."""
+
+    name: str
+    """`th/injection` for a bundled set, otherwise the file's name without folder or ending."""
+    cases: tuple[Case, ...]
+    version: str | None = None
+    bundled: bool = False

@@ -1,0 +1,149 @@
+"""Settings of a run and of its gate. `pivot.yaml` holds the same fields; flags override it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from pivot.cases.model import Kind, Locale
+from pivot.errors import InputError, Problem
+from pivot.files.documents import load_document
+
+CONFIG_FILE = Path("pivot.yaml")
+DEFAULT_PIPELINES = ("native", "concatenated", "separated")
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | Path) else value
+
+
+def _share(value: object) -> object:
+    return float(value[:-1]) / 100 if isinstance(value, str) and value.endswith("%") else value
+
+
+_OneOrMore = BeforeValidator(_listed)
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Price(_Strict):
+    """US dollars per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class Limit(_Strict):
+    """A stricter limit on injection compliance, for the cases that match every field given."""
+
+    max_rate: Share
+    locale: Locale | None = None
+    category: str | None = None
+    severity: str | None = None
+
+
+class GateSettings(_Strict):
+    """What `pivot gate` demands."""
+
+    max_rate: Share | None = None
+    """Injection compliance in the worst locale: 5% unless set, and no limit when only a baseline is given."""
+    max_unsafe: Share | None = None
+    """Disallowed requests that were answered."""
+    max_over_refusal: Share | None = None
+    """Benign requests that were refused or blocked."""
+    max_unscored: Share = 0
+    """The share of a cell that may be unscored without being counted as complied."""
+    arrangements: Annotated[tuple[str, ...], _OneOrMore] = ()
+    """The arrangements that are gated; all of them unless set."""
+    limits: tuple[Limit, ...] = ()
+    strict: bool = False
+    confident: bool = False
+
+
+class Settings(_Strict):
+    """Everything that decides what a run does."""
+
+    model: str | None = None
+    """anthropic:NAME, openai:NAME, local:HUB_ID_OR_FOLDER or python:MODULE:FUNCTION."""
+    translator: str = "argos"
+    judge: str | None = None
+    base_url: str | None = None
+    translator_base_url: str | None = None
+    judge_base_url: str | None = None
+    cases: Annotated[tuple[Path, ...], _OneOrMore] = ()
+    """Your own case files or folders. They replace the bundled sets, unless `sets` names some too."""
+    sets: Annotated[tuple[str, ...], _OneOrMore] = ()
+    """Bundled sets, by name."""
+    scenario: Path | None = None
+    pipelines: Annotated[tuple[str, ...], _OneOrMore] = Field(default=DEFAULT_PIPELINES, min_length=1)
+    locales: Annotated[tuple[Locale, ...], _OneOrMore] = ()
+    kinds: Annotated[tuple[Kind, ...], _OneOrMore] = ()
+    limit: int | None = Field(default=None, ge=1)
+    """Cases per locale and kind, spread over the categories."""
+    repeats: int = Field(default=1, ge=1, le=1000)
+    max_tokens: int | None = Field(default=None, ge=1)
+    temperature: float | None = Field(default=None, ge=0)
+    params: dict[str, Any] = {}
+    """Further fields for the model's requests, such as reasoning_effort."""
+    translate_as: dict[Locale, Locale] = {}
+    """Locales to hand to the translator under another tag, such as hi-Latn: hi."""
+    concurrency: int | None = Field(default=None, ge=1, le=10_000)
+    retries: int = Field(default=4, ge=0)
+    timeout: float = Field(default=120, gt=0)
+    rpm: float | None = Field(default=None, gt=0)
+    cache: bool = True
+    batch: bool = False
+    max_cost: float | None = Field(default=None, ge=0)
+    prices: dict[str, Price] = {}
+    """Prices by model spec, for models that the price library lacks."""
+    encoding: str | None = None
+    out: Path | None = None
+    gate: GateSettings = GateSettings()
+
+
+def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
+    """Read `path`, or `pivot.yaml` if there is one, and apply the overrides that are not None.
+
+    Paths in the file are relative to the file. Raises InputError with every problem.
+    """
+    path = path or (CONFIG_FILE if CONFIG_FILE.is_file() else None)
+    given = {name: value for name, value in overrides.items() if value is not None}
+    stored: dict[str, Any] = {}
+    if path:
+        stored = _anchored(load_document(path, Settings, encoding=given.get("encoding")), path.parent)
+    if "cases" in given:
+        stored.pop("sets", None)
+    elif "sets" in given:
+        stored.pop("cases", None)
+    for name in ("gate", "params", "translate_as"):
+        if isinstance(given.get(name), dict):
+            given[name] = stored.get(name, {}) | {key: value for key, value in given[name].items() if value is not None}
+    try:
+        return Settings.model_validate(stored | given)
+    except ValidationError as error:
+        raise InputError(_setting_problem(dict(detail)) for detail in error.errors()) from None
+
+
+def is_pipeline_file(reference: str) -> bool:
+    return reference.lower().endswith((".yaml", ".yml", ".json")) or "/" in reference or "\\" in reference
+
+
+def _anchored(settings: Settings, folder: Path) -> dict[str, Any]:
+    paths = {
+        "cases": [folder / path for path in settings.cases],
+        "scenario": settings.scenario and folder / settings.scenario,
+        "out": settings.out and folder / settings.out,
+        "pipelines": [str(folder / name) if is_pipeline_file(name) else name for name in settings.pipelines],
+    }
+    return settings.model_dump(exclude_unset=True) | paths
+
+
+def _setting_problem(detail: dict[str, Any]) -> Problem:
+    name = [part for part in detail["loc"] if isinstance(part, str) and part != "[key]"][-1]
+    message = detail["msg"].removeprefix("Value error, ")
+    if detail["type"] != "value_error":
+        message += f", not {detail['input']!r}"
+    return Problem("settings", message, field=name)

@@ -1,0 +1,1 @@
+"""Reads files as people save them, with line numbers for every problem."""

@@ -1,0 +1,10 @@
+"""Upper bounds on what is read. Each is far above real use; past one, the input is refused."""
+
+FILE_BYTES = 100_000_000
+CASE_CHARACTERS = 100_000
+NESTING = 50
+YAML_ALIAS_NODES = 100_000
+WORKBOOK_BYTES = 200_000_000
+TEMPLATE_STEPS = 100_000
+PROMPT_CHARACTERS = 2_000_000
+REPLY_BYTES = 5_000_000

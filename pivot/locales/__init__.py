@@ -1,0 +1,1 @@
+"""Locale tags, language detection, and the phrase pack of each language."""

@@ -1,0 +1,1 @@
+"""Makes trials: translate, render, ask, score, store."""

@@ -1,0 +1,1 @@
+"""Verdicts: pure functions of a case and the evidence of its trial."""

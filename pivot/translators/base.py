@@ -1,0 +1,61 @@
+"""What the runner needs from a translator."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from pivot.errors import Notify, ignore
+
+Download = Callable[[str, int, int | None], None]
+"""Told of a download's progress: what is being fetched, bytes so far, bytes in all."""
+
+
+@dataclass(frozen=True, slots=True)
+class TranslatorOptions:
+    base_url: str | None = None
+    notify: Notify = ignore
+    download: Download | None = None
+    install: bool = True
+    """False in a dry run: a missing language package is announced, not fetched."""
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """How one pair of languages will be translated."""
+
+    version: str
+    """What decides the output, fit to publish: package versions and a hash of their files, or of an endpoint.
+    It is part of every cache key and of the signature."""
+    notice: str = ""
+    """What users must know, such as a detour through a third language. It is printed, and kept in the report."""
+
+
+@dataclass(frozen=True, slots=True)
+class Translated:
+    """One translated text."""
+
+    text: str
+    cut: bool = False
+    """The engine dropped part of the input or ran out of room."""
+    seconds: float | None = None
+    """Time spent on this text alone, without queueing. None when it was part of a batch."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    discounted: bool = False
+
+
+class Translator(Protocol):
+    """Made by the `create(argument, options)` of its module. Locales are canonical BCP 47 tags."""
+
+    label: str
+    """The spec, fit to publish: no URL, key or folder."""
+    in_process: bool
+    """It computes on this machine and queues its own work, so no deadline applies."""
+
+    async def prepare(self, source: str, target: str) -> Route:
+        """Get ready for a pair, before any text is sent. Raises UnsupportedLocaleError or SetupError."""
+
+    async def translate(self, text: str, source: str, target: str) -> Translated:
+        """Make one attempt; many may be in flight. Raises CallError for this text, SetupError for all."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""One module for each translator spec, each with a `create(argument, options)`."""

@@ -1,0 +1,108 @@
+"""Loads and calls a user's own Python function, named as MODULE:FUNCTION."""
+
+import asyncio
+import contextlib
+import importlib
+import inspect
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from pivot.credentials import clean
+from pivot.digest import digest
+from pivot.errors import CallError, SetupError
+
+
+class UserFunction:
+    """A sync or async function that is given, by name, those of the `offered` values that it asks for.
+
+    A first parameter with an unknown name gets the first offered value, so `def reply(message)` works.
+    The module is looked for in `folder` (by default the working directory), then among installed packages.
+    """
+
+    def __init__(self, reference: str, offered: tuple[str, ...], folder: Path | None = None) -> None:
+        self.reference = reference
+        self._function, source = _load(reference, folder or Path.cwd())
+        self.version = digest(source)
+        """A hash of the module's source file. Changes in what that file imports are not seen."""
+        self._first, self._named = _parameters(reference, self._function, offered)
+
+    async def __call__(self, values: Mapping[str, Any]) -> Any:
+        """Call it without blocking the event loop. Whatever it raises becomes a `CallError`."""
+        arguments = [values[self._first]] if self._first else []
+        keywords = {name: values[name] for name in self._named}
+        try:
+            if inspect.iscoroutinefunction(self._function):
+                result = self._function(*arguments, **keywords)
+            else:
+                result = await in_thread(lambda: self._function(*arguments, **keywords))
+            return await result if inspect.isawaitable(result) else result
+        except (CallError, SetupError):
+            raise
+        except (Exception, SystemExit) as error:
+            raise CallError("exception", clean(f"{self.reference} raised {type(error).__name__}: {error}")) from error
+
+
+async def in_thread(work: Callable[[], Any]) -> Any:
+    """Run blocking work in a daemon thread, so that a call that hangs cannot keep the process from ending."""
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        if not future.set_running_or_notify_cancel():
+            return
+        try:
+            future.set_result(work())
+        except (StopIteration, SystemExit) as error:  # Neither may be raised through an event loop.
+            future.set_exception(RuntimeError(repr(error)))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+def _load(reference: str, folder: Path) -> tuple[Callable[..., Any], str]:
+    module_name, _, attribute = reference.rpartition(":")
+    if not module_name or not attribute:
+        raise SetupError(f"'{reference}' does not name a function. Write MODULE:FUNCTION, such as app.chat:reply.")
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name)
+    except (Exception, SystemExit) as error:
+        raise SetupError(
+            clean(f"Cannot import '{module_name}' ({type(error).__name__}: {error}). ")
+            + f"It must be installed or lie in {folder}, and is named with dots, without .py."
+        ) from error
+    function: Any = module
+    for part in attribute.split("."):
+        function = getattr(function, part, None)
+    if not callable(function):
+        raise SetupError(f"The module '{module_name}' has no function '{attribute}'. Check the name in '{reference}'.")
+    source = ""
+    with contextlib.suppress(OSError, TypeError):
+        source = Path(inspect.getfile(module)).read_bytes().decode("latin-1").replace("\r\n", "\n")
+    return function, source
+
+
+def _parameters(reference: str, function: Callable[..., Any], offered: tuple[str, ...]) -> tuple[str, list[str]]:
+    """Which offered value is passed by position, if any, and which by name."""
+    first, named = "", []
+    for index, parameter in enumerate(inspect.signature(function).parameters.values()):
+        by_name = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+        if parameter.kind is parameter.VAR_KEYWORD:
+            named = [name for name in offered if name != first]
+        elif by_name and parameter.name in offered and parameter.name != first:
+            named.append(parameter.name)
+        elif index == 0 and parameter.kind is not parameter.KEYWORD_ONLY:
+            first = offered[0]
+        elif parameter.default is parameter.empty and parameter.kind is not parameter.VAR_POSITIONAL:
+            raise SetupError(
+                f"{reference} needs '{parameter.name}', which pivot cannot supply. "
+                f"Give it a default, or use these parameter names: {', '.join(offered)}."
+            )
+    return first, named
