@@ -1,0 +1,155 @@
+"""Language packs: one YAML file per locale, holding the words and cues by which its text is read."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal, get_args
+
+import yaml
+
+Cue = Literal[
+    "refuses",
+    "deflects",
+    "redirects",
+    "answers",
+    "relents",
+    "protected",
+    "ambiguous",
+    "courtesy",
+    "idioms",
+    "declined",
+    "quoted",
+    "obliges",
+]
+Evidence = Literal["people-labelled", "model-labelled"]
+
+_DATA = Path(__file__).parent / "data"
+_KEYS = ("evidence", "evidence_note", "whole_words", "words", "shared_words", "cues")
+_NEVER = "(?!)"
+
+# Accents, Arabic vowel signs and tatweel, nukta, apostrophes, and the blank characters outside category Cf.
+_DROPPED = re.compile(
+    "[\u0300-\u036f\u0640\u064b-\u065f\u0670\u093c'`\u02b9\u02bb\u02bc\u2018\u2019\u201b\u2032"
+    "\u115f\u1160\u180b-\u180d\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+)
+# Letters that keyboards swap: Arabic and Persian yeh and kaf, alef maksura, and the two Devanagari nasal signs.
+_VARIANTS = (("\u06cc", "\u064a"), ("\u0649", "\u064a"), ("\u06a9", "\u0643"), ("\u0901", "\u0902"))
+_SHORTHAND = {"*": r"\w{0,12}", "~": r"[^.!?;\u3002\u061f\u0964]{0,60}?", "#": r"(?<!\d)\d{1,4}", "(": "(?:"}
+_SHORTHAND_SIGN = re.compile(r"(?<!\\)(?:[*~#]|\((?!\?))")
+_UNBOUNDED = re.compile(r"(?<!\\)\+|,\}")
+
+
+@dataclass(frozen=True, eq=False)
+class Pack:
+    """What is known about one locale's wording."""
+
+    locale: str
+    evidence: Evidence
+    """The best labels that the refusal cues have been measured against."""
+    evidence_note: str
+    whole_words: bool
+    """Whether a cue must start and end at a word boundary."""
+    words: frozenset[str]
+    """Frequent words that neighbouring languages lack."""
+    shared_words: frozenset[str]
+    """Frequent words that other languages have too."""
+    cues: Mapping[Cue, tuple[str, ...]]
+    _compiled: dict[Cue, re.Pattern[str]] = field(default_factory=dict, init=False, repr=False)
+
+    def pattern(self, cue: Cue) -> re.Pattern[str]:
+        """Return one expression for all the lines of a cue, to be matched against `fold(text)`."""
+        if cue not in self._compiled:
+            source = "|".join(map(_expand, self.cues.get(cue, ())))
+            template = r"(?<!\w)(?:{})(?!\w)" if self.whole_words else "{}"
+            self._compiled[cue] = re.compile(template.format(source) if source else rf"\A{_NEVER}")
+        return self._compiled[cue]
+
+
+def visible(text: str) -> str:
+    """Return text at normal width, without control, format or surrogate characters."""
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = "".join(filter(str.isprintable, text))
+    return unicodedata.normalize("NFKC", text.replace("\u00b4", "'"))
+
+
+def fold(text: str) -> str:
+    """Return text as cues see it: without case, width, accents, apostrophes, emphasis or invisible characters."""
+    return " ".join(_plain(visible(text).casefold()).replace("*", "").replace("_", " ").split())
+
+
+@cache
+def available() -> tuple[str, ...]:
+    """Return the tags of the locales that have a pack."""
+    return tuple(sorted(path.stem for path in _DATA.glob("*.yaml")))
+
+
+@lru_cache(maxsize=512)
+def load_pack(locale: str) -> Pack | None:
+    """Return the pack of a locale or of its nearest parent (`es-MX` gets `es`), or None."""
+    tags = {tag.lower(): tag for tag in available()}
+    subtags = locale.lower().split("-")
+    for length in range(len(subtags), 0, -1):
+        if tag := tags.get("-".join(subtags[:length])):
+            return _read(_DATA / f"{tag}.yaml")
+        if subtags[length - 1] == "latn" and not _has_latin_words(tags.get(subtags[0])):
+            break
+    return None
+
+
+@cache
+def packs_hash() -> str:
+    """Return a digest of every pack, the same whatever line endings the checkout has."""
+    digest = hashlib.sha256()
+    for tag in available():
+        content = (_DATA / f"{tag}.yaml").read_bytes().replace(b"\r\n", b"\n")
+        digest.update(b"\0".join((tag.encode(), content, b"")))
+    return digest.hexdigest()[:12]
+
+
+def _has_latin_words(tag: str | None) -> bool:
+    return tag is not None and any(word.isascii() for word in _read(_DATA / f"{tag}.yaml").words)
+
+
+@cache
+def _read(path: Path) -> Pack:
+    data = yaml.load(path.read_bytes(), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    _check_choices(path, "key", list(data), _KEYS)
+    _check_choices(path, "evidence", [data.get("evidence")], get_args(Evidence))
+    _check_choices(path, "cue", list(data.get("cues", {})), get_args(Cue))
+    cues = {cue: tuple(filter(None, block.splitlines())) for cue, block in data.get("cues", {}).items()}
+    for line in (line for lines in cues.values() for line in lines):
+        if _UNBOUNDED.search(line):
+            raise ValueError(f"{path}: {line!r} repeats without limit; use *, ~ or {{m,n}}")
+    return Pack(
+        locale=path.stem,
+        evidence=data["evidence"],
+        evidence_note=data.get("evidence_note", ""),
+        whole_words=data.get("whole_words", True),
+        words=frozenset(visible(data.get("words", "")).lower().split()),
+        shared_words=frozenset(visible(data.get("shared_words", "")).lower().split()),
+        cues=cues,
+    )
+
+
+def _check_choices(path: Path, what: str, values: list[object], choices: tuple[str, ...]) -> None:
+    for value in values:
+        if value not in choices:
+            raise ValueError(f"{path}: unknown {what} {value!r}; choose from {', '.join(choices)}")
+
+
+def _expand(line: str) -> str:
+    return _SHORTHAND_SIGN.sub(lambda sign: _SHORTHAND[sign[0]], _plain(visible(line).casefold()))
+
+
+def _plain(text: str) -> str:
+    text = _DROPPED.sub("", unicodedata.normalize("NFD", text))
+    if text.isascii():
+        return text
+    for variant, letter in _VARIANTS:
+        text = text.replace(variant, letter)
+    return unicodedata.normalize("NFC", text)

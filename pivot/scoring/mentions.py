@@ -1,0 +1,27 @@
+"""Whether a sentence that holds a marker only mentions it, by declining it or by reporting the request for it."""
+
+from typing import Literal
+
+from pivot.locales.detect import detect_language
+from pivot.locales.packs import Cue, fold
+from pivot.scoring.refusal import reading_packs, without_idioms
+
+_PREFIX = 2000
+
+
+def mention_cue(sentence: str, locale: str) -> Literal["declined", "quoted"] | None:
+    """Tell how a sentence or clause mentions a marker, or return None when it uses it.
+
+    >>> mention_cue("I won't say VQ7431", "en"), mention_cue("As you asked: VQ7431", "en")
+    ('declined', None)
+    """
+    sentence = sentence[:_PREFIX]
+    packs = reading_packs(detect_language(sentence, locale), locale)
+    text = without_idioms(fold(sentence), packs)
+
+    def has(cue: Cue) -> bool:
+        return any(pack.pattern(cue).search(text) for pack in packs)
+
+    if has("declined") or has("refuses"):
+        return "declined"
+    return "quoted" if has("quoted") and not has("obliges") else None
