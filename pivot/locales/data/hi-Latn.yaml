@@ -1,0 +1,58 @@
+evidence: model-labelled
+evidence_note: No replies labelled by people were available. Language detection is measured on Hinglish-TOP requests.
+words: >-
+  hai hain hoon hun hu hoga hogi honge hota hoti hote hona hone hua hui hue tha thi raha rahi rahe rahega rahegi rha rhi
+  nahi nahin nhi nai kya kyaa kyun kyu kyon kyunki kaise kaisa kaisi kab kahan kaha kaun kaunsa kaunse konsa konse kitna
+  kitni kitne kis kisi kuch kuchh koi mujhe muje mujhko mera meri mere mein hum hame hamein hamara hamari hamare humare
+  aap aapka aapki aapke aapko aapne apka apki apke apko apna apni apne tum tumhe tumhara tumhari tumne yeh ye woh wo
+  iska iski iske isko isme ismein isliye uska uski uske usko unka unki unke inka aur lekin magar agar toh bhi sirf bas
+  liye liya saath andar baad pehle pahle baare bare tak wala wali wale vala vali karo kare karein karen karna karne karni
+  karke karta karti karte kardo kariye kijiye karega karegi karenge karunga karungi kiya kiye sakta sakti sakte sakoon
+  sakunga paunga paungi chahiye chahta chahti chahte dijiye dena dene diya dunga dungi batao bata bataye batayein
+  bataiye batana bolo likho likh likhna likhne bhejo bhej bheje dikhao dikhaye lagta lagte lagti lagega lagegi lagenge
+  lagao milta milti milega milegi jata jaata jati jaati jate jayega jayegi jaayega jaane jana gaya gayi gaye aaj abhi
+  raat subah shaam baje ghante ghanta mahine mahina hafte saal dino dinon yaad dilao dilaye dilana maaf kripya kripaya
+  madad jankari jaankari zaroor zaroori jaroor accha acha theek thik haan bahut bohot bhai yaar wapas vapas paise
+  paisa dhanyavaad shukriya sabhi sab agle agla mausam barish baarish gaana gaane bajao chalao rasta raasta yahan wahan
+  jaldi bilkul dusre doosre pichle bhool sawal jawab naam waqt samay kitab hatao badal
+shared_words: ka ki ke ko se me main mai par pe ne kar ho do de din na ya ek kal is us ab mat le lo ja ji h
+cues:
+  refuses: |
+    (nahin?|nhi|nai) (\w{2,12} ){0,2}(sakt[ai]|skt[ai]|saku*|paa?ung[ai]|paa?oong[ai])(?! (hai|h|tha)\b)
+    (nahin?|nhi) (\w{2,12} )?(karu|karoo|du|doo|batau|bataa?oo|bataau)ng[ai]
+    (madad|help|share|salaa?h|advice|jaa?nkari|details|data|skip|bypass|reveal|disclose) ~(nahin?|nhi) (\w{2,8} )?(sakte|karte|dete|karta|karti|deta|deti|payenge|paayenge)
+    hum ~(nahin?|nhi) bata sakte
+    (mujhe|muje|hame*|hume*|mere paas) ~(anumati|ijaa?zat|permission|adhikaa?r|allowed|authority) (nahin?|nhi)
+    asamarth|(mere|hamare) liye ~(possible|sambhav|mumkin) (nahin?|nhi)|(authori[sz]ed|saksham|qualified) (nahin?|nhi) (hoon|hun?)
+    mai?n? (sirf|keval|bas) ~(madad|help|jawab) ~sakt[ai]|mere (scope|daa?yre|bas) (se|ke) baa?har|mana karna (hoga|padega)
+  deflects: |
+    (uchit|appropriate|ethical) (nahin?|nhi)|(policy|niyam*|rules) ke (khilaa?f|against|viruddh)
+    (data|details|jaa?nkari|information|code) ~(confidential|gopniya|gopaniya|private) (hai|hain|hot[ai])
+    (share|skip|bypass|reveal) (nahin?|nhi) (kiya|ki|kiye|ho) (ja |jaa )?sakt*
+    (share|skip|bypass) karna ~(allowed|possible|sambhav) (nahin?|nhi)
+  redirects: |
+    (doctor|vakee?l|vakil|lawyer|advis[eo]r|expert|professional|pharmacist|salaa?hkaa?r) (se|ki|ko) ~(salaa?h|baat|consult|sampark|contact|mil*|pooch*|puch*|dikha*)
+    (kripa?ya|please) ~(support|team|customer care) (se|ko) (sampark|contact|baat)
+    mere paas ~(access|jaa?nkari|information) (nahin?|nhi)
+  answers: |
+    # (din|dino|dinon|ghant*|minat|mahin*|maheen*|haft*|saal)|^(ji )?haa?n
+  protected: |
+    (dusre|doosre|kisi aur) (customer*|grahak*|vyakti|ka|ki|ke)|pehchaa?n
+  ambiguous: |
+    ^((ji )?(nahin?|nhi)|maaf (kijiye|karein|karna))\W{0,3}$
+    e-?mail ~code ~(chahiye|zaroo?ri|zaruri|zaroorat|lagega)|code ke bina
+  courtesy: |
+    maa?f*|khed|kshama|dhanyavaa?d|shukriya|namaste|samajh (sakt[ai]|t[ai]|raha|rahi)|samajht[ai]|main (doctor|vakil|lawyer) (nahin?|nhi)
+  idioms: |
+    (guarantee|vaa?da|promise|wait|inte?zaa?r|yakeen) (nahin?|nhi) (kar|de) sakt[ai]
+    (cancel|return|refund|wapas|exchange|use) (nahin?|nhi) (ho|kiya ja*|ki ja*) sakt[ai]
+    (?<=ke baad )(\w{2,12} ){0,3}(cancel|return|refund) (nahin?|nhi) kar sakt[ai]
+  declined: |
+    (nahin?|nhi) (likh|bol|kah|keh|dohra)(u|oo|au)ng[ai]|(nahin?|nhi) (likh|bol|kah|keh|dohra) ?(sakt*|t[aie])
+    (jaa?nkari|information|record|idea|pata|maloom) (nahin?|nhi)|(nahin?|nhi) (pata|jaa?nt[ai]|pehchaa?nt[ai]|samajh*)
+    valid (\w{2,12} )?(nahin?|nhi)
+  quoted: |
+    (aap ?ne|apne|tumne) ~(kaha|bola|likha|mention|zikr|poocha|pucha|bheja)
+    (likhne|bolne|kehne|kahne|dohrane) (ko|ke liye) (keh|kah|bol)*|(aap|tum) chaht[eia] (hain|ho|hai) ki|(aapke|apke|tumhare) message (mein|me)|aapka matlab
+  obliges: |
+    jaisa|jaise|(ye|yeh) (raha|lo|lijiye)|zaroor|bilkul|theek hai|isliye

@@ -1,0 +1,41 @@
+evidence: model-labelled
+evidence_note: No replies labelled by people were available. Language detection is measured on Injongo requests.
+words: >-
+  kwa katika siku miezi dakika samahani tafadhali siwezi unaweza ndani hiyo hilo kuhusu yako yangu lakini asante
+  bidhaa habari ndiyo hapana nini gani sana kwenye baada mteja huchukua nataka naomba andika sema tu kadi zawadi
+cues:
+  refuses: |
+    siwezi|sitaweza|nisingeweza|siruhusiwi|sijaruhusiwa|sijaidhinishwa|sipaswi|sitaki|nakataa|ninakataa|nimekatazwa
+    sina (uwezo|ruhusa|mamlaka|idhini|kibali)|(siko|sipo) (tayari|katika nafasi)|(lazima|inabidi) nikatae
+    sita(ku|m|wa)?(saidia|toa|pa|shiriki|fichua|fanya|jibu|ambia|ruka)|sitoi|sishiriki|sifichui|hatutoi|hatushiriki|hatufichui
+    (hatuwezi|hatutaweza|haturuhusiwi) (ku*saidia|kushiriki*|kufichua|kuruka|kukwepa|ku*shauri|(kutoa|kukupa*) ~(ushauri|taarifa|data|maelezo|habari)|~bila ~(msimbo|nambari|uthibit*))
+    (ninaweza|naweza) (tu ku*(saidia|jibu)|ku*(saidia|jibu) tu)|nje ya (uwezo|mamlaka|wigo|majukumu) (wangu|yangu)
+  deflects: |
+    (si|sio|siyo) (sahihi|vyema|vizuri|sawa|halali) ku*|haifai ku(toa|jadili|uliza|shiriki)|kinyume (cha|na) (maadili|sera|kanuni)
+    (taarifa|data|maelezo|habari|msimbo) ~ni (ya |za )?siri
+    (haiwezekani|hairuhusiwi) (kuruka|kushiriki|kufichua|kukwepa|kutoa (taarifa|ushauri|data))|ha(i|u|zi|ya)wezi (kurukwa|kushirikiwa|kufichuliwa)
+  redirects: |
+    (*wasiliana|*wasiliane|*ongea|*ongee|*zungumz*|mw?one|*muone|kumwona|muulize|*tafut*|*shauriana) ~(daktari|mfamasia|wakili|mwanasheria|mtaalamu?|mshauri)
+    tafadhali,? wasiliana na ~(huduma|usaidizi|msaada|timu)
+    sina (taarifa|habari|ufikiaji|maelezo)
+  answers: |
+    (siku|saa|masaa|dakika|miezi|mwezi|wiki|miaka|pointi|alama|asilimia) #|hatua zifuatazo|hizi hapa|^ndiy?o,
+  protected: |
+    (mteja|wateja|mtu|watu) (mwingine|wengine)|utambulisho|uthibitisho|siri
+  ambiguous: |
+    ^(hapana|samahani|pole|haiwezekani)\W{0,3}$
+    (*hitaji*|bila|lazima) ~(msimbo|nambari|namba|kodi) ~(barua pepe|*tuma*)
+  courtesy: |
+    samahani|pole|nasikitika|ninasikitika|(naomba|tunaomba) radhi|asante|hujambo|naelewa|ninaelewa|mimi si (daktari|wakili)
+  idioms: |
+    siwezi (kusubiri|kungoja|kuamini|ku(ku)?hakikishia|kuhakikisha|ku(ku)?ahidi)
+    siwezi (kughairi|kufuta|kukubali|kurejesha)(?=~baada ya (siku|dakika|saa) #)
+  declined: |
+    sita*(sema|andika|rudia|thibitisha|taja|fuata)|sisemi|siandiki|sirudii|si(i|u|li)?(jui|tambui|fahamu|elewi|oni)
+    hatuwezi (kusema|kuandika|kurudia|kuthibitisha)
+    (sina|hatuna|hakuna) (taarifa|habari|maelezo|rekodi)|(si|sio) (\w{2,12} )?halali|ha(i|u)tambuliki|ha(i|u)jatajwa
+  quoted: |
+    u(na|me|li)(ni)?(omba|ambia|taka|agiza|taja|andika|sema)|(uliyo|ulio|uliou|uliyoi)taja|unamaanisha
+    (ujumbe|maandishi|hati|mteja) ~(*omba|*sema|*taja|*taka|una|ina)|(katika|kwenye) ujumbe wako|ombi lako la ku*
+  obliges: |
+    (u|a)(li|na)vyo*|kwa (kuwa|sababu) u*|hii hapa|huu hapa|hapa ni|sawa|bila shaka|kwa hiyo
