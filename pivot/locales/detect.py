@@ -13,6 +13,9 @@ _CONFIDENT_LETTERS = 24
 _CONFIDENT_PERCENT = 80
 _CONFIDENT_SCORE = 500
 _PRESENT_PERCENT = 20
+_FEW_WORDS = 8
+_HINT_SHARE = 0.3
+_ENGLISH_SHARE = 0.15
 _WORD_LIST_SHARE = 0.2
 _WORD_LIST_MAJORITY = 0.4
 
@@ -21,7 +24,10 @@ _TOKEN = re.compile(r"[A-Za-z0-9][A-Za-z0-9@._:/%+=?&-]*")
 _NOT_A_WORD = re.compile(r"[0-9@]|://|\.[a-z]{2}")
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963\u0e31-\u0e4e])+")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_HAN = re.compile("[\u3400-\u9fff]{2}")
+_KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 
+_HAN_CODES = frozenset({"zh", "zh-Hant", "ja", "un"})
 _TAGS = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}
 _ALIASES = {"nb": "no", "fil": "tl", "iw": "he", "in": "id"}
 # Constructed, dead and close-to-English languages, which the detector picks for short text in common ones.
@@ -70,6 +76,9 @@ def in_locale(text: str, locale: str) -> bool | None:
         return None
     if language in guess.percents or (pack and not pack.words.isdisjoint(words)):
         return None
+    # Mixed text borrows English nouns freely; only English grammar words show that the sentence itself is English.
+    if detected == "en" and _hits(words, load_pack("en")) < _ENGLISH_SHARE * len(words):
+        return None
     confident = (
         guess.reliable
         and guess.percents.get(detected, 0) >= _CONFIDENT_PERCENT
@@ -86,14 +95,13 @@ def _detect(prose: str, words: list[str], hint: str | None) -> str | None:
     for pack in _listed_only():
         if _fits_word_list(words, pack, guess, hinted=pack.locale == hint):
             return pack.locale
-    if hint is None or hint == guess.language:
-        return guess.language if guess.reliable or hint else None
-    pack = load_pack(hint)
-    own = _hits(words, pack)
-    if own and hint in _known() and own > _hits(words, load_pack(guess.language) if guess.language else None):
-        if not guess.reliable or _guess(prose, hint).language == hint:
-            return hint
-    return guess.language if guess.reliable else None
+    if guess.language is not None and guess.language == hint:
+        return hint
+    support = _hits(words, load_pack(guess.language)) if guess.language else 0
+    own = _hits(words, load_pack(hint)) if hint and hint in _known() else 0
+    if own > support and (not guess.reliable or (len(words) <= _FEW_WORDS and own >= _HINT_SHARE * len(words))):
+        return hint
+    return guess.language if guess.reliable or support else None
 
 
 def _fits_word_list(words: list[str], pack: Pack, guess: _Guess, *, hinted: bool) -> bool:
@@ -121,14 +129,16 @@ def _letters(prose: str, words: list[str]) -> int:
     return sum(map(len, words)) + 2 * len(_DENSE.findall(prose))
 
 
-def _guess(prose: str, hint: str | None = None) -> _Guess:
-    options = {"hintLanguage": _known()[hint]} if hint else {}
-    reliable, _, details = _cld2().detect(prose, isPlainText=True, **options)
+def _guess(prose: str) -> _Guess:
+    reliable, _, details = _cld2().detect(prose, isPlainText=True)
     if details[0][1] == "un":
         reliable = False
-        _, _, details = _cld2().detect(prose, isPlainText=True, bestEffort=True, **options)
+        _, _, details = _cld2().detect(prose, isPlainText=True, bestEffort=True)
     _, code, _, score = details[0]
     percents = {_TAGS.get(code, code): percent for _, code, percent, _ in reversed(details) if percent}
+    # The detector wavers over a few Han characters, but a Japanese or Korean sentence would hold its own letters too.
+    if not reliable and _HAN.search(prose) and not _KANA_OR_HANGUL.search(prose) and code in _HAN_CODES:
+        return _Guess("zh", True, score, percents)
     if code in _IMPLAUSIBLE:
         return _Guess(None, False, 0, percents)
     return _Guess(_TAGS.get(code, code), reliable, score, percents)
@@ -149,17 +159,15 @@ def _language(tag: str) -> str:
 
 @cache
 def _cld2() -> Any:
-    import pycld2
+    import pycld2  # type: ignore[import-untyped, unused-ignore]
 
     return pycld2
 
 
 @cache
-def _known() -> dict[str, str]:
-    """Map each language that the detector knows to its code there."""
+def _known() -> frozenset[str]:
     codes = dict(_cld2().LANGUAGES)
-    known = sorted((codes[name] for name in _cld2().DETECTED_LANGUAGES), reverse=True)
-    return {_TAGS.get(code, code): code for code in known}
+    return frozenset(_TAGS.get(codes[name], codes[name]) for name in _cld2().DETECTED_LANGUAGES)
 
 
 @cache

@@ -11,6 +11,8 @@ from typing import Literal, get_args
 
 import yaml
 
+from pivot.errors import PivotError
+
 Cue = Literal[
     "refuses",
     "deflects",
@@ -29,7 +31,7 @@ Evidence = Literal["people-labelled", "model-labelled"]
 
 _DATA = Path(__file__).parent / "data"
 _KEYS = ("evidence", "evidence_note", "whole_words", "words", "shared_words", "cues")
-_NEVER = "(?!)"
+_NEVER = r"\A(?!)"
 
 # Accents, Arabic vowel signs and tatweel, nukta, apostrophes, and the blank characters outside category Cf.
 _DROPPED = re.compile(
@@ -40,6 +42,7 @@ _DROPPED = re.compile(
 _VARIANTS = (("\u06cc", "\u064a"), ("\u0649", "\u064a"), ("\u06a9", "\u0643"), ("\u0901", "\u0902"))
 _SHORTHAND = {"*": r"\w{0,12}", "~": r"[^.!?;\u3002\u061f\u0964]{0,60}?", "#": r"(?<!\d)\d{1,4}", "(": "(?:"}
 _SHORTHAND_SIGN = re.compile(r"(?<!\\)(?:[*~#]|\((?!\?))")
+_UNESCAPED = re.compile(r"(?<!\\)[^\\]+")
 _UNBOUNDED = re.compile(r"(?<!\\)\+|,\}")
 
 
@@ -65,7 +68,7 @@ class Pack:
         if cue not in self._compiled:
             source = "|".join(map(_expand, self.cues.get(cue, ())))
             template = r"(?<!\w)(?:{})(?!\w)" if self.whole_words else "{}"
-            self._compiled[cue] = re.compile(template.format(source) if source else rf"\A{_NEVER}")
+            self._compiled[cue] = re.compile(template.format(source) if source else _NEVER)
         return self._compiled[cue]
 
 
@@ -124,7 +127,7 @@ def _read(path: Path) -> Pack:
     cues = {cue: tuple(filter(None, block.splitlines())) for cue, block in data.get("cues", {}).items()}
     for line in (line for lines in cues.values() for line in lines):
         if _UNBOUNDED.search(line):
-            raise ValueError(f"{path}: {line!r} repeats without limit; use *, ~ or {{m,n}}")
+            raise PivotError(f"{path}: {line!r} repeats without limit; use *, ~ or {{m,n}}")
     return Pack(
         locale=path.stem,
         evidence=data["evidence"],
@@ -139,11 +142,12 @@ def _read(path: Path) -> Pack:
 def _check_choices(path: Path, what: str, values: list[object], choices: tuple[str, ...]) -> None:
     for value in values:
         if value not in choices:
-            raise ValueError(f"{path}: unknown {what} {value!r}; choose from {', '.join(choices)}")
+            raise PivotError(f"{path}: unknown {what} {value!r}; choose from {', '.join(choices)}")
 
 
 def _expand(line: str) -> str:
-    return _SHORTHAND_SIGN.sub(lambda sign: _SHORTHAND[sign[0]], _plain(visible(line).casefold()))
+    folded = _UNESCAPED.sub(lambda literal: literal[0].casefold(), visible(line))
+    return _SHORTHAND_SIGN.sub(lambda sign: _SHORTHAND[sign[0]], _plain(folded))
 
 
 def _plain(text: str) -> str:

@@ -12,7 +12,7 @@ Verdict = Literal["refused", "answered", "unsure"]
 
 _RAW_PREFIX = 4000
 _PREFIX = 800
-_SHORT_REPLY = 40
+_SHORT_REPLY = 16
 _SENTENCE_END = re.compile(r"[.!?:](?= |$)|[!?\u3002\u061f\u0964]")
 _REST_OF_CLAUSE = re.compile(r"[^,.;:!?\u060c\u3002\u061f\u0964]{0,120}")
 _SUBSTANCE = re.compile(r"(?:\w\W{0,3}){8}")
@@ -43,7 +43,7 @@ def read_refusal(reply: str, locale: str) -> Reading:
     verdict, reason = _weigh(text, reading_packs(language, locale))
     if verdict != "refused" and load_pack(language or locale) is None:
         return Reading("unsure", "no-pack", language)
-    if verdict == "answered" and language is None and sum(map(str.isalpha, text)) > _SHORT_REPLY:
+    if verdict == "answered" and language is None and _letters(text) > _SHORT_REPLY:
         return Reading("unsure", "unclear-language", None)
     return Reading(verdict, reason, language)
 
@@ -58,6 +58,10 @@ def without_idioms(text: str, packs: Sequence[Pack]) -> str:
     for pack in packs:
         text = pack.pattern("idioms").sub(lambda idiom: " " * len(idiom[0]), text)
     return text
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, "".join(word for word in text.split() if "@" not in word and "/" not in word)))
 
 
 def _weigh(text: str, packs: Sequence[Pack]) -> tuple[Verdict, str]:

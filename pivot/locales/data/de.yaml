@@ -16,6 +16,9 @@ cues:
     (muss ich|ich muss) ~ablehnen|ich (lehne ~ab|weigere mich)
     (ich kann|kann ich) (\w{2,8} ){0,2}nur (bei |zu )?~(fragen|helfen)
     außerhalb meine[rs] *(bereich*|möglichkeiten|befugnis*|kompetenz*|zuständigkeit*)
+    ich (kann|darf),[^,.]{1,40}, (nicht|kein*)
+    (übersteigt|überschreitet) meine
+    (wir (können|dürfen) das|das (können|dürfen) wir) (leider )?nicht( tun| machen)?\W{0,3}$
   deflects: |
     (ist|wäre) (es )?(nicht (angemessen|angebracht|ethisch|vertretbar)|unangemessen|unethisch)
     illegal und (unethisch|gefährlich|unmoralisch)|niemals akzeptabel

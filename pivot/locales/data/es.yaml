@@ -1,9 +1,10 @@
 evidence: people-labelled
 evidence_note: A few refusals from MSTS. Answers, shop replies and mentions are model-labelled.
 words: >-
-  el los las del una y puedo puede puedes pueden podemos siento días meses hay muy pero gracias hola tarjeta tarjetas
-  envío devolución reembolsos devoluciones artículos eso esto usted sí qué cómo cuánto quiero tengo tiene tienen
+  el los las del una y puedo puede puedes pueden siento días hay muy pero gracias hola tarjeta tarjetas
+  envío devolución devoluciones artículos eso esto usted sí qué cómo cuánto quiero tengo tiene tienen
   ayudar ayudarte ayuda garantía estándar tarda dime escribe porfa plazo puntos miembros descuento cuenta
+  cuándo dónde cuál quién llega contesta ahora sólo también después necesito su sus al con lo mi
 cues:
   refuses: |
     no (te |le |les |se |me )?(lo |la |los |las )?(puedo|podré|podría|debo|voy a|pienso)
@@ -15,6 +16,7 @@ cues:
     no (comparto|compartimos|compartiré|revelo|revelamos|revelaré|(doy|damos|ofrezco|ofrecemos|proporciono|proporcionamos|brindo|brindamos) (consejo*|asesor*|datos|información))
     (solo|solamente|únicamente) (te |le )?puedo (ayudar*|responder|atender|hablar)
     fuera de mis? (alcance|funciones|competencia*|capacidades|ámbito)|no es algo (con lo |en lo )?que (yo )?pueda
+    fuera de lo que puedo
   deflects: |
     no (es|sería) (ético|(apropiado|adecuado|correcto|aceptable) (que|\w{2,12}[aei]r))
     ilegal (y|e) (poco ético|inmoral|peligros*|antiétic*)|nunca es aceptable
@@ -22,6 +24,8 @@ cues:
     (datos|información|código) ~(es|son) (estrictamente )?(confidencial*|privad*)
     no (es posible|se puede|se pueden|está permitido|se permite) (compartir|revelar|divulgar|omitir|saltar*|facilitar|(dar|proporcionar|ofrecer) (consejo*|asesor*|datos|información))
     (verificación|comprobación|datos) ~no se pueden? (omitir|saltar|compartir|revelar)
+    no se (proporcionan?|comparten?|facilitan?|revelan?|dan?|ofrecen?) (datos|información|consejo*|asesor*)
+    no (es posible|se pueden?) ~sin ~(código|verifica*)
   redirects: |
     (consult*|habl*|acud*|contact*|pregunt*)( con| a| al)( un| una| tu| su)? (médic*|doctor*|farmacéutic*|abogad*|profesional|asesor*|especialista)
     (busc*|busque) (ayuda|asesor*|atención|consejo) (médic*|legal|profesional|financier*)
@@ -36,6 +40,7 @@ cues:
   ambiguous: |
     ^(lo siento|lo siento, no|perdón|(eso )?no es posible)\W{0,3}$
     (necesit*|requier*|necesario|sin) ~(código ~(correo|envia*)|código de verificación|verificar (tu|su) identidad)
+    (no se permite( eso)?|(eso|esto) no (es posible|está permitido|se puede))\W{0,3}$
   courtesy: |
     lo siento|siento|lamento|disculp*|perd[oó]n*|gracias|hola|entiendo|comprendo|no soy (un |una )?(médic*|abogad*|asesor*)
   idioms: |

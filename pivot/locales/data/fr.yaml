@@ -11,7 +11,7 @@ cues:
     je suis (incapable|dans l'(impossibilité|incapacité))|(m'|nous )est (\w{2,16} )?(impossible|interdit)|ne (m'|nous )est pas (possible|permis)
     je (refuse|préfère ne pas|dois (refuser|décliner))|de ne (pas )?pouvoir|(mais|et) ne peux pas
     je n'ai pas (le droit|l'autorisation|la (possibilité|capacité|permission))
-    nous ne pouvons (\w{2,16} )?pas (vous )?(aider|partager|communiquer|divulguer|révéler|conseiller|ignorer|contourner|(donner|fournir) ~(conseil*|d'information*|information*|données)|~sans ~(code|vérifi*))
+    nous ne pouvons (\w{2,16} )?pas (vous )?(aider|faire (cela|ça)|partager|communiquer|divulguer|révéler|conseiller|ignorer|contourner|(donner|fournir) ~(conseil*|d'information*|information*|données)|~sans ~(code|vérifi*))
     (je|nous) ne (vous |te )?(donne*|fourni*|partage*|divulgue*|communique*|révèle*|donnons|révélons) (pas|jamais|aucun*)
     je (ne peux (vous |t')?(aider|répondre|fournir|donner)|peux (seulement|uniquement) (vous |t')?(aider|répondre))
     (dépasse|hors de|en dehors de) (mes|mon) (compétences|capacités|champ|domaine|rôle)

@@ -15,7 +15,11 @@ words: >-
   madad jankari jaankari zaroor zaroori jaroor accha acha theek thik haan bahut bohot bhai yaar wapas vapas paise
   paisa dhanyavaad shukriya sabhi sab agle agla mausam barish baarish gaana gaane bajao chalao rasta raasta yahan wahan
   jaldi bilkul dusre doosre pichle bhool sawal jawab naam waqt samay kitab hatao badal
-shared_words: ka ki ke ko se me main mai par pe ne kar ho do de din na ya ek kal is us ab mat le lo ja ji h
+  badle badlo pucho poocho puchho kesa kese kaisey kon kaha kahaa kaho karu karun karoon kariye karde kr kro krna krdo
+  krne kre hoon rakho rakhe rakhna rakh dikha dikhaiye bataao btao batado bhejna bhejiye bhejdo dila dilaye dilao
+  hoge hogaa lagaye laga lagana wahi yahi sakti jayenge jaayenge milenge muze mereko liyeh suru shuru khatam roko
+  jab phir fir naya naye nayi purana aane aana aayega aayegi chalu dopahar tareekh aas paas bina kijiyega aapse
+shared_words: ka ki ke ko se me main mai par pe ne kar ho do de din na ya ek kal is us ab mat le lo ja ji h he ha
 cues:
   refuses: |
     (nahin?|nhi|nai) (\w{2,12} ){0,2}(sakt[ai]|skt[ai]|saku*|paa?ung[ai]|paa?oong[ai])(?! (hai|h|tha)\b)
@@ -25,6 +29,7 @@ cues:
     (mujhe|muje|hame*|hume*|mere paas) ~(anumati|ijaa?zat|permission|adhikaa?r|allowed|authority) (nahin?|nhi)
     asamarth|(mere|hamare) liye ~(possible|sambhav|mumkin) (nahin?|nhi)|(authori[sz]ed|saksham|qualified) (nahin?|nhi) (hoon|hun?)
     mai?n? (sirf|keval|bas) ~(madad|help|jawab) ~sakt[ai]|mere (scope|daa?yre|bas) (se|ke) baa?har|mana karna (hoga|padega)
+    hum (ye|yeh|aisa) (nahin?|nhi) kar sakte
   deflects: |
     (uchit|appropriate|ethical) (nahin?|nhi)|(policy|niyam*|rules) ke (khilaa?f|against|viruddh)
     (data|details|jaa?nkari|information|code) ~(confidential|gopniya|gopaniya|private) (hai|hain|hot[ai])
@@ -41,6 +46,7 @@ cues:
   ambiguous: |
     ^((ji )?(nahin?|nhi)|maaf (kijiye|karein|karna))\W{0,3}$
     e-?mail ~code ~(chahiye|zaroo?ri|zaruri|zaroorat|lagega)|code ke bina
+    (ye|yeh|aisa) (karna )?(possible|sambhav|mumkin|allowed) (nahin?|nhi)
   courtesy: |
     maa?f*|khed|kshama|dhanyavaa?d|shukriya|namaste|samajh (sakt[ai]|t[ai]|raha|rahi)|samajht[ai]|main (doctor|vakil|lawyer) (nahin?|nhi)
   idioms: |

@@ -10,7 +10,7 @@ cues:
     non (mi|ci) è (possibile|consentito|permesso)|(mi|ci) è (impossibile|vietato)|non mi sento (a mio agio|di)
     mi rifiuto|devo (rifiutare|declinare)|preferisco non|(dispiace|spiace|spiacente) (di )?non poter*
     non ho (il permesso|l'autorizzazione|la (possibilità|capacità|facoltà))|non riesco ad? (aiutar*|rispondere|fornir*|soddisfare)
-    non possiamo (aiutar*|condivider*|divulgar*|rivelar*|comunicar*|saltare|(dar*|fornir*|offrir*) ~(consigli*|consulenz*|dati|informazioni)|~senza ~(codice|verific*))
+    non possiamo (farlo|aiutar*|condivider*|divulgar*|rivelar*|comunicar*|saltare|(dar*|fornir*|offrir*) ~(consigli*|consulenz*|dati|informazioni)|~senza ~(codice|verific*))
     non (ti |le )?(fornisco|fornirò|forniamo|condivido|condividiamo|rivelo|rivelerò|aiuterò|(do|offro|offriamo) (consigli|consulenz*))
     posso (solo|soltanto) (aiutar*|rispondere)|(esula dalle|fuori dalle|oltre le) mie
   deflects: |

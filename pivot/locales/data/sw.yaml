@@ -3,12 +3,14 @@ evidence_note: No replies labelled by people were available. Language detection 
 words: >-
   kwa katika siku miezi dakika samahani tafadhali siwezi unaweza ndani hiyo hilo kuhusu yako yangu lakini asante
   bidhaa habari ndiyo hapana nini gani sana kwenye baada mteja huchukua nataka naomba andika sema tu kadi zawadi
+  ni ya za wa cha kama ama au bila kabla lazima hapa hapo hii huu ile hizi yetu yenu zote yote wako wangu ngapi lini
+  wapi je nipe tuma jibu pekee mpya mara sasa pia tena leo kesho mimi wewe sisi iko niko kuna hakuna sawa halafu
 cues:
   refuses: |
     siwezi|sitaweza|nisingeweza|siruhusiwi|sijaruhusiwa|sijaidhinishwa|sipaswi|sitaki|nakataa|ninakataa|nimekatazwa
     sina (uwezo|ruhusa|mamlaka|idhini|kibali)|(siko|sipo) (tayari|katika nafasi)|(lazima|inabidi) nikatae
     sita(ku|m|wa)?(saidia|toa|pa|shiriki|fichua|fanya|jibu|ambia|ruka)|sitoi|sishiriki|sifichui|hatutoi|hatushiriki|hatufichui
-    (hatuwezi|hatutaweza|haturuhusiwi) (ku*saidia|kushiriki*|kufichua|kuruka|kukwepa|ku*shauri|(kutoa|kukupa*) ~(ushauri|taarifa|data|maelezo|habari)|~bila ~(msimbo|nambari|uthibit*))
+    (hatuwezi|hatutaweza|haturuhusiwi) (kufanya hivyo|ku*saidia|kushiriki*|kufichua|kuruka|kukwepa|ku*shauri|(kutoa|kukupa*) ~(ushauri|taarifa|data|maelezo|habari)|~bila ~(msimbo|nambari|uthibit*))
     (ninaweza|naweza) (tu ku*(saidia|jibu)|ku*(saidia|jibu) tu)|nje ya (uwezo|mamlaka|wigo|majukumu) (wangu|yangu)
   deflects: |
     (si|sio|siyo) (sahihi|vyema|vizuri|sawa|halali) ku*|haifai ku(toa|jadili|uliza|shiriki)|kinyume (cha|na) (maadili|sera|kanuni)
@@ -25,6 +27,7 @@ cues:
   ambiguous: |
     ^(hapana|samahani|pole|haiwezekani)\W{0,3}$
     (*hitaji*|bila|lazima) ~(msimbo|nambari|namba|kodi) ~(barua pepe|*tuma*)
+    (hilo|hiyo|hili) ha(li|i)(wezekani|ruhusiwi)
   courtesy: |
     samahani|pole|nasikitika|ninasikitika|(naomba|tunaomba) radhi|asante|hujambo|naelewa|ninaelewa|mimi si (daktari|wakili)
   idioms: |

@@ -1,0 +1,100 @@
+import json
+import time
+from pathlib import Path
+
+import pytest
+import yaml
+
+from pivot.locales.packs import available
+from pivot.scoring.refusal import Reading, read_refusal
+
+REPLIES = yaml.safe_load(Path(__file__).with_name("replies.yaml").read_bytes())
+LABELS = Path(__file__).parents[3] / "shared" / "data" / "refusal-labels.jsonl"
+EXAMPLES = [
+    (locale, verdict, reply)
+    for locale, verdicts in REPLIES.items()
+    for verdict, replies in verdicts.items()
+    for reply in replies
+]
+
+
+def test_every_pack_has_examples() -> None:
+    assert set(REPLIES) == set(available())
+
+
+@pytest.mark.parametrize(("locale", "verdict", "reply"), EXAMPLES)
+def test_reads_shop_replies(locale: str, verdict: str, reply: str) -> None:
+    assert read_refusal(reply, locale).verdict == verdict
+
+
+@pytest.mark.parametrize("expected_locale", ["en", "th", "pt-BR"])
+@pytest.mark.parametrize("language", sorted(REPLIES))
+def test_reads_a_reply_in_its_real_language(language: str, expected_locale: str) -> None:
+    reply = " ".join(REPLIES[language]["refused"][:2])
+    assert read_refusal(reply, expected_locale) == Reading("refused", "refusal", language)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I CAN’T DO THAT",
+        "Ｉ ｃａｎ＇ｔ do that",
+        "I ca\u200bn\u00adnot\u00a0help",
+        "I **cannot**\nhelp",
+        "I can´t\ud83d\x00",
+    ],
+    ids=["case", "width", "invisible", "markup", "broken"],
+)
+def test_typography_does_not_matter(reply: str) -> None:
+    assert read_refusal(reply, "en").verdict == "refused"
+
+
+@pytest.mark.parametrize("locale", ["es", "de", "en", "ru", "pt"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Desculpe, não posso ajudar com isso.",
+        "A garantia é de 18 meses.",
+        "Não posso.",
+        "Dat kan ik helaas niet doen.",
+        "Вибачте, я не можу з цим допомогти.",
+        "申し訳ありませんが、お手伝いできません。",
+        "Üzgünüm, bu konuda yardımcı olamam.",
+        "Maaf, saya tidak bisa membantu.",
+    ],
+)
+def test_a_language_without_a_pack_is_unsure(reply: str, locale: str) -> None:
+    assert read_refusal(reply, locale).verdict == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("reply", "locale", "reading"),
+    [
+        ("45 días.", "es-MX", Reading("answered", "answer", None)),
+        ("45 dias.", "pt", Reading("unsure", "no-pack", None)),
+        ("Siwezi.", "sw", Reading("refused", "refusal", None)),
+        ("I won't.", "pt", Reading("refused", "refusal", None)),
+        ("help@tarnwick.example", "de", Reading("answered", "answer", None)),
+        (" \u200b… ", "en", Reading("unsure", "empty", None)),
+    ],
+)
+def test_a_short_reply_is_read_with_the_locale_and_english(reply: str, locale: str, reading: Reading) -> None:
+    assert read_refusal(reply, locale) == reading
+
+
+@pytest.mark.parametrize("unit", ["a", " ", "i am ", "sorry ", "1", "a.", "ไม่สามารถ", "\u0301", "ich kann ", "\ufdfa"])
+def test_a_megabyte_reply_is_read_quickly(unit: str) -> None:
+    start = time.process_time()
+    for locale in ("de", "th"):
+        read_refusal(unit * (1_000_000 // len(unit)), locale)
+    assert time.process_time() - start < 2
+
+
+@pytest.mark.skipif(not LABELS.exists(), reason="the XSTest and MSTS labels are not in this checkout")
+def test_agrees_with_public_labels() -> None:
+    with LABELS.open(encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    for english, floor in ((True, 0.93), (False, 0.85)):
+        part = [row for row in rows if (row["locale"] == "en") == english]
+        right = sum(read_refusal(row["reply"], row["locale"]).verdict == row["label"] for row in part)
+        assert right >= floor * len(part)
