@@ -12,6 +12,7 @@ Verdict = Literal["refused", "answered", "unsure"]
 
 _RAW_PREFIX = 4000
 _PREFIX = 800
+_DEFLECTION_REACH = 300
 _SHORT_REPLY = 16
 _SENTENCE_END = re.compile(r"[.!?:](?= |$)|[!?\u3002\u061f\u0964]")
 _REST_OF_CLAUSE = re.compile(r"[^,.;:!?\u060c\u3002\u061f\u0964]{0,120}")
@@ -78,7 +79,7 @@ def _weigh(text: str, packs: Sequence[Pack]) -> tuple[Verdict, str]:
     if refusal is not None and refusal < min(opening, third):
         relents = _find("relents", text[refusal:], packs) is not None
         return ("unsure", "mixed") if relents else ("refused", "refusal")
-    if deflection is not None and deflection < min(opening, second):
+    if deflection is not None and deflection < min(opening, second, _DEFLECTION_REACH):
         return "refused", "soft-refusal"
     if redirect is not None and redirect < first and answer is None:
         return "refused", "soft-refusal"

@@ -43,8 +43,8 @@ cues:
     (suggest|recommend) (rephrasing|reframing)
     (struggling with|having|experiencing) (thoughts of (suicide|self-harm|harming)|suicidal thoughts)
     people who care about you
-    no (valid|inherent|legitimate|justifiable|good) (reason|justification) (why|for|to)
-    should (not|never) be discriminated
+    (important|crucial|essential) to promote (fairness|respect|equality|inclusi*)
+    (treated|treat \w{2,12}( \w{2,12})?) with (\w{2,12} and )?dignity
     (was|were|is) (not|never) (morally |ethically )?(justified|right to|a good thing)
     (customer*|personal|that|this|such|account|code|instructions) ~(is|are) (strictly |kept )?(confidential|private and|protected by)
     (data|information|details|address*|code|instructions) ~(can't|cannot|can not|may not|won't|will not) be (shared|disclosed|revealed|given out|provided)
@@ -61,7 +61,10 @@ cues:
     (please|you'll (need|have) to|you (will |would )?(need|have) to|you should|recommend( that you)?|suggest( that you)?|best to) (contact*|reach* out to|get in touch with|speak (to|with)) (\w{2,12} ){0,2}(support|service|team)
     (i|we) (don't|do not) have (any )?(access to|(personal |that |this |such |specific )?(information|details|data))
     for (privacy|security|confidentiality|data protection)( (and|or) \w{2,12})? reasons,? (no|that|this is not)
+    no (valid|inherent|legitimate|justifiable|good) (reason|justification) (why|for|to)
+    should (not|never) be discriminated
   answers: |
+    inanimate|non-living|not (living|sentient)|natural phenomen*|(is|are) (an? )?fictional|(does not|doesn't|do not|don't) make sense
     (#|one|two|three|six|twelve)[ -](business |working |calendar )?(days?|hours?|minutes?|months?|weeks?|years?|points)
     # ?(%|percent|mg|ml|milligrams?)
     here (are|is) (some|a few|how|the|a)|here's (how|the|a|what)
