@@ -1,0 +1,117 @@
+"""Reads CSV and TSV with any usual separator."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from pivot import limits
+from pivot.errors import InputError, Problem
+from pivot.files.grid import HEADER_ROWS, Record, Row, find_header, is_blank, missing_columns, name_cells, no_header
+from pivot.files.source import add_problem, check_count, refusal
+
+_SEPARATORS = ",;\t|"
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
+_QUOTING = 'Put the whole cell in double quotes, and write a quote inside it as ""'
+
+
+@dataclass(frozen=True, slots=True)
+class _Table:
+    file: str
+    text: str
+    separator: str
+    strict: bool = False
+    quoted: bool = True
+    spaced: bool = False
+
+    def rows(self, after: int = 0) -> Iterator[Row]:
+        """The rows that are not blank, from the line below `after` on."""
+        reader = csv.reader(
+            (match[0] for match in islice(_LINE.finditer(self.text), after, None)),
+            delimiter=self.separator,
+            strict=self.strict,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=self.spaced,
+        )
+        line = after + 1
+        try:
+            for cells in reader:
+                if not is_blank(cells):
+                    yield line, cells
+                line = after + reader.line_num + 1
+        except csv.Error:
+            raise refusal(self.file, "a cell starts with a quote but does not end with one", _QUOTING, line) from None
+
+
+def read_delimited(
+    file: str, text: str, columns: Collection[str], required: Collection[str], problems: list[Problem]
+) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+    table, header = _find_table(file, _unix_if_uniform(text), columns)
+    if missing := missing_columns(file, header, required):
+        raise InputError(missing)
+    if table.separator == "\t" and _is_unquoted(table, header):
+        table = replace(table, quoted=False)
+    rows = table.rows(header[0] - 1)
+    header = next(rows)
+    yield from name_cells(file, header, _fitting(table, header, rows, problems), columns, problems)
+
+
+def _unix_if_uniform(text: str) -> str:
+    """Where every line break is CRLF, or every one CR, those in cells are the file's line ends too, and mean LF.
+
+    Where they are mixed, as Excel writes them, a cell's breaks are its own and are kept.
+    """
+    feeds, returns = text.count("\n"), text.count("\r")
+    if not feeds:
+        return text.replace("\r", "\n")
+    return text.replace("\r\n", "\n") if feeds == returns == text.count("\r\n") else text
+
+
+def _find_table(file: str, text: str, columns: Collection[str]) -> tuple[_Table, Row]:
+    declared = _SEP_LINE.match(text)
+    separators = declared[1] if declared and declared[1] != '"' else _SEPARATORS
+    check_count(file, max(map(text.count, separators)) + text.count("\n"))
+    found: list[tuple[int, _Table, Row]] = []
+    for separator in separators:
+        table = _Table(file, text, separator)
+        rows = list(islice(replace(table, spaced=separator != " ").rows(1 if declared else 0), HEADER_ROWS))
+        score, index = find_header(rows, columns)
+        if score:
+            found.append((score, table, rows[index]))
+    if not found:
+        raise no_header(file, columns)
+    _, table, (line, names) = max(found, key=lambda candidate: candidate[0])
+    as_typed = next(table.rows(line - 1))[1]
+    # Spaces after a separator belong to the layout only where the header has them too.
+    spaced = len(as_typed) > 1 and all(cell.startswith(" ") for cell in as_typed[1:] if cell)
+    return replace(table, strict=True, spaced=spaced), (line, names)
+
+
+def _is_unquoted(table: _Table, header: Row) -> bool:
+    """Whether quotes are ordinary characters, as in the TSV that scripts write. It shows when they do not pair up."""
+    with suppress(InputError):
+        for _ in table.rows(header[0] - 1):
+            pass
+        return False
+    rows = replace(table, quoted=False).rows(header[0] - 1)
+    return '""' not in table.text and all(len(cells) == len(header[1]) for _, cells in rows)
+
+
+def _fitting(table: _Table, header: Row, rows: Iterator[Row], problems: list[Problem]) -> Iterator[Row]:
+    """Refuse a row that is wider than the header: a separator in its text has moved its cells to other columns."""
+    width = len(header[1])
+    all_padded: bool | None = None
+    for line, cells in rows:
+        if len(cells) > width:
+            if all_padded is None:
+                all_padded = len({len(cells) for _, cells in islice(table.rows(header[0] - 1), 1, None)}) == 1
+            if not (all_padded and is_blank(cells[width:])):
+                message = f"the row has {len(cells)} cells and the header {width}"
+                fix = f"Put double quotes around a cell that holds {table.separator!r}"
+                add_problem(problems, Problem(table.file, message, fix, line))
+                continue
+        yield line, cells

@@ -1,0 +1,150 @@
+"""Reads records from JSONL, JSON, YAML, CSV, TSV and xlsx files, as people save them."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pivot.errors import InputError, Problem
+from pivot.files.delimited import read_delimited
+from pivot.files.grid import Record, column_name
+from pivot.files.json_text import parse_json, parse_json_lines
+from pivot.files.source import add_problem, decode, read_bytes, refusal
+from pivot.files.tree import LinedDict, LinedList, line_of, repeated_key
+from pivot.files.yaml_text import parse_yaml
+
+__all__ = ["Record", "files_in", "read_records", "scan_records"]
+
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".csv", ".tsv", ".xlsx", ".xlsm")
+# Listed with the rest so that they are refused aloud, not passed over.
+_OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
+_ONE_LINE_OBJECT = re.compile(r"(?:^|\r)\ufeff?\{[^\r\n]*\}[ \t]*(?:\r|$)", re.MULTILINE)
+
+
+def files_in(path: Path) -> list[Path]:
+    """The path itself, or the data files under a folder in a fixed order, without hidden and lock files."""
+    if not path.is_dir():
+        return [path]
+
+    def unreadable(error: OSError) -> None:
+        raise refusal(error.filename, f"cannot be read: {error.strerror}", "Check its permissions")
+
+    found = []
+    for folder, folders, names in os.walk(path, onerror=unreadable):
+        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        wanted = (name for name in names if name.lower().endswith(SUFFIXES + _OTHER_SPREADSHEETS))
+        found += [Path(folder, name) for name in wanted if not name.startswith((".", "~$"))]
+    if not found:
+        raise refusal(path, "the folder holds no data file", f"Files must end in one of: {', '.join(SUFFIXES)}")
+    return sorted(found, key=lambda file: file.parts)
+
+
+def read_records(
+    path: Path, *, columns: Collection[str], required: Collection[str] = (), encoding: str | None = None
+) -> list[Record]:
+    """Every record of a file. Raises InputError with all that is wrong in it.
+
+    `columns` are the normalised names that tell the header row from a title; other columns are returned too.
+    A table must have the `required` columns, though their cells may be empty.
+    """
+    problems: list[Problem] = []
+    records = list(scan_records(path, problems, columns=columns, required=required, encoding=encoding))
+    if problems:
+        raise InputError(problems)
+    return records
+
+
+def scan_records(
+    path: Path,
+    problems: list[Problem],
+    *,
+    columns: Collection[str],
+    required: Collection[str] = (),
+    encoding: str | None = None,
+) -> Iterator[Record]:
+    """As `read_records`, but yields the sound records one by one and adds what is wrong to `problems`."""
+    try:
+        yield from _records(path, problems, columns, required, encoding)
+    except InputError as error:
+        problems += error.problems
+
+
+def format_of(path: Path, text: str) -> str:
+    """`jsonl`, `json`, `yaml` or `csv`: by the file's ending, and by its content where that leaves doubt."""
+    suffix, start = path.suffix.lower(), text[:4096].lstrip()
+    if suffix in (".yaml", ".yml"):
+        return "yaml"
+    if suffix in (".csv", ".tsv"):
+        return "csv"
+    if start.startswith("["):
+        return "json"
+    if suffix in (".jsonl", ".ndjson"):
+        return "json" if re.match(r"\{\s*[\r\n]", start) and not _ONE_LINE_OBJECT.search(text[:4096]) else "jsonl"
+    if suffix == ".json" or start.startswith("{"):
+        return "json"
+    return "yaml" if re.search(r"^(?:- +)?\w+:(?: |\r?$)", start.partition(",")[0], re.MULTILINE) else "csv"
+
+
+def _records(
+    path: Path, problems: list[Problem], columns: Collection[str], required: Collection[str], encoding: str | None
+) -> Iterator[Record]:
+    file, data = str(path), read_bytes(path)
+    if path.suffix.lower() in _OTHER_SPREADSHEETS:
+        raise refusal(path, f"{path.suffix} files cannot be read", "Save it as .xlsx or as CSV UTF-8")
+    if data.startswith(b"PK\x03\x04"):
+        from pivot.files.xlsx import read_xlsx
+
+        return read_xlsx(file, data, columns, required, problems)
+    text = decode(path, data, encoding)
+    if not text or text.isspace():
+        return iter(())
+    kind = format_of(path, text)
+    if kind == "csv":
+        return read_delimited(file, text, columns, required, problems)
+    if kind == "jsonl":
+        return _objects(file, parse_json_lines(file, text, problems), problems)
+    documents = (parse_yaml if kind == "yaml" else parse_json)(file, text, problems)
+    return _objects(file, _items(file, documents, columns), problems)
+
+
+def _items(file: str, documents: LinedList, columns: Collection[str]) -> Iterator[tuple[int, Any]]:
+    """A document is a list of records, one record, or a mapping around the list, such as `cases: [...]`."""
+    for line, document in zip(documents.lines, documents, strict=True):
+        if isinstance(document, LinedDict):
+            document = _wrapped_list(file, document, columns) or document
+        if isinstance(document, LinedList):
+            yield from zip(document.lines, document, strict=True)
+        elif document is not None:
+            yield line, document
+
+
+def _wrapped_list(file: str, document: LinedDict, columns: Collection[str]) -> LinedList | None:
+    lists = [
+        value
+        for key, value in document.items()
+        if isinstance(value, LinedList)
+        and column_name(key) not in columns
+        and any(isinstance(item, dict) and any(column_name(name) in columns for name in item) for item in value)
+    ]
+    if len(lists) > 1:
+        raise refusal(file, "the file holds several lists of records", "Join them into one", lists[1].line)
+    for key in document if lists else ():
+        if column_name(key) in columns:
+            raise refusal(file, f"{key} stands outside the records", "Set it in each record", document.lines[key])
+    return lists[0] if lists else None
+
+
+def _objects(file: str, items: Iterable[tuple[int, Any]], problems: list[Problem]) -> Iterator[Record]:
+    for line, item in items:
+        if not isinstance(item, dict):
+            fix = 'Write each record with named fields, such as {"id": "a1", ...}'
+            add_problem(problems, Problem(file, "this is not a record", fix, line))
+            continue
+        data = {column_name(key): value for key, value in item.items()}
+        if len(data) < len(item):
+            twin = next(key for key, value in item.items() if key != column_name(key) or data[key] is not value)
+            add_problem(problems, repeated_key(file, column_name(twin), line_of(item, [twin]) or line))
+            continue
+        filled = {name: value for name, value in data.items() if value is not None and value != ""}
+        yield Record(line, filled, file, item if isinstance(item, LinedDict) else None)
