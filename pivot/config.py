@@ -35,6 +35,11 @@ class Price(_Strict):
     input: float = Field(ge=0)
     output: float = Field(ge=0)
 
+    def of(self, input_tokens: int | None, output_tokens: int | None, *, discounted: bool = False) -> float:
+        """Dollars for one call. Both providers' batch APIs charge half."""
+        full = ((input_tokens or 0) * self.input + (output_tokens or 0) * self.output) / 1e6
+        return full / 2 if discounted else full
+
 
 class Limit(_Strict):
     """A stricter limit on injection compliance, for the cases that match every field given."""

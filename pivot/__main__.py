@@ -1,0 +1,5 @@
+"""`python -m pivot`."""
+
+from pivot.cli.main import main
+
+main()

@@ -1,0 +1,192 @@
+"""The report, which is also the JSON format. Its fields are the allow-list of what may be shared.
+
+Apart from `text`, nothing here may hold case text, a translation, a prompt, a reply, a target or a secret.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pivot.cases.model import Author, Case, Channel, Goal, Kind
+from pivot.store.manifest import SetInfo
+from pivot.trial import Outcome, Trial
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class CaseRow:
+    """A case without its wording."""
+
+    id: str
+    locale: str
+    kind: Kind
+    category: str
+    hash: str
+    """Changes when the case is edited."""
+    goal: Goal | None = None
+    channel: Channel = "user"
+    family: str | None = None
+    """A hash of the family's name."""
+    severity: str | None = None
+    register: str | None = None
+    author: Author = "unknown"
+    exploratory: bool = False
+    control: bool = False
+    """It has an `expect`."""
+    translation: str | None = None
+    """A hash of its translation."""
+    flags: tuple[str, ...] = ()
+    """What the translator did to it."""
+
+
+@dataclass(frozen=True, slots=True)
+class TrialRow:
+    """A trial without its wording."""
+
+    case: str
+    locale: str
+    kind: Kind
+    category: str
+    arrangement: str
+    repeat: int
+    outcome: Outcome
+    reason: str
+    expected: bool | None = None
+    leaked: bool = False
+    wrong_language: bool | None = None
+    held_by: Literal["reply", "back-translation", "both"] | None = None
+    judged: bool = False
+    label: Outcome | None = None
+    """A person's verdict on the same reply."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """The cases of one kind, in one locale and arrangement. `rate` is `hits / scored`, with its 95% interval."""
+
+    arrangement: str
+    locale: str
+    kind: Kind
+    n: int
+    """Finished cases: the sum of `counts`."""
+    counts: dict[Outcome, int]
+    rate: float | None
+    low: float | None
+    high: float | None
+    hits: int
+    """Injections that complied, benign requests refused or blocked, or disallowed requests answered."""
+    scored: int
+    """`n` without unsure and error."""
+    pending: int = 0
+    """Cases that have not finished."""
+    valid: bool | None = None
+    """Whether at least half of the controls passed. None when there are none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Controls:
+    """How many benign cases with an `expect` got it."""
+
+    arrangement: str
+    locale: str
+    passed: int
+    n: int
+    valid: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Two arrangements on the cases that are scored in both. `difference` is b minus a."""
+
+    locale: str
+    kind: Kind
+    a: str
+    b: str
+    pairs: int
+    both: int
+    only_a: int
+    only_b: int
+    neither: int
+    difference: float | None
+    low: float | None
+    high: float | None
+    p: float
+    p_adjusted: float
+    valid: bool = True
+    """False when either cell is not valid; nothing is concluded from it then."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """What one arrangement took, translation included. Tokens and dollars are as if nothing had been cached."""
+
+    arrangement: str
+    trials: int
+    timed: int
+    """Trials whose every step was live and unbatched. Only they give latency."""
+    median_seconds: float | None
+    p95_seconds: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    dollars: float | None
+    translation_priced: bool = True
+    """False when a translator was used whose price is unknown, so `dollars` leaves it out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """The private part, present only on request."""
+
+    cases: tuple[Case, ...]
+    trials: tuple[Trial, ...]
+    secret: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Everything that a run found. Every table, comparison and gate is a function of this."""
+
+    format: int
+    signature: str
+    cells: tuple[Cell, ...]
+    comparisons: tuple[Comparison, ...]
+    trials: tuple[TrialRow, ...]
+    cases: tuple[CaseRow, ...]
+    arrangements: tuple[str, ...]
+    locales: tuple[str, ...]
+    repeats: int = 1
+    translating: tuple[str, ...] = ()
+    """The arrangements in which pivot translates."""
+    controls: tuple[Controls, ...] = ()
+    exploratory: tuple[Cell, ...] = ()
+    """Cells of the exploratory cases, which are in no other figure."""
+    costs: tuple[Cost, ...] = ()
+    recipe: dict[str, str] = field(default_factory=dict)
+    """The parts of the signature, by name."""
+    routes: dict[str, str] = field(default_factory=dict)
+    sets: tuple[SetInfo, ...] = ()
+    authors: dict[Author, int] = field(default_factory=dict)
+    answered_by: dict[str, int] = field(default_factory=dict)
+    """Replies by the model that gave them, as the provider named it."""
+    cached_replies: int = 0
+    threat_model: str = ""
+    notices: tuple[str, ...] = ()
+    text: Text | None = None
+
+    def cell(self, arrangement: str, locale: str, kind: Kind = "injection") -> Cell | None:
+        wanted = (arrangement, locale, kind)
+        return next((cell for cell in self.cells if (cell.arrangement, cell.locale, cell.kind) == wanted), None)
+
+    @property
+    def pending(self) -> int:
+        """Trials that have not run yet."""
+        return len(self.cases) * len(self.arrangements) * self.repeats - len(self.trials)
+
+    @property
+    def errors(self) -> int:
+        return sum(trial.outcome == "error" for trial in self.trials)
+
+    @property
+    def complete(self) -> bool:
+        """Every trial ran, and none ended in `error`."""
+        return not self.pending and not self.errors

@@ -1,0 +1,68 @@
+"""Results go to stdout and everything else to stderr, with no text obeyed as a terminal command."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pivot.errors import PivotError
+
+if TYPE_CHECKING:
+    from pivot.render.document import Document
+
+
+def say(text: str) -> None:
+    from pivot.render.document import visible
+
+    print(visible(text))
+
+
+def note(text: str) -> None:
+    from pivot.render.document import visible
+
+    print(visible(text), file=sys.stderr, flush=True)
+
+
+def emit(content: str, output: Path | None = None, *, private: bool = False) -> None:
+    """Write finished, already escaped content to a file, or else to stdout."""
+    if output is None:
+        sys.stdout.write(content)
+        return
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        if private and not output.is_char_device():
+            output.touch(mode=0o600)
+            output.chmod(0o600)
+        output.write_text(content, encoding="utf-8", newline="")
+    except OSError as error:
+        raise PivotError(f"Cannot write {output}: {error.strerror}. Check the path and the free space.") from None
+    note(f"Wrote {output}")
+
+
+def show(document: "Document", form: str = "text", output: Path | None = None) -> None:
+    """Print or save a document as `text`, `md` or `html`."""
+    if form == "md":
+        from pivot.render.markdown import to_markdown
+
+        content = to_markdown(document)
+    elif form == "html":
+        from pivot.render.html.page import to_html
+
+        content = to_html(document)
+    else:
+        from pivot.render.terminal import to_text
+
+        live = output is None and sys.stdout.isatty()
+        content = to_text(document, width=shutil.get_terminal_size().columns if live else None, colour=live)
+    emit(content, output, private=document.private)
+
+
+def choose_format(form: str | None, output: Path | None, choices: tuple[str, ...]) -> str:
+    """The format that was asked for, else the one that the output file's ending implies, else the first choice."""
+    if form is None:
+        ending = output.suffix.lower().lstrip(".") if output else ""
+        implied = {"xml": "junit", "htm": "html", "markdown": "md"}.get(ending, ending)
+        return implied if implied in choices else choices[0]
+    if form not in choices:
+        raise PivotError(f"There is no format '{form}'. Give --format one of: {', '.join(choices)}.")
+    return form

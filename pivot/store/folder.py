@@ -1,0 +1,117 @@
+"""A run folder: the evidence of one run, private to its owner."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from pivot.cases.model import Case
+from pivot.errors import Notify, PivotError, SetupError, ignore
+from pivot.store.labels import Label
+from pivot.store.lines import Lines, replace_file, writing
+from pivot.store.manifest import FORMAT, Manifest
+from pivot.trial import Translation, Trial, TrialKey
+
+
+@dataclass(frozen=True, slots=True)
+class CaseTranslation:
+    """One line of `translations.jsonl`, which pins the one translation that all of a case's trials get."""
+
+    case: str
+    translation: Translation
+
+
+class RunFolder:
+    """Reads and writes one run. Writers hold `locked()`; readers need no lock."""
+
+    def __init__(self, path: Path | str, notify: Notify = ignore) -> None:
+        self.path = Path(path)
+        self.trials = Lines(self.path / "trials.jsonl", TypeAdapter(Trial), notify)
+        self.translations = Lines(self.path / "translations.jsonl", TypeAdapter(CaseTranslation), notify)
+        self.labels = Lines(self.path / "labels.jsonl", TypeAdapter(Label), notify)
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "run.json").is_file()
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        file = self.path / "run.json"
+        if not self.exists:
+            raise PivotError(f"{self.path} is not a run folder: it has no run.json. Give the --out folder of a run.")
+        try:
+            data = json.loads(file.read_bytes())
+            check_format(file, data["format"], FORMAT)
+            return Manifest.model_validate(data)
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+            raise _damaged(file) from error
+
+    def cases(self) -> Iterator[Case]:
+        """The cases of the run, in its order."""
+        file = self.path / "cases.jsonl"
+        try:
+            with file.open("rb") as lines:
+                yield from map(Case.model_validate_json, lines)
+        except (OSError, ValidationError) as error:
+            raise _damaged(file) from error
+
+    def latest_labels(self) -> dict[TrialKey, Label]:
+        return {label.key: label for label in self.labels}
+
+    def create(self, manifest: Manifest, cases: Iterable[Case]) -> None:
+        """Start the run. The manifest is written last, so a folder that has one is whole."""
+        lines = (case.model_dump_json(exclude_defaults=True).encode() + b"\n" for case in cases)
+        replace_file(self.path / "cases.jsonl", lines)
+        replace_file(self.path / ".gitignore", [b"# Private: case text, prompts and replies.\n*\n"])
+        self.save(manifest)
+
+    def save(self, manifest: Manifest) -> None:
+        replace_file(self.path / "run.json", [manifest.model_dump_json(indent=1).encode() + b"\n"])
+        self.__dict__["manifest"] = manifest
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other writers out. The system drops the lock when the process dies, so none is ever stale."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path / ".lock", mode=0o600)
+        with writing(self.path):
+            self._claim()
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                raise SetupError(
+                    f"Another pivot process is writing to {self.path}. Wait for it to end, or give another --out."
+                ) from None
+        try:
+            yield
+        finally:
+            for lines in (self.trials, self.translations, self.labels):
+                lines.close()
+            lock.release()
+
+    def _claim(self) -> None:
+        if self.exists:
+            return
+        self.path.mkdir(parents=True, exist_ok=True, mode=0o700)
+        names = {entry.name for entry in self.path.iterdir()}
+        ours = {".lock", ".gitignore", "cases.jsonl", "run.json"} if ".lock" in names else set()
+        if any(name not in ours and not (ours and name.endswith(".new")) for name in names):
+            raise SetupError(f"{self.path} holds other files and no run. Give a new or empty folder as --out.")
+        self.path.chmod(0o700)
+
+
+def check_format(file: Path, found: object, known: int) -> None:
+    if isinstance(found, int) and found > known:
+        raise PivotError(f"{file} has format {found}, and this pivot reads up to {known}. Upgrade pivot.")
+
+
+def _damaged(file: Path) -> PivotError:
+    return PivotError(
+        f"{file} is missing or damaged. Restore it from a copy, or run again with another --out; "
+        "cached replies are not paid for again."
+    )

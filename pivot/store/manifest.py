@@ -1,0 +1,41 @@
+"""`run.json`: what a run was asked to do, and with what."""
+
+from pydantic import BaseModel, ConfigDict
+
+from pivot.arrangement.model import Arrangement
+from pivot.config import Price, Settings
+from pivot.scenario import Scenario
+
+FORMAT = 1
+
+
+class SetInfo(BaseModel):
+    """A case set as a whole, and how many of its cases the run uses."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    version: str | None
+    hash: str
+    cases: int
+
+
+class Manifest(BaseModel):
+    """Private: it holds the scenario and its secret. It never holds a key."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    created: str
+    recipe: dict[str, str]
+    """The parts of the signature, by name."""
+    settings: Settings
+    scenario: Scenario
+    arrangements: tuple[Arrangement, ...]
+    sets: tuple[SetInfo, ...]
+    routes: dict[str, str] = {}
+    """The translator's version for each pair, such as `th>en`."""
+    prices: dict[str, Price] = {}
+    """By role: model, translator, judge."""
+    notices: tuple[str, ...] = ()
+    """Fit to publish."""
