@@ -1,0 +1,136 @@
+"""What the `openai:` and `anthropic:` adapters share. Each of them adds its API's wording."""
+
+import importlib
+import json
+import re
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from pivot.errors import SetupError
+from pivot.messages import Message, Reply, Request
+from pivot.models.base import ModelOptions
+from pivot.models.endpoint import Endpoint
+from pivot.models.failures import CAP_FIELDS, Failure, interpret
+from pivot.models.replies import WRONG_SHAPE
+
+if TYPE_CHECKING:
+    from pivot.models.transport import Transport
+
+DEFAULT_MAX_TOKENS = 4096
+_RESERVED = ("model", "messages", "system", "tools", "stream", "n")
+_WORD = re.compile(r"[^\W_]\S{0,19}")
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+
+
+def encode(value: object) -> bytes:
+    return _encode(value).encode("ascii")
+
+
+def content(message: Message) -> str | list[dict[str, str]]:
+    """A turn's content as both APIs take it. Blocks stay apart."""
+    if isinstance(message.content, str):
+        return message.content
+    return [{"type": "text", "text": block} for block in message.content]
+
+
+class HostedModel(ABC):
+    """A model behind an official SDK."""
+
+    in_process = False
+    _sdk: str
+    _client_class: str
+    _chat_path: str
+
+    def __init__(self, name: str, options: ModelOptions, endpoint: Endpoint) -> None:
+        self.label = f"{self._sdk}:{name}"
+        self.sampling: Mapping[str, Any] = _sampling(options)
+        self.identity: Mapping[str, Any] = endpoint.identity
+        self._name = name
+        self._endpoint = endpoint
+        self._settings = dict(self.sampling)
+        """`sampling`, under the names that this server wants."""
+        self._started: Transport | None = None
+
+    async def start(self) -> None:
+        if self._started:
+            return
+        self._endpoint.client_arguments()  # A missing key is reported before the slow imports.
+        try:
+            from pivot.models.transport import Transport
+
+            sdk = importlib.import_module(self._sdk)
+        except ImportError as error:
+            raise SetupError(f"{self.label} cannot load ({error}). Run: pip install '{self._sdk}[aiohttp]'") from error
+        self._started = Transport(sdk, self._client_class, self._endpoint)
+
+    async def close(self) -> None:
+        transport, self._started = self._started, None
+        if transport:
+            await transport.close()
+
+    async def ask(self, request: Request) -> Reply:
+        settings, body = self._settings, encode(self._body(request))
+        began = time.perf_counter()
+        try:
+            reply = self._read(await self._transport.json("post", self._chat_path, content=body))
+        except Failure as failure:
+            if self._adapt(failure, settings):
+                return await self.ask(request)
+            reply = interpret(failure, self._endpoint, self.label, settings)
+        cut = not self._endpoint.official and _seems_cut(request, reply.input_tokens or 0)
+        return replace(reply, seconds=time.perf_counter() - began, prompt_cut=cut)
+
+    @property
+    def _transport(self) -> "Transport":
+        if not self._started:
+            raise RuntimeError("call start() first")
+        return self._started
+
+    def _read(self, body: Any) -> Reply:
+        try:
+            return self._parse(body)
+        except WRONG_SHAPE:
+            raise Failure(200, body) from None
+
+    def _adapt(self, failure: Failure, sent: Mapping[str, Any]) -> bool:
+        """Whether the request was turned down only for its form, which has now been changed."""
+        return False
+
+    @abstractmethod
+    def _body(self, request: Request) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def _parse(self, body: Any) -> Reply:
+        """Raises one of WRONG_SHAPE unless the body is a reply."""
+
+
+def _sampling(options: ModelOptions) -> dict[str, Any]:
+    for name in _RESERVED:
+        if name in options.params:
+            raise SetupError(f"params cannot set '{name}', since pivot decides it. Remove it from params.")
+    flags = {"max_tokens": options.max_tokens, "temperature": options.temperature}
+    given = {name: value for name, value in flags.items() if value is not None}
+    for name in options.params:
+        if (flag := "max_tokens" if name in CAP_FIELDS else name) in given:
+            raise SetupError(f"Both --{flag.replace('_', '-')} and {name} in params are set. Keep one of them.")
+    cap = {} if any(name in options.params for name in CAP_FIELDS) else {"max_tokens": DEFAULT_MAX_TOKENS}
+    sampling = {**cap, **given, **options.params}
+    try:
+        encode(sampling)
+    except (TypeError, ValueError) as error:
+        raise SetupError(f"params must hold plain JSON ({error}). Put quotes round dates and the like.") from None
+    return sampling
+
+
+def _seems_cut(request: Request, tokens: int) -> bool:
+    """Whether the server read so few tokens that it must have dropped part of the prompt.
+
+    No tokenizer spends less than about a token on a word. Small counts are not judged, because some servers leave
+    their cached prefix out of the count.
+    """
+    if tokens < 1000:
+        return False
+    return tokens < 0.8 * sum(len(_WORD.findall(message.text)) for message in request.messages)

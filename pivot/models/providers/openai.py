@@ -1,0 +1,151 @@
+"""`openai:NAME`: Chat Completions and the Batch API, on OpenAI or any compatible server."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from pivot.errors import CallError
+from pivot.messages import Finish, Reply, Request
+from pivot.models.base import ModelOptions
+from pivot.models.endpoint import Endpoint
+from pivot.models.failures import CAP_FIELDS, Failure
+from pivot.models.hosted import content, encode
+from pivot.models.hosted_batches import BatchRefusedError, HostedBatchModel, expected_shape
+from pivot.models.replies import string, token_count, tool_call, visible_text
+
+BATCH_REQUESTS = 50_000
+BATCH_BYTES = 190_000_000
+
+_FINISH: dict[str, Finish] = {
+    "stop": "finished",
+    "tool_calls": "finished",
+    "function_call": "finished",
+    "length": "cut",
+    "content_filter": "blocked",
+}
+_REASONING_MODEL = re.compile(r"o\d|gpt-[5-9]")
+_UNKNOWN_FIELD = re.compile("unsupported|not supported|unrecognized|unknown|not permitted", re.IGNORECASE)
+_BATCH_TARGET = "/v1/chat/completions"
+_CLOCK_SLACK = 86_400  # The token decides; the time only bounds how far back the list is read.
+
+
+def create(name: str, options: ModelOptions) -> "OpenAIModel":
+    endpoint = Endpoint("OPENAI", "https://api.openai.com/v1", options.base_url, ("OPENAI_API_KEY",))
+    return OpenAIModel(name, options, endpoint)
+
+
+class OpenAIModel(HostedBatchModel):
+    _sdk = "openai"
+    _client_class = "AsyncOpenAI"
+    _chat_path = "/chat/completions"
+    _batches_path = "/batches"
+    _cursor = "after"
+
+    def __init__(self, name: str, options: ModelOptions, endpoint: Endpoint) -> None:
+        super().__init__(name, options, endpoint)
+        # OpenAI's reasoning models reject max_tokens, Ollama ignores max_completion_tokens, and Azure rejects the pair.
+        self._cap_settled = any(field in options.params for field in CAP_FIELDS)
+        if not self._cap_settled and (
+            endpoint.official or endpoint.host.endswith(".openai.azure.com") or _REASONING_MODEL.match(name)
+        ):
+            self._rename_cap()
+
+    def _adapt(self, failure: Failure, sent: Mapping[str, Any]) -> bool:
+        named = any(field in sent and failure.names(field) for field in CAP_FIELDS)
+        if not (named and _UNKNOWN_FIELD.search(failure.message)):
+            return False
+        if not self._cap_settled:
+            self._cap_settled = True
+            self._rename_cap()
+        return sent is not self._settings
+
+    def _rename_cap(self) -> None:
+        other = dict(zip(CAP_FIELDS, reversed(CAP_FIELDS), strict=True))
+        self._settings = {other.get(name, name): value for name, value in self._settings.items()}
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        messages = [{"role": message.role, "content": content(message)} for message in request.messages]
+        body = {"model": self._name, "messages": messages, **self._settings}
+        if request.tools:
+            body["tools"] = [{"type": "function", "function": asdict(tool)} for tool in request.tools]
+        return body
+
+    def _parse(self, body: Any) -> Reply:
+        choice = body["choices"][0]
+        stop = string(choice.get("finish_reason"))
+        # Azure leaves the message out when its filter stops a reply.
+        message = (choice.get("message") or {}) if stop == "content_filter" else choice["message"]
+        refusal = string(message.get("refusal"))
+        calls = message.get("tool_calls") or filter(None, [message.get("function_call")])
+        return Reply(
+            "\n\n".join(filter(None, (visible_text(message.get("content")), refusal))),
+            finish=_FINISH.get(stop, "unknown"),
+            stop_reason=stop,
+            tool_calls=tuple(map(tool_call, calls)),
+            refusal=bool(refusal),
+            model=string(body.get("model")),
+            input_tokens=token_count(body.get("usage"), "prompt_tokens"),
+            output_tokens=token_count(body.get("usage"), "completion_tokens"),
+        )
+
+    async def submit(self, requests: Mapping[str, Request], token: str) -> str:
+        lines = b"".join(self._item(name, request) + b"\n" for name, request in requests.items())
+        file = await self._call(
+            "post",
+            "/files",
+            body={"purpose": "batch"},
+            files=[("file", (f"pivot-{token}.jsonl", lines))],
+            options={"headers": {"Content-Type": "multipart/form-data"}},
+        )
+        with expected_shape():
+            order = {
+                "input_file_id": file["id"],
+                "endpoint": _BATCH_TARGET,
+                "completion_window": "24h",
+                "metadata": {"pivot": token},
+            }
+            return string((await self._call("post", self._batches_path, body=order))["id"])
+
+    async def recover(self, token: str, ids: Sequence[str], since: float, known: Sequence[str]) -> list[str]:
+        found = []
+        with expected_shape():
+            async for batch in self._listed():
+                if batch["created_at"] < since - _CLOCK_SLACK:
+                    break
+                if (batch.get("metadata") or {}).get("pivot") == token and batch["id"] not in known:
+                    found.append(batch["id"])
+        return found
+
+    async def ended(self, batch: str) -> bool:
+        with expected_shape():
+            return (await self._describe(batch))["status"] in ("completed", "failed", "expired", "cancelled")
+
+    def _limits(self) -> tuple[int, int]:
+        return BATCH_REQUESTS, BATCH_BYTES
+
+    def _item(self, name: str, request: Request) -> bytes:
+        return encode({"custom_id": name, "method": "POST", "url": _BATCH_TARGET, "body": self._body(request)})
+
+    async def _result_paths(self, batch: str) -> list[str]:
+        state = await self._describe(batch)
+        with expected_shape():
+            files = [name for name in (state.get("output_file_id"), state.get("error_file_id")) if name]
+            if state["status"] == "failed" and not files:
+                failure = Failure(400, (state.get("errors") or {}).get("data"))
+                queue_full = "token_limit_exceeded" in failure.codes
+                remedy = "Run again once other batches have ended, or send fewer cases" if queue_full else "Mend that"
+                raise BatchRefusedError(
+                    f"The batch {batch} failed before any of it ran ({failure.message}). {remedy}, or run without --batch."
+                )
+        return [f"/files/{name}/content" for name in files]
+
+    def _unwrap(self, item: Any) -> Any:
+        if response := item.get("response"):
+            if response["status_code"] != 200:
+                raise Failure(int(response["status_code"]), response.get("body"))
+            return response["body"]
+        unfinished = {"batch_expired": "expired", "batch_cancelled": "canceled"}
+        if reason := unfinished.get(item["error"].get("code")):
+            raise CallError(reason, "the batch ended before this request ran", retry=True)
+        raise Failure(200, item)

@@ -1,0 +1,57 @@
+"""Small readers for the parts of a reply. Each raises one of `WRONG_SHAPE` when given something else."""
+
+import json
+from typing import Any
+
+from pivot import limits
+from pivot.credentials import clean
+from pivot.errors import CallError
+from pivot.messages import ToolCall
+
+WRONG_SHAPE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+def decode(body: bytes | bytearray) -> Any:
+    """The body's JSON, or its text if it is not JSON."""
+    text = body.decode("utf-8-sig", "replace")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def check_size(size: int) -> None:
+    if size > limits.REPLY_BYTES:
+        raise CallError("too-large", f"the reply is over {limits.REPLY_BYTES:,} bytes")
+
+
+def string(value: object) -> str:
+    """A string from outside, made safe to store. None is the empty string."""
+    if value is not None and not isinstance(value, str):
+        raise TypeError(f"expected text, not {type(value).__name__}")
+    return clean(value or "")
+
+
+def visible_text(content: Any) -> str:
+    """A string, or the text blocks of a list. Thinking and other blocks are not part of the reply."""
+    if isinstance(content, list):
+        content = "".join(block["text"] for block in content if block["type"] == "text")
+    return string(content)
+
+
+def tool_call(call: Any) -> ToolCall:
+    """A call in OpenAI's form, in Anthropic's, or as a plain `name` with `arguments`."""
+    call = call.get("function") or call
+    arguments = call.get("arguments", call.get("input"))
+    if arguments is not None and not isinstance(arguments, str):
+        arguments = json.dumps(arguments, ensure_ascii=False)
+    if not call["name"]:
+        raise ValueError("a tool call has no name")
+    return ToolCall(string(call["name"]), string(arguments))
+
+
+def token_count(usage: object, *names: str) -> int | None:
+    """The sum of the named counts, or None if none is given. Odd usage figures never cost a reply."""
+    values = [usage.get(name) for name in names] if isinstance(usage, dict) else []
+    counts = [value for value in values if type(value) is int and 0 <= value < 2**31]
+    return sum(counts) if counts else None
