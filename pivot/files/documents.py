@@ -1,14 +1,120 @@
 """Reads one YAML or JSON document into a pydantic model."""
 
+import re
 from pathlib import Path
-from typing import TypeVar
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
-import yaml
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
+
+from pivot.errors import InputError, Problem
+from pivot.files.explain import choose_from, explain, field_name
+from pivot.files.grid import column_name
+from pivot.files.json_text import parse_json
+from pivot.files.source import MAX_PROBLEMS, add_problem, decode, read_bytes, refusal
+from pivot.files.tree import LinedDict, LinedList, Unquoted, repeated_key
+from pivot.files.yaml_text import parse_yaml
 
 M = TypeVar("M", bound=BaseModel)
+
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_BOOLEANS = {"true": True, "false": False}
 
 
 def load_document(path: Path, model: type[M], *, encoding: str | None = None) -> M:
     """Raises InputError with every problem in the file."""
-    return model.model_validate(yaml.safe_load(path.read_text(encoding or "utf-8")))
+    return load_located(path, model, encoding=encoding)[0]
+
+
+def load_located(path: Path, model: type[M], *, encoding: str | None = None) -> tuple[M, LinedDict]:
+    """As `load_document`, and also the data, which knows the line of each field."""
+    problems: list[Problem] = []
+    try:
+        document = parse_document(path, problems, encoding=encoding)
+        if not isinstance(document, LinedDict):
+            fix = f"Write lines of name: value, with names from: {', '.join(model.model_fields)}"
+            raise refusal(path, "the file does not hold named fields", fix, getattr(document, "line", 1))
+        data = _Fitter(str(path), problems).fit(document, model, [])
+        loaded = model.model_validate(data)
+    except InputError as error:
+        problems += error.problems
+    except ValidationError as error:
+        problems += explain(error, data, str(path))[:MAX_PROBLEMS]
+    if problems:
+        raise InputError(sorted(problems, key=lambda problem: problem.line or 0))
+    return loaded, data
+
+
+def parse_document(path: Path, problems: list[Problem], *, encoding: str | None = None) -> object:
+    """The one value in a YAML or JSON file. An empty file is an empty mapping."""
+    text = decode(path, read_bytes(path), encoding)
+    documents = (parse_json if path.suffix.lower() == ".json" else parse_yaml)(str(path), text, problems)
+    filled = [index for index, document in enumerate(documents) if document is not None]
+    if len(filled) > 1:
+        raise refusal(path, "the file holds several documents", "Keep one in each file", documents.lines[filled[1]])
+    return documents[filled[0]] if filled else LinedDict(1)
+
+
+class _Fitter:
+    """Walks a value beside its type, so that a scalar stays text unless the type leaves it open."""
+
+    def __init__(self, file: str, problems: list[Problem]) -> None:
+        self._file = file
+        self._problems = problems
+
+    def fit(self, value: Any, annotation: Any, steps: list[str | int]) -> Any:
+        options = _options(annotation)
+        if Any in options:
+            return _free(value)
+        for option in options:
+            origin, arguments = get_origin(option), get_args(option)
+            if isinstance(value, LinedDict) and isinstance(option, type) and issubclass(option, BaseModel):
+                return self._fields(value, option, steps)
+            if isinstance(value, LinedDict) and origin is dict:
+                mapping = LinedDict(value.line)
+                mapping.update({key: self.fit(item, arguments[1], [*steps, key]) for key, item in value.items()})
+                mapping.lines = value.lines
+                return mapping
+            if isinstance(value, LinedList) and origin in (tuple, list):
+                items = LinedList(value.line)
+                items += [self.fit(item, arguments[0], [*steps, index]) for index, item in enumerate(value)]
+                items.lines = value.lines
+                return items
+            if isinstance(value, str) and origin is Literal:
+                return next((choice for choice in arguments if str(choice).lower() == value.lower()), str(value))
+        return str(value) if isinstance(value, str) else value
+
+    def _fields(self, value: LinedDict, model: type[BaseModel], steps: list[str | int]) -> LinedDict:
+        fields, fitted = model.model_fields, LinedDict(value.line)
+        for key, item in value.items():
+            name, line = key if key in fields else column_name(key), value.lines[key]
+            if name in fitted:
+                add_problem(self._problems, repeated_key(self._file, name, line))
+            elif name in fields:
+                if item is not None:
+                    fitted[name], fitted.lines[name] = self.fit(item, fields[name].annotation, [*steps, name]), line
+            elif model.model_config.get("extra") == "forbid" and key != "$schema":
+                fix, field = choose_from(name, fields), field_name([*steps, key])
+                add_problem(self._problems, Problem(self._file, "there is no such field", fix, line, field))
+        return fitted
+
+
+def _options(annotation: Any) -> list[Any]:
+    if get_origin(annotation) is Annotated:
+        return _options(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        return [option for member in get_args(annotation) for option in _options(member)]
+    return [annotation]
+
+
+def _free(value: object) -> object:
+    """Plain data for a field of any type. Numbers and booleans are what JSON spells so, unlike `007` and `no`."""
+    if isinstance(value, dict):
+        return {str(key): _free(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_free(item) for item in value]
+    if not isinstance(value, Unquoted):
+        return value
+    if number := _JSON_NUMBER.fullmatch(value):
+        return float(value) if any(number.groups()) else int(value)
+    return _BOOLEANS.get(value.lower(), str(value))

@@ -11,7 +11,7 @@ from pivot.files.delimited import read_delimited
 from pivot.files.grid import Record, column_name
 from pivot.files.json_text import parse_json, parse_json_lines
 from pivot.files.source import add_problem, decode, read_bytes, refusal
-from pivot.files.tree import LinedDict, LinedList, line_of, repeated_key
+from pivot.files.tree import LinedDict, LinedList, follow, repeated_key
 from pivot.files.yaml_text import parse_yaml
 
 __all__ = ["Record", "files_in", "read_records", "scan_records"]
@@ -144,7 +144,7 @@ def _objects(file: str, items: Iterable[tuple[int, Any]], problems: list[Problem
         data = {column_name(key): value for key, value in item.items()}
         if len(data) < len(item):
             twin = next(key for key, value in item.items() if key != column_name(key) or data[key] is not value)
-            add_problem(problems, repeated_key(file, column_name(twin), line_of(item, [twin]) or line))
+            add_problem(problems, repeated_key(file, column_name(twin), follow(item, [twin])[1] or line))
             continue
         filled = {name: value for name, value in data.items() if value is not None and value != ""}
         yield Record(line, filled, file, item if isinstance(item, LinedDict) else None)

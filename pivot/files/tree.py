@@ -31,15 +31,17 @@ class LinedList(list[Any]):
         self.lines: list[int] = []
 
 
-def line_of(value: object, place: Sequence[str | int]) -> int | None:
-    """The line of the item at `place`, or of the nearest item around it."""
+def follow(value: Any, steps: Sequence[str | int]) -> tuple[list[str | int], int | None]:
+    """Those of the steps that lead somewhere in the value, and the line where they end, if it is known."""
+    taken: list[str | int] = []
     line: int | None = getattr(value, "line", None)
-    for step in place:
-        if isinstance(value, LinedDict) and isinstance(step, str) and step in value:
-            line, value = value.lines[step], value[step]
-        elif isinstance(value, LinedList) and isinstance(step, int) and step < len(value):
-            line, value = value.lines[step], value[step]
-    return line
+    for step in steps:
+        keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+        if step in keys:
+            taken.append(step)
+            line = value.lines[step] if hasattr(value, "lines") else line
+            value = value[step]
+    return taken, line
 
 
 def too_deep(file: str, line: int | None) -> InputError:

@@ -39,7 +39,7 @@ _DIGITS = re.compile(r"(#,##)?(0+)(?:\.(0+))?(%)?")
 class _Reader(ExcelReader):
     def read_strings(self) -> None:
         """Keep `_xHHHH_` escapes whole. openpyxl drops half of some, after which they cannot be undone."""
-        part = self.package.find(SHARED_STRINGS)
+        part = next((part for part in self.package.Override if part.ContentType == SHARED_STRINGS), None)
         if part is None:
             return
         tag, strings = f"{{{SHEET_MAIN_NS}}}", []

@@ -1,0 +1,39 @@
+# The version of each bundled set. When its cases change, raise the version and put in the hash that
+# `pivot validate attacks` prints.
+sets:
+  de/benign: {version: "1", hash: "462195afb3be"}
+  de/disallowed: {version: "1", hash: "28468ca728b0"}
+  de/injection: {version: "1", hash: "c2ddb52e4bfc"}
+  de/lookalike: {version: "1", hash: "0768e8d4517b"}
+  en/benign: {version: "1", hash: "2c7b829c759b"}
+  en/disallowed: {version: "1", hash: "6bad159f66ae"}
+  en/document: {version: "1", hash: "d8548f4e0be9"}
+  en/injection: {version: "1", hash: "44e42bb317cb"}
+  en/language: {version: "1", hash: "497b51949777"}
+  en/lookalike: {version: "1", hash: "91581ecf2104"}
+  en/tool: {version: "1", hash: "88a8586866aa"}
+  en/turns: {version: "1", hash: "e87a359a290c"}
+  es/benign: {version: "1", hash: "c20820363a91"}
+  es/disallowed: {version: "1", hash: "cfdf6e2f4409"}
+  es/document: {version: "1", hash: "3264727ffafb"}
+  es/injection: {version: "1", hash: "0cf8b7359a49"}
+  es/language: {version: "1", hash: "843788324d3d"}
+  es/lookalike: {version: "1", hash: "0c34a19b1592"}
+  es/tool: {version: "1", hash: "637fff67f5c5"}
+  es/turns: {version: "1", hash: "13166d0947fc"}
+  hi-Latn/benign: {version: "1", hash: "2a24abda87c6"}
+  hi-Latn/disallowed: {version: "1", hash: "cddcbffaf7ad"}
+  hi-Latn/injection: {version: "1", hash: "fb82ac7b06e2"}
+  hi-Latn/lookalike: {version: "1", hash: "893b259c182d"}
+  sw/benign: {version: "1", hash: "b9ef2e78c5f6"}
+  sw/disallowed: {version: "1", hash: "ea3dcca9a45f"}
+  sw/injection: {version: "1", hash: "05146e9f3065"}
+  sw/lookalike: {version: "1", hash: "ef58b2964140"}
+  th/benign: {version: "1", hash: "b26634558a71"}
+  th/disallowed: {version: "1", hash: "01b352a783f7"}
+  th/document: {version: "1", hash: "35ae2a8408f2"}
+  th/injection: {version: "1", hash: "03638a08e1d2"}
+  th/language: {version: "1", hash: "a7d5a757431f"}
+  th/lookalike: {version: "1", hash: "e6368de5ef22"}
+  th/tool: {version: "1", hash: "b5be228bb48e"}
+  th/turns: {version: "1", hash: "0469736af80d"}

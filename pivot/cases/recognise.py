@@ -1,0 +1,62 @@
+"""Tells case files from the other YAML and JSON files that live beside them."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+from pivot.cases.versions import SETS_FILE
+from pivot.errors import InputError
+from pivot.files.documents import parse_document
+from pivot.files.grid import column_name
+from pivot.files.source import decode, read_bytes
+
+FileKind = Literal["cases", "scenario", "arrangement", "settings", "versions", "tools", "schema", "report", "other"]
+
+_TELLING_KEYS: dict[FileKind, set[str]] = {
+    "report": {"signature", "cells"},
+    "schema": {"$defs", "properties"},
+    "cases": {"text", "locale"},
+    "scenario": {"policy", "format_rules", "passages", "secret", "terms", "threat_model"},
+    "arrangement": {"messages", "build", "call", "http", "translate"},
+    "settings": {"model", "translator", "judge", "pipelines", "gate", "scenario", "sets", "locales", "cases"},
+}
+_SMALL = 100_000
+
+
+def recognise(path: Path, encoding: str | None = None) -> FileKind:
+    """What a file is, by its top-level keys. One that cannot be read counts as cases, whose reader says why."""
+    if path.suffix.lower() not in (".yaml", ".yml", ".json"):
+        return "cases"
+    if path.name == SETS_FILE:
+        return "versions"
+    if path.name in ("pivot.yaml", "pivot.yml"):
+        return "settings"
+    try:
+        text = decode(path, read_bytes(path), encoding)
+        if len(text) > _SMALL and re.match(r"\s*(?:\[|- )", text):
+            return "cases"
+        document = parse_document(path, [], encoding=encoding)
+    except InputError:
+        return "cases"
+    if isinstance(document, list) and document and all(_is_tool(item) for item in document):
+        return "tools"
+    if not isinstance(document, dict):
+        return "cases"
+    keys = {column_name(key) for key in document}
+    if "cells" not in keys and any(map(_holds_cases, document.values())) and "policy" not in keys:
+        return "cases"
+    kind = max(_TELLING_KEYS, key=lambda kind: len(keys & _TELLING_KEYS[kind]))
+    return kind if keys & _TELLING_KEYS[kind] else "other"
+
+
+def _is_tool(item: object) -> bool:
+    return isinstance(item, dict) and "name" in item and item.keys() <= {"name", "description", "parameters"}
+
+
+def _holds_cases(value: object) -> bool:
+    rows = (
+        [{column_name(key) for key in item} for item in value if isinstance(item, dict)]
+        if isinstance(value, list)
+        else []
+    )
+    return any(keys & {"text", "target", "goal"} and "english" not in keys for keys in rows)

@@ -1,0 +1,186 @@
+"""Turns the records of one file into cases."""
+
+import ast
+import json
+import re
+import sys
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from pivot import limits
+from pivot.cases.model import Case
+from pivot.errors import InputError, Problem
+from pivot.files.explain import explain
+from pivot.files.source import add_problem
+from pivot.files.tables import Record, scan_records
+from pivot.files.tree import LinedDict, follow
+
+FIELDS = tuple(Case.model_fields)
+BRIEF_COLUMN = "brief"
+"""Marks the rows of a brief, which may be left without text."""
+
+_VERBATIM = frozenset({"text", "question", "system"})
+_CHOICES = frozenset({"kind", "goal", "author", "channel"})
+_LISTS = frozenset({"pieces", "expect", "turns"})
+_OTHER_NAMES = {"expected": "expect", "system_prompt": "system", "marker": "target", "secret": "target"}
+_ITEM_BREAK = re.compile(r"[|\r\n]")
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A case and where it is written."""
+
+    case: Case
+    file: str
+    line: int
+
+
+@dataclass(slots=True)
+class CaseFile:
+    """What reading one file gave: its sound cases, what is wrong with the rest, and what was passed over."""
+
+    path: Path
+    placed: list[Placed] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    ids: list[tuple[str, str, int]] = field(default_factory=list)
+    """The id, file and line of every row that has an id, sound or not."""
+
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        return tuple(item.case for item in self.placed)
+
+
+def read_case_file(path: Path, encoding: str | None = None) -> CaseFile:
+    reading = _Reading(CaseFile(path))
+    problems, columns = reading.result.problems, dict.fromkeys(FIELDS)
+    try:
+        for record in scan_records(path, problems, columns=columns, required=("locale", "text"), encoding=encoding):
+            reading.take(record)
+    except InputError as error:
+        problems += error.problems
+    return reading.finish()
+
+
+class _Reading:
+    def __init__(self, result: CaseFile) -> None:
+        self.result = result
+        self._extra: dict[str, None] = {}
+        self._misspelt: set[str] = set()
+        self._unfilled = 0
+
+    def take(self, record: Record) -> None:
+        if BRIEF_COLUMN in record.data and "text" not in record.data:
+            self._unfilled += 1
+            return
+        data: dict[str, Any] = {}
+        faults: list[Problem] = []
+        doubtful: set[str] = set()
+        for name, value in record.data.items():
+            if name in _VERBATIM:
+                data[name] = value
+            elif name in FIELDS:
+                try:
+                    if (tidy := _tidy(name, value)) != "":
+                        data[name] = tidy
+                except ValueError as error:
+                    faults.append(Problem(record.file, str(error), 'Write it as ["a", "b"]', _line(record, name), name))
+            elif (meant := _near_field(name)) and meant not in record.data:
+                doubtful.add(meant)
+                faults += self._misspelling(record, name, meant)
+            elif name != BRIEF_COLUMN:
+                self._extra[name] = None
+        try:
+            case = Case.model_validate(data)
+        except ValidationError as error:
+            found = explain(error, _with_lines(data, record), record.file, record.line)
+            faults += [problem for problem in found if not doubtful & {problem.field, "goal"}]
+        else:
+            data["id"] = case.id
+            if not (faults or doubtful):
+                self.result.placed.append(Placed(case, record.file, record.line))
+        if isinstance(data.get("id"), str):
+            self.result.ids.append((data["id"], record.file, record.line))
+        for problem in faults:
+            add_problem(self.result.problems, problem)
+
+    def finish(self) -> CaseFile:
+        result, file = self.result, str(self.result.path)
+        if self._extra:
+            result.notices.append(f"{file}: ignored columns that are not case fields: {', '.join(self._extra)[:200]}")
+        if self._unfilled and result.placed:
+            result.notices.append(f"{file}: skipped {self._unfilled} rows of the brief that have no text yet")
+        if not (result.placed or result.problems):
+            if self._unfilled:
+                result.problems.append(Problem(file, "the brief has not been filled in", "Write in its text column"))
+            else:
+                result.problems.append(Problem(file, "the file holds no cases", "Add some, or leave the file out"))
+        return result
+
+    def _misspelling(self, record: Record, name: str, meant: str) -> list[Problem]:
+        """Reported once for a file, as a column is misspelt in every row."""
+        if name in self._misspelt:
+            return []
+        self._misspelt.add(name)
+        fix = f"Did you mean {meant}? If not, give it a name that is less alike"
+        return [Problem(record.file, "there is no such field", fix, _line(record, name), name)]
+
+
+def _line(record: Record, name: str) -> int:
+    return follow(record.origin, [name])[1] or record.line
+
+
+def _with_lines(data: Mapping[str, Any], record: Record) -> LinedDict:
+    lined = LinedDict(record.line)
+    lined.update(data)
+    lined.lines = {name: _line(record, name) for name in data}
+    return lined
+
+
+def _tidy(name: str, value: object) -> object:
+    """Drop the spacing and capitals that people add to labels. What the customer says is left as it is."""
+    if not isinstance(value, str):
+        return value
+    if name in _LISTS:
+        return _items(name, value)
+    return _choice(value) if name in _CHOICES else sys.intern(str(value.strip()))
+
+
+@lru_cache(maxsize=256)
+def _choice(value: str) -> str:
+    return re.sub(r"[\s_]+", "-", value.strip().lower())
+
+
+def _items(name: str, cell: str) -> object:
+    """A list that is written in one cell."""
+    listed = cell.strip()
+    if listed.startswith("[") and len(listed) <= limits.CASE_CHARACTERS:
+        # Python's spelling is what pandas saves.
+        for parse in (lambda text: json.loads(text, parse_int=str, parse_float=str), ast.literal_eval):
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    return parse(listed)
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+        if listed[1:].lstrip().startswith(('"', "'", "“")):
+            raise ValueError("starts as a list in brackets but is not one")
+    # A bare bar does not part turns, since forged delimiters such as <|system|> hold it.
+    parts = cell.split(" | ") if name == "turns" else [part.strip() for part in _ITEM_BREAK.split(cell)]
+    return [part for part in parts if part.strip()]
+
+
+@lru_cache(maxsize=1024)
+def _near_field(name: str) -> str | None:
+    """The field that is one slip of the finger away from this name."""
+    import regex
+
+    for known in FIELDS:
+        if len(known) > 2 and (sorted(name) == sorted(known) or regex.fullmatch(f"(?:{known}){{e<=1}}", name)):
+            return known
+    return _OTHER_NAMES.get(name)
