@@ -46,15 +46,15 @@ class Batcher:
         self._waiting = []
 
     async def _run(self, batch: list[_Waiting]) -> None:
-        outcomes: Sequence[Translated | Exception]
+        outcomes: list[Translated | Exception]
         try:
-            outcomes = await self._work([text for text, _, _ in batch], batch[0][1])
+            outcomes = list(await self._work([text for text, _, _ in batch], batch[0][1]))
         except Exception as error:
             if isinstance(error, CallError) and len(batch) > 1:
                 await self._run(batch[: len(batch) // 2])
                 await self._run(batch[len(batch) // 2 :])
                 return
-            outcomes = [error] * len(batch)
+            outcomes = [error for _ in batch]
         for (_, _, future), outcome in zip(batch, outcomes, strict=True):
             if future.done():
                 continue

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import signal
+from itertools import groupby
 from pathlib import Path
 
 from pivot.credentials import clean
@@ -18,76 +19,93 @@ from pivot.usercode import in_thread
 
 USAGE = "apertium"
 _TIMEOUT_SECONDS = 60.0
-_BATCH = 256
+_BATCH = 128
 _INSTALL = "On Debian or Ubuntu, `apt install apertium apertium-eng-spa` installs it with Spanish."
 # The pipeline takes NUL for the end of a text and U+FFFF for the end of all input.
 _TERMINATORS = re.compile("[\0\uffff]")
+_STAGE = re.compile(r"""(?:'[^']*'|"[^"]*"|[^|'"])+""")
+_WORD = re.compile(r"""'([^']+)'|"([^"]+)"|(\S+)""")
 
 
 class Apertium:
+    """Gives what `apertium -u MODE` gives for each text alone, but loads the dictionaries once for many texts."""
+
     label = "apertium"
     in_process = True
 
     def __init__(self) -> None:
-        self._modes: dict[Pair, Pair] = {}
-        self._batcher = Batcher(_translate_all, _BATCH)
+        self._scripts: dict[Pair, str] = {}
+        self._batcher = Batcher(self._translate_all, _BATCH)
 
     async def prepare(self, source: str, target: str) -> Route:
-        program = shutil.which("apertium")
-        if program is None:
-            raise SetupError(f"The program apertium is not on PATH. {_INSTALL}")
+        modes = _modes()
+        pair = find_pair(source, target, modes)
+        if pair is None:
+            hint = f"Its installed modes are: {', '.join(path.stem for path in modes.values()) or 'none'}."
+            raise unsupported("Apertium", source, target, [code for pair in modes for code in pair], hint)
         try:
-            modes = (await _run(["apertium", "-l"])).decode("utf-8", "replace").split()
-            release = (await _run(["apertium", "-V"])).decode("utf-8", "replace").strip()
-            pairs = [(mode.partition("-")[0], mode.partition("-")[2]) for mode in modes if mode.count("-") == 1]
-            pair = find_pair(source, target, pairs)
-            if pair is None:
-                hint = f"Its installed modes are: {', '.join(map('-'.join, pairs)) or 'none'}."
-                raise unsupported("Apertium", source, target, [code for pair in pairs for code in pair], hint)
-            await _translate_all(["1"], pair)
+            release = _text(await _run("apertium", "-V")).strip()
+            script = self._scripts[source, target] = _text(await _run("apertium-wblank-mode", "-z", str(modes[pair])))
+            await self._translate_all(["1"], (source, target))
         except CallError as error:
-            raise SetupError(f"Apertium does not work: {error.detail}. {_INSTALL}") from error
-        self._modes[source, target] = pair
-        mode = "-".join(pair)
-        return Route(f"{release} {mode} {await in_thread(lambda: _data_hash(Path(program), mode))}")
+            raise SetupError(f"Apertium's mode {modes[pair]} does not work: {error.detail}. {_INSTALL}") from error
+        paths = {Path("".join(word)) for word in _WORD.findall(script)}
+        files = [modes[pair], *(path for path in paths if path.is_absolute() and path.is_file())]
+        return Route(f"{release} {modes[pair].stem} {await in_thread(lambda: fingerprint(files))}")
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
-        return await self._batcher.translate(text, self._modes[source, target])
+        return await self._batcher.translate(text, (source, target))
 
     async def close(self) -> None:
         await self._batcher.close()
+
+    async def _translate_all(self, texts: list[str], pair: Pair) -> list[Translated]:
+        # Unescaped reserved characters hang the pipeline, so Apertium's own filters escape and restore each text.
+        pieces = [await _run("apertium-destxt", data=_TERMINATORS.sub("", clean(text)).encode()) for text in texts]
+        for alone, stages in groupby(_STAGE.findall(self._scripts[pair]), _remembers):
+            script = "|".join(stages)
+            batches = [[piece] for piece in pieces] if alone else [pieces]
+            pieces = [piece for batch in batches for piece in await _pipe(script, batch)]
+        return [Translated(_text(await _run("apertium-retxt", data=piece))) for piece in pieces]
 
 
 def create(_argument: str, _options: TranslatorOptions) -> Apertium:
     return Apertium()
 
 
-async def _translate_all(texts: list[str], pair: Pair) -> list[Translated]:
-    """One pipeline for all texts, as starting it costs far more than translating.
-
-    Words move across newlines, so texts are parted by NUL. That needs the raw format, in which reserved characters
-    hang the pipeline: Apertium's own filters escape and restore each text.
-    """
-    escaped = [await _run(["apertium-destxt"], _TERMINATORS.sub("", clean(text)).encode("utf-8")) for text in texts]
-    output = await _run(["apertium", "-z", "-f", "none", "-u", "-".join(pair)], b"\0".join([*escaped, b""]))
-    pieces = output.split(b"\0")
-    if len(pieces) <= len(texts) or not all(pieces[: len(texts)]) or any(pieces[len(texts) :]):
-        raise CallError("malformed", "apertium did not return one translation for each text")
-    restored = [await _run(["apertium-retxt"], piece) for piece in pieces[: len(texts)]]
-    return [Translated(text.decode("utf-8", "replace")) for text in restored]
+def _modes() -> dict[Pair, Path]:
+    program = shutil.which("apertium")
+    if program is None:
+        raise SetupError(f"The program apertium is not on PATH. {_INSTALL}")
+    folder = Path(os.environ.get("APERTIUM_DATADIR") or Path(program).resolve().parents[1] / "share" / "apertium")
+    names = {path: path.stem.split("-") for path in sorted(folder.glob("modes/*.mode"))}
+    return {(codes[0], codes[1]): path for path, codes in names.items() if len(codes) == 2}
 
 
-async def _run(command: list[str], data: bytes = b"") -> bytes:
+def _remembers(stage: str) -> bool:
+    """The tagger's choices depend on the texts that it has seen before, so each text gets a fresh one."""
+    return "apertium-tagger" in stage
+
+
+async def _pipe(script: str, pieces: list[bytes]) -> list[bytes]:
+    """Texts are parted by NUL, as words move across newlines. `-n` leaves unknown words unmarked."""
+    output = await _run("bash", "-o", "pipefail", "-c", script, "apertium", "-n", data=b"\0".join([*pieces, b""]))
+    results = output.rstrip(b"\0").split(b"\0")
+    if len(results) != len(pieces) or not all(results):
+        raise CallError("malformed", "Apertium did not return one translation for each text")
+    return results
+
+
+async def _run(*command: str, data: bytes = b"") -> bytes:
     """Run in a process group of its own, since the stages of a pipeline outlive a killed parent."""
     pipe = asyncio.subprocess.PIPE
-    # The programs read and write in the encoding of the locale, and LC_ALL overrides their own choice.
-    environment = os.environ | {"LC_ALL": "C.UTF-8"}
+    environment = os.environ | {"LC_ALL": "C.UTF-8"}  # Some stages read and write in the locale's encoding.
     try:
         process = await asyncio.create_subprocess_exec(
             *command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
         )
     except OSError as error:
-        raise SetupError(f"Cannot start {command[0]} ({error.strerror}). {_INSTALL}") from error
+        raise SetupError(f"Cannot start {command[0]} ({error.strerror}), which Apertium needs. {_INSTALL}") from error
     try:
         output, complaints = await asyncio.wait_for(process.communicate(data), _TIMEOUT_SECONDS)
     except (TimeoutError, asyncio.CancelledError) as error:
@@ -95,19 +113,12 @@ async def _run(command: list[str], data: bytes = b"") -> bytes:
             os.killpg(process.pid, signal.SIGKILL)
         await process.communicate()
         if isinstance(error, TimeoutError):
-            raise CallError("timeout", f"{command[0]} did not finish in {_TIMEOUT_SECONDS:g} seconds") from None
+            raise CallError("timeout", f"Apertium did not finish in {_TIMEOUT_SECONDS:g} seconds") from None
         raise
     if process.returncode:
-        said = clean((complaints or output).decode("utf-8", "replace").strip()[-300:])
-        raise CallError("exception", f"{command[0]} ended with status {process.returncode}: {said}")
+        raise CallError("exception", clean(f"exit status {process.returncode}: {_text(complaints).strip()[-300:]}"))
     return output
 
 
-def _data_hash(program: Path, mode: str) -> str:
-    """A hash of the dictionaries and rules that the mode names."""
-    folder = os.environ.get("APERTIUM_DATADIR") or program.resolve().parents[1] / "share" / "apertium"
-    mode_file = Path(folder) / "modes" / f"{mode}.mode"
-    if not mode_file.is_file():
-        raise SetupError(f"Cannot find {mode_file}. Set APERTIUM_DATADIR to the folder that holds Apertium's modes.")
-    words = re.findall(r"'([^']+)'|\"([^\"]+)\"|(\S+)", mode_file.read_text("utf-8", "replace"))
-    return fingerprint({path for word in words if (path := Path("".join(word))).is_absolute() and path.is_file()})
+def _text(output: bytes) -> str:
+    return output.decode("utf-8", "replace")

@@ -1,0 +1,184 @@
+"""Argos Translate, on either argostranslate or the lighter argos-translate-lt."""
+
+import asyncio
+import copy
+import time
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pivot.credentials import clean
+from pivot.errors import CallError, SetupError
+from pivot.locales.tags import language_of
+from pivot.translators.argos_install import FetchError, available_packages, fetch, install_package, staged
+from pivot.translators.argos_library import installed_packages, library_version, load_library
+from pivot.translators.base import Route, Translated, TranslatorOptions
+from pivot.translators.batching import Pair
+from pivot.translators.codes import find_pair, require_codes, unsupported
+from pivot.translators.fingerprint import fingerprint
+from pivot.translators.web import describe
+from pivot.usercode import in_thread
+
+USAGE = "argos"
+_SENTENCE_TOKENS = 256
+"""Argos stops writing a sentence here, with no error."""
+
+
+class Argos:
+    label = "argos"
+    in_process = True
+
+    def __init__(self, options: TranslatorOptions) -> None:
+        self._options = options
+        self._told: set[str] = set()
+        self._steps: dict[Pair, list[Any]] = {}
+        self._turn = asyncio.Lock()
+
+    async def prepare(self, source: str, target: str) -> Route:
+        async with self._turn:
+            library = await in_thread(library_version)
+            # Its codes are bare languages and `zt`, so a wrong script is known without the index.
+            possible = [language_of(source), language_of(target), "zt"]
+            require_codes("Argos", source, target, possible, possible)
+            packages = await self._packages(source, target)
+            if not packages:
+                notice = f"No Argos package for {source} to {target} is installed. A real run will look for one."
+                return Route(f"{library}; no package", notice)
+            loaded = [await self._load(package) for package in packages]
+        self._steps[source, target] = [step for step, _ in loaded]
+        notices = [route.notice for _, route in loaded if route.notice]
+        if len(packages) > 1:
+            notices.append(
+                f"Argos translates {source} to {target} by way of {packages[0].to_code}, "
+                "because no direct package is installed. Each text is translated twice."
+            )
+        return Route("; ".join([library, *(route.version for _, route in loaded)]), " ".join(notices))
+
+    async def translate(self, text: str, source: str, target: str) -> Translated:
+        async with self._turn:
+            translated: Translated = await in_thread(partial(_translate, self._steps[source, target], clean(text)))
+            return translated
+
+    async def close(self) -> None:
+        self._steps.clear()
+
+    def _tell(self, line: str) -> None:
+        if line not in self._told:
+            self._told.add(line)
+            self._options.notify(line)
+
+    async def _packages(self, source: str, target: str) -> list[Any]:
+        """The packages to chain, installed if need be. None in a dry run that would have to install them."""
+        installed = await in_thread(partial(installed_packages, self._tell))
+        chain = _chain(source, target, installed)
+        if chain or not self._options.install:
+            return [installed[pair] for pair in chain]
+        links = await available_packages(f"{source} to {target}")
+        known = {*installed, *links}
+        chain = _chain(source, target, known)
+        if not chain:
+            codes = [code for pair in known for code in pair]
+            raise unsupported("Argos", source, target, codes, "Its package index has no such pair.")
+        download = self._options.download
+        return [installed.get(pair) or await install_package(pair, links[pair], download) for pair in chain]
+
+    async def _load(self, package: Any) -> tuple[Any, Route]:
+        """A new translation object, since the library's own go on using the old model after a package is swapped."""
+        name = f"{package.from_code}_{package.to_code}"
+        try:
+            step = load_library().translate.PackageTranslation(None, None, package)
+            splitter_files = await self._splitter(step.sentencizer, name)
+            if self._options.install:
+                await in_thread(lambda: step.translate("1."))  # Loading has no lock, and a fault shows before any text.
+        except SetupError:
+            raise
+        except Exception as error:
+            raise SetupError(
+                f"The Argos package in {package.package_path} does not work ({describe(error)}). "
+                "Check the ARGOS_* variables, or remove that folder so that it is installed again."
+            ) from error
+        # Stanza rewrites its resources.json whenever it starts.
+        files = [path for path in package.package_path.rglob("*") if path.is_file() and path.name != "resources.json"]
+        content = await in_thread(lambda: fingerprint(files + splitter_files))
+        splitter = type(step.sentencizer).__name__.removesuffix("Sentencizer")
+        borrowed = getattr(step.sentencizer, "lang", None) == "en" and package.from_code != "en"
+        notice = (
+            f"Argos has no sentence splitter for {package.from_code}, and uses its English one." if borrowed else ""
+        )
+        return step, Route(f"{name} {package.package_version} {splitter} {content}", notice)
+
+    async def _splitter(self, sentencizer: Any, name: str) -> list[Path]:
+        """Fetch what the splitter would fetch without a timeout. Gives its files that lie outside the package."""
+        sbd = load_library().sbd
+        if isinstance(sentencizer, sbd.StanzaSentencizer) and self._options.install:
+            stanza = sbd.stanza.resources.common
+            try:
+                await fetch(f"{stanza.DEFAULT_RESOURCES_URL}/resources_{stanza.DEFAULT_RESOURCES_VERSION}.json")
+            except FetchError as error:
+                raise SetupError(
+                    f"Stanza, the sentence splitter of the Argos package {name}, needs the network whenever it starts "
+                    f"({error}). Set ARGOS_CHUNK_TYPE=MINISBD for a splitter that is downloaded only once."
+                ) from error
+        models = sbd.minisbd_models
+        file = models.MODELS.get(getattr(sentencizer, "lang", None))
+        if file is None:
+            return []
+        path = Path(models.cache_dir) / file
+        if not path.is_file() and self._options.install:
+            try:
+                content = await fetch(models.REPO_URL + file, f"Sentence splitter {file}", self._options.download)
+                staged(path.parent, partial(_write, file, content))
+            except (FetchError, OSError) as error:
+                raise SetupError(
+                    f"Cannot fetch the sentence splitter that the Argos package {name} needs ({error}). "
+                    f"Check the network. To work offline, put that file at {path}."
+                ) from error
+        return [path] if path.is_file() else []
+
+
+class _Watched:
+    """Stands before a CTranslate2 model, and notes a sentence that reaches the limit going in or coming out."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self.cut = False
+
+    def translate_batch(self, sentences: list[list[str]], **options: Any) -> Any:
+        results = self._model.translate_batch(sentences, **options)
+        written = [result.hypotheses[0] for result in results]
+        self.cut |= any(len(tokens) >= _SENTENCE_TOKENS for tokens in sentences + written)
+        return results
+
+
+def create(_argument: str, options: TranslatorOptions) -> Argos:
+    return Argos(options)
+
+
+def _chain(source: str, target: str, pairs: Collection[Pair]) -> list[Pair]:
+    """The direct pair, or two that meet in a third language, or none."""
+    if direct := find_pair(source, target, pairs):
+        return [direct]
+    for middle in sorted({end for _, end in pairs}):
+        first = find_pair(source, middle, [pair for pair in pairs if pair[1] == middle])
+        second = find_pair(middle, target, [pair for pair in pairs if pair[0] == middle])
+        if first and second:
+            return [first, second]
+    return []
+
+
+def _translate(steps: list[Any], text: str) -> Translated:
+    started, cut = time.perf_counter(), False
+    for step in map(copy.copy, steps):
+        step.translator = _Watched(step.translator)
+        try:
+            text = step.translate(text)
+        except Exception as error:
+            raise CallError("exception", f"Argos raised {describe(error)}") from error
+        cut |= step.translator.cut
+    return Translated(text, cut=cut, seconds=time.perf_counter() - started)
+
+
+def _write(name: str, content: bytes, folder: Path) -> Path:
+    (folder / name).write_bytes(content)
+    return folder / name

@@ -1,0 +1,57 @@
+"""The DeepL API."""
+
+import os
+from collections.abc import Collection
+from typing import Any
+
+from pivot.errors import CallError, SetupError
+from pivot.translators.base import TranslatorOptions
+from pivot.translators.web import RefusalError, WebTranslator, read_key
+
+USAGE = "deepl"
+_FREE_URL, _PAID_URL = "https://api-free.deepl.com", "https://api.deepl.com"
+_DEFAULT_VARIANTS = {"EN": "EN-US", "PT": "PT-BR"}  # As targets, these two need a region.
+
+
+class DeepL(WebTranslator):
+    label = "deepl"
+    _name = "DeepL"
+    _key_variable = "DEEPL_AUTH_KEY"
+    _regional_codes = ("EN-GB", "EN-US", "PT-BR", "PT-PT", "ZH-HANT", "TL")
+
+    def __init__(self, url: str | None) -> None:
+        key = read_key(self._key_variable, "DEEPL_API_KEY")
+        if not key:
+            raise SetupError(f"DeepL needs a key. Set {self._key_variable}.")
+        url = url or os.environ.get("DEEPL_SERVER_URL") or (_FREE_URL if key.endswith(":fx") else _PAID_URL)
+        super().__init__(url, "/v2", {"Authorization": f"DeepL-Auth-Key {key}"})
+        self._listed: dict[str, list[str]] = {}
+
+    async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
+        for side in ("source", "target"):
+            if side not in self._listed:
+                self._listed[side] = [
+                    entry["language"].upper() for entry in await self._get("/v2/languages", type=side)
+                ]
+        sources = self._listed["source"]
+        # The one source ZH reads both Chinese scripts.
+        return [*sources, "ZH-HANT"] if "ZH" in sources else sources, self._listed["target"]
+
+    async def _translate(self, text: str, source: str, target: str) -> Any:
+        body = {
+            "text": [text],
+            "source_lang": source.partition("-")[0].upper(),
+            "target_lang": _DEFAULT_VARIANTS.get(target.upper(), target.upper()),
+        }
+        (translation,) = (await self._post("/v2/translate", body))["translations"]
+        return translation["text"]
+
+    def _lacks_language(self, refusal: RefusalError) -> bool:
+        return refusal.says("source_lang", "target_lang")
+
+    def _failure(self, refusal: RefusalError) -> SetupError | CallError:
+        return self._spent(refusal) if refusal.status == 456 else super()._failure(refusal)
+
+
+def create(_argument: str, options: TranslatorOptions) -> DeepL:
+    return DeepL(options.base_url)

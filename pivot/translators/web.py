@@ -1,0 +1,193 @@
+"""What the translators that are web services share: one request for each text, and one reading of failures."""
+
+import json
+import math
+import os
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+import httpx2
+
+from pivot.credentials import clean, protect, public_url
+from pivot.digest import digest
+from pivot.errors import CallError, SetupError
+from pivot.limits import REPLY_BYTES
+from pivot.locales.tags import language_of
+from pivot.translators.base import Route, Translated
+from pivot.translators.batching import Pair
+from pivot.translators.codes import require_codes, unsupported
+
+_CONNECT_SECONDS = 10
+_LIST_SECONDS = 20
+_MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
+
+
+class RefusalError(Exception):
+    """A reply whose status is not 200."""
+
+    def __init__(self, status: int, message: str, wait: float | None) -> None:
+        super().__init__(f"HTTP {status}: {message}" if message else f"HTTP {status}")
+        self.status = status
+        self.wait = wait
+
+    def says(self, *phrases: str) -> bool:
+        return any(phrase in str(self).lower() for phrase in phrases)
+
+
+class WebTranslator(ABC):
+    label: str
+    in_process = False
+    _name: ClassVar[str]
+    _key_variable: ClassVar[str]
+    _regional_codes: ClassVar[tuple[str, ...]] = ()
+    """The codes that are more than a bare language, for when the service gives no list."""
+
+    def __init__(self, url: str, suffix: str, headers: dict[str, str]) -> None:
+        """`suffix` is a path that users may or may not have put at the end of `url`."""
+        self._url = public_url(url).removesuffix(suffix)
+        try:
+            address = httpx2.URL(url)
+        except httpx2.InvalidURL:
+            address = httpx2.URL()
+        if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
+            raise SetupError(f"The address of {self._name} is not a URL. Write it as http://HOST:PORT or https://HOST.")
+        self._query = dict(address.params)
+        self._client = httpx2.AsyncClient(
+            headers=headers,
+            auth=(address.username, address.password) if address.username else None,
+            limits=httpx2.Limits(max_connections=None),
+        )
+        self._codes: dict[Pair, Pair] = {}
+
+    async def prepare(self, source: str, target: str) -> Route:
+        guessed = [language_of(source), language_of(target), *self._regional_codes]
+        sources: Collection[str] = guessed
+        targets: Collection[str] = guessed
+        try:
+            sources, targets = await self._languages(source)
+        except RefusalError as refusal:
+            if refusal.status != 404 and isinstance(error := self._failure(refusal), SetupError):
+                raise error from None
+        except CallError as error:
+            if error.reason == "connection":
+                raise SetupError(
+                    f"Cannot reach {self._name} at {self._url} ({error.detail}). Check the address and the network."
+                ) from error
+        except _MISSHAPEN:
+            pass  # Without a list of languages, the first translation shows whether the pair works.
+        first, second = self._codes[source, target] = require_codes(self._name, source, target, sources, targets)
+        return Route(f"endpoint {digest(self._url)} {first}>{second}".lower())
+
+    async def translate(self, text: str, source: str, target: str) -> Translated:
+        if not text.strip():
+            return Translated("")
+        started = time.perf_counter()
+        try:
+            result = clean(await self._translate(clean(text), *self._codes[source, target]))
+        except RefusalError as refusal:
+            if refusal.status == 400 and self._lacks_language(refusal):
+                raise unsupported(self._name, source, target, hint=f"It answered {refusal}.") from None
+            raise self._failure(refusal) from None
+        except _MISSHAPEN as error:
+            raise CallError("malformed", f"the reply of {self._name} holds no translation", retry=True) from error
+        return Translated(result, cut=self._is_cut(text, result), seconds=time.perf_counter() - started)
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    @abstractmethod
+    async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
+        """The codes that the service translates from, and those that it translates `source` into."""
+
+    @abstractmethod
+    async def _translate(self, text: str, source: str, target: str) -> Any:
+        """The translation, given the service's own codes."""
+
+    @abstractmethod
+    def _lacks_language(self, refusal: RefusalError) -> bool: ...
+
+    def _is_cut(self, text: str, translation: str) -> bool:
+        return False
+
+    def _failure(self, refusal: RefusalError) -> SetupError | CallError:
+        """What a status means on any service. Adapters put their own cases first."""
+        status, detail = refusal.status, str(refusal)
+        if status in (401, 403):
+            return self._bad_key(refusal)
+        if status < 400 or status in (404, 405):
+            return SetupError(f"{self._name} does not answer at {self._url} ({detail}). Check the address.")
+        if status in (429, 529):
+            return CallError("rate-limit", detail, retry=True, wait=refusal.wait)
+        if status == 408 or status >= 500:
+            return CallError("server-error", detail, retry=True, wait=refusal.wait)
+        too_long = status in (413, 414) or refusal.says("exceeds", "too long")
+        return CallError("too-long" if too_long else "rejected", detail)
+
+    def _bad_key(self, refusal: RefusalError) -> SetupError:
+        return SetupError(f"{self._name} refused access ({refusal}). Check the key in {self._key_variable}.")
+
+    def _spent(self, refusal: RefusalError) -> SetupError:
+        return SetupError(
+            f"The quota at {self._name} is spent ({refusal}). Raise it or wait, then repeat the command to resume."
+        )
+
+    async def _get(self, path: str, **query: str) -> Any:
+        return await self._send("GET", path, query, None, _LIST_SECONDS)
+
+    async def _post(self, path: str, body: dict[str, Any]) -> Any:
+        return await self._send("POST", path, {}, body, None)  # The runner sets the deadline.
+
+    async def _send(self, method: str, path: str, query: dict[str, str], body: object, seconds: float | None) -> Any:
+        content = bytearray()
+        try:
+            async with self._client.stream(
+                method,
+                self._url + path,
+                params=self._query | query,
+                json=body,
+                timeout=httpx2.Timeout(seconds, connect=_CONNECT_SECONDS),
+            ) as response:
+                async for chunk in response.aiter_bytes():
+                    content += chunk
+                    if len(content) > REPLY_BYTES:
+                        raise CallError("too-large", f"the reply is over {REPLY_BYTES} bytes")
+        except httpx2.HTTPError as error:
+            raise CallError("connection", describe(error), retry=True) from error
+        if response.status_code != 200:
+            raise RefusalError(response.status_code, _message(content), _seconds(response.headers.get("retry-after")))
+        return json.loads(content)
+
+
+def read_key(*variables: str) -> str:
+    """The first of these environment variables that is set, protected from now on."""
+    for variable in variables:
+        if key := os.environ.get(variable, "").strip():
+            protect(key)
+            if not (key.isascii() and key.isprintable()):
+                raise SetupError(f"{variable} holds characters that no key has. Copy the key again.")
+            return key
+    return ""
+
+
+def describe(error: Exception) -> str:
+    return clean(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
+def _message(content: bytearray) -> str:
+    try:
+        body = json.loads(content)
+        error = body.get("error") or body
+        message = error if isinstance(error, str) else error["message"]
+    except _MISSHAPEN:
+        return ""
+    return clean(" ".join(str(message).split()))[:300]
+
+
+def _seconds(header: str | None) -> float | None:
+    try:
+        seconds = float(header or "")
+    except ValueError:
+        return None
+    return seconds if 0 <= seconds < math.inf else None
