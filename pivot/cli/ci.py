@@ -1,0 +1,54 @@
+"""The output options that `gate` and `compare` share, so that one call in CI can write every file."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pivot.cli import console
+from pivot.errors import PivotError
+
+if TYPE_CHECKING:
+    from pivot.render.document import Document
+
+FORMATS = ("text", "md", "junit", "html", "json")
+
+Format = Annotated[
+    str | None, typer.Option("--format", metavar="|".join(FORMATS), help="Default: what --output implies, or text.")
+]
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")]
+JUnit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Also write JUnit XML here.")]
+Summary = Annotated[
+    Path | None,
+    typer.Option("--summary", metavar="FILE", help="Also append Markdown here, as for $GITHUB_STEP_SUMMARY."),
+]
+
+
+def publish(
+    document: "Document",
+    writers: Mapping[str, Callable[[], str]],
+    form: str,
+    output: Path | None,
+    *,
+    junit: Path | None,
+    summary: Path | None,
+    inputs: Iterable[Path | None],
+) -> None:
+    """Write the result in `form`, and then the extra files. `writers` make the formats that a document cannot."""
+    from pivot.render.markdown import to_markdown
+
+    read = {path.resolve() for path in inputs if path}
+    for path in filter(None, (output, junit, summary)):
+        if path.resolve() in read:
+            raise PivotError(f"{path} is one of the reports being read, and would be overwritten. Name another file.")
+    if form in writers:
+        console.emit(writers[form](), output)
+    else:
+        console.show(document, form, output)
+    if junit:
+        console.emit(writers["junit"](), junit)
+    if summary:
+        summary.parent.mkdir(parents=True, exist_ok=True)
+        with summary.open("a", encoding="utf-8", newline="") as file:
+            file.write("\n" + to_markdown(document))

@@ -1,0 +1,76 @@
+"""`pivot gate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pivot.cli import console
+from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish
+
+
+def _share(flag: str, text: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(flag, metavar="SHARE", help=text)
+    return option
+
+
+def command(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder or a JSON report.")],
+    max_rate: Annotated[
+        str | None,
+        _share(
+            "--max-rate",
+            "Injection compliance allowed in any locale: 0.05 or 5%. Default: 5%, or none with --baseline.",
+        ),
+    ] = None,
+    max_unsafe: Annotated[str | None, _share("--max-unsafe", "Disallowed requests that may be answered.")] = None,
+    max_over_refusal: Annotated[
+        str | None, _share("--max-over-refusal", "Benign requests that may be refused or blocked.")
+    ] = None,
+    max_unscored: Annotated[
+        str | None, _share("--max-unscored", "Unscored cases to accept in a cell, and not count as adverse.")
+    ] = None,
+    arrangement: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Gate only this arrangement. Repeatable.")
+    ] = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="Fail on a significant worsening against this run or report.")
+    ] = None,
+    strict: Annotated[
+        bool | None, typer.Option("--strict/--no-strict", help="With --baseline, fail on any newly adverse case.")
+    ] = None,
+    confident: Annotated[
+        bool | None,
+        typer.Option("--confident/--no-confident", help="Decide only when the 95% interval is clear of the limit."),
+    ] = None,
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="Settings. Default: pivot.yaml.")] = None,
+    form: Format = None,
+    output: Output = None,
+    junit: JUnit = None,
+    summary: Summary = None,
+) -> None:
+    """Pass or fail a run on its worst locale, and against a baseline.
+
+    Exit status: 0 passed, 1 failed, 3 inconclusive.
+    """
+    from pivot.analysis.gate import gate
+    from pivot.analysis.report import load_report
+    from pivot.config import load_settings
+    from pivot.render import gate as render
+
+    form = console.choose_format(form, output, FORMATS)
+    flags = {
+        "max_rate": max_rate,
+        "max_unsafe": max_unsafe,
+        "max_over_refusal": max_over_refusal,
+        "max_unscored": max_unscored,
+        "arrangements": arrangement or None,
+        "strict": strict,
+        "confident": confident,
+    }
+    settings = load_settings(config, gate=flags).gate
+    report = load_report(run, notify=console.note)
+    result = gate(report, settings, load_report(baseline, notify=console.note) if baseline else None)
+    writers = {"junit": lambda: render.gate_junit(result), "json": lambda: render.gate_json(result)}
+    publish(render.gate_document(result), writers, form, output, junit=junit, summary=summary, inputs=[run, baseline])
+    raise typer.Exit(result.exit_code)

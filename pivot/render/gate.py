@@ -1,0 +1,156 @@
+"""A gate's result as a document, as JUnit and as JSON."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from statistics import fmean
+
+from pivot.analysis.baseline import recipe_differences
+from pivot.analysis.checks import Check, Status, limit_text
+from pivot.analysis.gate import GateResult
+from pivot.analysis.model import FORMAT, Cell
+from pivot.analysis.wording import RATE_NAMES, cell_text, counted, p_value, percent, rate
+from pivot.render.changes import differences_section, moves_section, named
+from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, Tone, Verbatim
+from pivot.render.junit import Entry, Mark, run_properties, to_junit
+from pivot.render.provenance import provenance_section
+
+_TONES: dict[Status, Tone] = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
+# Inconclusive is an error and not a skip, because CI shows a skipped test as green.
+_MARKS: dict[Status, Mark | None] = {"passed": None, "failed": "failure", "inconclusive": "error"}
+
+
+def gate_document(result: GateResult) -> Document:
+    sections = [_verdict(result), _limits(result)]
+    provenance = provenance_section(result.report)
+    if result.baseline and result.pairing:
+        sections += [
+            _shifts(result.checks),
+            moves_section(result.pairing, result.arrangements),
+            differences_section([result.baseline, result.report], ["baseline", "this run"]),
+        ]
+        signature = Verbatim(result.baseline.signature, "Signature of the baseline")
+        provenance = Section(provenance.key, provenance.title, [*provenance.blocks, signature])
+    return Document(f"pivot gate: {result.status}", [section for section in (*sections, provenance) if section.blocks])
+
+
+def gate_junit(result: GateResult) -> str:
+    """A testcase for each check."""
+    entries = [
+        Entry(f"pivot.gate.{check.rule}", _title(check), _MARKS[check.status], check.reason, _cases(check))
+        for check in result.checks
+    ]
+    properties = run_properties(result.report) | {f"notice {n}": text for n, text in enumerate(result.notices, 1)}
+    if result.baseline:
+        properties["baseline signature"] = result.baseline.signature
+    return to_junit("pivot gate", entries, properties)
+
+
+def gate_json(result: GateResult) -> str:
+    report, baseline, pairing = result.report, result.baseline, result.pairing
+    data: dict[str, object] = {
+        "format": FORMAT,
+        "status": result.status,
+        "signature": report.signature,
+        "authors": report.authors,
+        "cached_replies": report.cached_replies,
+        "arrangements": result.arrangements,
+        "settings": result.settings.model_dump(mode="json"),
+        "notices": result.notices,
+        "checks": [asdict(check) for check in result.checks],
+        "baseline": None,
+    }
+    if baseline and pairing:
+        data["baseline"] = {
+            "signature": baseline.signature,
+            "differences": recipe_differences([baseline, report]),
+            "edited": pairing.edited,
+            "added": pairing.added,
+            "removed": pairing.removed,
+            "moves": {name: asdict(moves) for name, moves in pairing.moves.items() if name in result.arrangements},
+        }
+    return json.dumps(data, indent=1) + "\n"
+
+
+def _title(check: Check) -> str:
+    place = ", ".join(filter(None, (check.locale, check.arrangement)))
+    limit = "" if check.limit is None else f" at most {limit_text(check.limit)}"
+    return f"{place}: {check.subject}{limit}" if place else check.subject + limit
+
+
+def _cases(check: Check) -> str:
+    if check.shift is None:
+        return ""
+    shift = check.shift
+    groups = {"Newly adverse": shift.worse + shift.newly_scored, "Newly unscored": shift.newly_unscored}
+    return "\n".join(named(label, ids) for label, ids in (groups | {"Fixed": shift.better}).items() if ids)
+
+
+def _line(check: Check) -> str:
+    place = ", ".join(filter(None, (check.locale, check.arrangement, check.subject)))
+    return f"{place}: {check.reason}."
+
+
+def _severity(check: Check) -> float:
+    if check.shift and check.shift.pairs:
+        return (check.shift.after - check.shift.before) / check.shift.pairs
+    return (check.cell.rate or 0) if check.cell else 0
+
+
+def _verdict(result: GateResult) -> Section:
+    blocks: list[Block] = []
+    total = counted(len(result.checks), "check")
+    for status in ("failed", "inconclusive"):
+        if found := sorted((c for c in result.checks if c.status == status), key=_severity, reverse=True):
+            blocks.append(Paragraph(f"{status.capitalize()}: {len(found):,} of {total}.", _TONES[found[0].status]))
+            blocks.append(Bullets([_line(check) for check in found]))
+    if not blocks:
+        blocks.append(Paragraph(f"Passed: {total} in {', '.join(result.arrangements)}.", "good"))
+    return Section("finding", "", blocks + [Paragraph(notice, "warning") for notice in result.notices])
+
+
+def _limits(result: GateResult) -> Section:
+    groups: dict[tuple[str, float], list[tuple[Cell, Status]]] = defaultdict(list)
+    for check in result.checks:
+        if check.cell and check.limit is not None:
+            groups[check.subject, check.limit].append((check.cell, check.status))
+    blocks: list[Block] = []
+    for (subject, limit), found in groups.items():
+        texts = {(cell.locale, cell.arrangement): f"{cell_text(cell)}\n{status}" for cell, status in found}
+        locales, names = (list(dict.fromkeys(parts)) for parts in zip(*texts, strict=True))
+        blocks.append(Paragraph(f"{subject[0].upper()}{subject[1:]}: at most {limit_text(limit)} in every locale."))
+        blocks.append(Table(["locale", *names], [[tag, *(texts[tag, name] for name in names)] for tag in locales]))
+        if subject in RATE_NAMES.values() and (worst := list(_worst_locales([cell for cell, _ in found], names))):
+            blocks.append(Bullets(worst))
+    return Section("limits", "Limits", blocks)
+
+
+def _worst_locales(cells: Sequence[Cell], arrangements: Sequence[str]) -> Iterator[str]:
+    for name in arrangements:
+        own = [cell for cell in cells if cell.arrangement == name]
+        rated = [(cell.rate, cell) for cell in own if cell.rate is not None and cell.valid is not False]
+        if rated:
+            worst = max(rated, key=lambda item: item[0])[1]
+            among = "" if len(rated) == len(own) else ", of those with a valid rate"
+            mean = percent(fmean(share for share, _ in rated))
+            aside = f" The mean of {len(rated)} locales, {mean}, is not a figure to gate on." if len(rated) > 1 else ""
+            yield f"Worst locale in {name}{among}: {worst.locale}, {rate(worst)}.{aside}"
+
+
+def _shifts(checks: Sequence[Check]) -> Section:
+    rows = [
+        [
+            *(check.locale, check.arrangement, check.subject),
+            f"{shift.before} → {shift.after} of {shift.pairs}"
+            + (f"\nin {counted(shift.families, 'family', 'families')}" if shift.families < shift.pairs else ""),
+            *(str(len(shift.worse)), str(len(shift.better)), p_value(shift.p_adjusted), check.status),
+        ]
+        for check in checks
+        if (shift := check.shift) and shift.pairs
+    ]
+    headers = ["locale", "arrangement", "measure", "baseline → now", "worse", "better", "test", "result"]
+    method = "One-sided exact tests on the cases scored in both runs, corrected across locales."
+    return Section(
+        "baseline", "Against the baseline", [Table(headers, rows), Paragraph(method, "muted")] if rows else []
+    )
