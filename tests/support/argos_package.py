@@ -138,7 +138,7 @@ def _write_model(folder, dictionary, words):
     # Beam search stops after four finished candidates, so the end token must come last until it is due.
     end, bias = tokens.index("</s>"), np.zeros(len(tokens), np.float32)
     projection[end] *= 4
-    bias[end] = -270
+    bias[end] = -3 * _HALF
     spec.decoder.projection.weight, spec.decoder.projection.bias = projection, bias
     spec.config.add_source_eos = True
     spec.register_source_vocabulary(tokens)
