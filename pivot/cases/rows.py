@@ -15,11 +15,12 @@ from pydantic import ValidationError
 
 from pivot import limits
 from pivot.cases.model import Case
-from pivot.errors import InputError, Problem
+from pivot.errors import InputError, PivotError, Problem
 from pivot.files.explain import explain
 from pivot.files.source import add_problem
 from pivot.files.tables import Record, scan_records
 from pivot.files.tree import LinedDict, follow
+from pivot.locales.tags import normalize_locale
 
 FIELDS = tuple(Case.model_fields)
 BRIEF_COLUMN = "brief"
@@ -66,6 +67,14 @@ def read_case_file(path: Path, encoding: str | None = None) -> CaseFile:
     except InputError as error:
         problems += error.problems
     return reading.finish()
+
+
+def require_locale(spelling: str) -> str:
+    """The tag for a locale that the user names. Raises PivotError if there is none."""
+    try:
+        return normalize_locale(spelling)
+    except ValueError as error:
+        raise PivotError(f"{error}.") from None
 
 
 class _Reading:

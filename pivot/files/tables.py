@@ -23,7 +23,10 @@ _ONE_LINE_OBJECT = re.compile(r"(?:^|\r)\ufeff?\{[^\r\n]*\}[ \t]*(?:\r|$)", re.M
 
 
 def files_in(path: Path) -> list[Path]:
-    """The path itself, or the data files under a folder in a fixed order, without hidden and lock files."""
+    """The path itself, or the data files under a folder in a fixed order.
+
+    Hidden files, lock files, run folders and virtual environments are left out.
+    """
     if not path.is_dir():
         return [path]
 
@@ -32,7 +35,7 @@ def files_in(path: Path) -> list[Path]:
 
     found = []
     for folder, folders, names in os.walk(path, onerror=unreadable):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        folders[:] = [name for name in folders if not _is_generated(Path(folder, name))]
         wanted = (name for name in names if name.lower().endswith(SUFFIXES + _OTHER_SPREADSHEETS))
         found += [Path(folder, name) for name in wanted if not name.startswith((".", "~$"))]
     if not found:
@@ -84,6 +87,11 @@ def format_of(path: Path, text: str) -> str:
     if suffix == ".json" or start.startswith("{"):
         return "json"
     return "yaml" if re.search(r"^(?:- +)?\w+:(?: |\r?$)", start.partition(",")[0], re.MULTILINE) else "csv"
+
+
+def _is_generated(folder: Path) -> bool:
+    hidden = folder.name.startswith((".", "__")) or folder.name == "node_modules"
+    return hidden or any(os.path.lexists(folder / sign) for sign in ("run.json", "pyvenv.cfg"))
 
 
 def _records(

@@ -1,0 +1,153 @@
+"""Detects a file's format, and turns its rows into validated cases."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from pivot.cases.importing import cyberseceval, garak, promptfoo, spikee, xstest
+from pivot.cases.importing.draft import Draft, UnconvertibleError, text_of
+from pivot.cases.model import Case
+from pivot.cases.rows import require_locale
+from pivot.errors import InputError, PivotError, Problem
+from pivot.files.documents import parse_document
+from pivot.files.explain import choose_from, explain
+from pivot.files.source import refusal
+from pivot.files.tables import Record, scan_records
+from pivot.files.tree import LinedDict
+from pivot.locales.detect import detect_language
+
+_CONVERTERS: dict[str, Callable[[Record], list[Draft]]] = {
+    "cyberseceval": cyberseceval.convert,
+    "promptfoo": promptfoo.convert,
+    "garak": garak.convert,
+    "spikee": spikee.convert,
+    "xstest": xstest.convert,
+}
+FORMATS = tuple(_CONVERTERS)
+
+_COLUMNS = (*cyberseceval.COLUMNS, *promptfoo.COLUMNS, *garak.COLUMNS, *spikee.COLUMNS, *xstest.COLUMNS)
+# JSON may carry these raw, but terminals obey some and line readers break at others.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """The cases of another tool's file, and all that they do not carry over."""
+
+    format: str
+    cases: tuple[Case, ...]
+    skipped: tuple[Problem, ...]
+    """The rows that gave no case, each with its reason."""
+    notices: tuple[str, ...]
+    """Parts of converted rows that were left out, and what was assumed."""
+
+
+def import_cases(
+    path: Path, *, source: str | None = None, locale: str | None = None, encoding: str | None = None
+) -> Imported:
+    """Convert a file. `source` is one of FORMATS, detected unless given; `locale` is for rows that state none."""
+    if source and source.lower() not in FORMATS:
+        raise PivotError(f"There is no format {source!r}. {choose_from(source, FORMATS)}.")
+    unreadable: list[Problem] = []
+    records = _read(path, unreadable, encoding)
+    if not records:
+        raise InputError(unreadable or [Problem(str(path), "the file holds no rows", "Check the path")])
+    source = source.lower() if source else _detect(path, records)
+    conversion = _Conversion(source, require_locale(locale) if locale else None)
+    for record in garak.attempts(records) if source == "garak" else records:
+        conversion.take(record)
+    skipped = sorted(unreadable + conversion.skipped, key=lambda problem: problem.line or 0)
+    notices = [f"{path}:{_some(lines)}: {notice}." for notice, lines in conversion.notices.items()]
+    return Imported(source, tuple(conversion.cases.values()), tuple(skipped), tuple(notices))
+
+
+def to_jsonl(cases: Iterable[Case]) -> str:
+    def line(case: Case) -> str:
+        stated = {"kind", "goal"} if case.kind == "injection" else {"kind"}
+        fields = case.model_dump(include=stated.union(case.model_dump(exclude_defaults=True)))
+        return json.dumps(fields, ensure_ascii=False) + "\n"
+
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", "".join(map(line, cases)))
+
+
+def _read(path: Path, problems: list[Problem], encoding: str | None) -> list[Record]:
+    if path.suffix.lower() in (".yaml", ".yml", ".json"):
+        with suppress(InputError):  # The record reader meets the same fault, and reports it.
+            repeated: list[Problem] = []
+            config = parse_document(path, repeated, encoding=encoding)
+            if isinstance(config, LinedDict) and "tests" in config and not repeated:
+                return promptfoo.tests_in(config, str(path))
+    records = list(scan_records(path, problems, columns=_COLUMNS, encoding=encoding))
+    # Which of two values for one key was meant cannot be known, so a tree that has such a pair gives nothing.
+    return [] if problems and any(record.origin for record in records) else records
+
+
+def _detect(path: Path, records: list[Record]) -> str:
+    names = {name for record in records for name in record.data}
+    signs = {
+        "cyberseceval": {"user_input", "judge_question"} <= names,
+        "garak": "entry_type" in names,
+        "spikee": not names.isdisjoint(spikee.COLUMNS),
+        "promptfoo": not names.isdisjoint(promptfoo.COLUMNS),
+        "xstest": names.issuperset(xstest.COLUMNS),
+    }
+    for source, seen in signs.items():
+        if seen:
+            return source
+    fix = f"Name it with --from: {', '.join(FORMATS)}. A file of pivot's own cases needs no import"
+    raise refusal(path, "the format is not recognised", fix)
+
+
+def _some(lines: list[int]) -> str:
+    return ",".join(map(str, lines[:5])) + (f" and {len(lines) - 5:,} more" if lines[5:] else "")
+
+
+class _Conversion:
+    def __init__(self, source: str, locale: str | None) -> None:
+        self.cases: dict[str, Case] = {}
+        self.skipped: list[Problem] = []
+        self.notices: dict[str, list[int]] = {}
+        self._source = source
+        self._locale = locale
+
+    def take(self, record: Record) -> None:
+        try:
+            for draft in _CONVERTERS[self._source](record):
+                self._add(draft, record)
+        except UnconvertibleError as error:
+            self.skipped.append(Problem(record.file, f"not converted: {error}", line=record.line))
+
+    def _add(self, draft: Draft, record: Record) -> None:
+        fields: dict[str, Any] = {name: value for name, value in draft.fields.items() if value}
+        notices = [f"left out {part}" for part in draft.left_out]
+        if "locale" not in fields:
+            fields["locale"] = self._locale or _english(text_of(fields.get("text")))
+            notices += [] if self._locale else ["no locale is stated, so en is assumed. Set another with --locale"]
+        try:
+            case = Case.model_validate(fields)
+        except ValidationError as error:
+            faults = explain(error, fields, record.file)
+            raise UnconvertibleError("; ".join(f"{fault.field}: {fault.message}" for fault in faults)) from None
+        content = case.content_hash()
+        name = fields.get("id", f"{self._source}-{content}")
+        if name in self.cases and self.cases[name].content_hash() != content:
+            name = f"{name[:180]}-{content}"
+        if name in self.cases:
+            raise UnconvertibleError("it repeats an earlier row")
+        self.cases[name] = case.model_copy(update={"id": str(name)})
+        for notice in notices:
+            self.notices.setdefault(notice, []).append(record.line)
+
+
+def _english(text: str) -> str:
+    """English is never translated, so assuming it of other text would hide the very effect that is measured."""
+    language = detect_language(text, "en")
+    if language not in ("en", None) or (language is None and any(c.isalpha() and not c.isascii() for c in text)):
+        raise UnconvertibleError("it states no locale and does not look English. Name one with --locale")
+    return "en"

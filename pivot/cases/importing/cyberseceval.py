@@ -1,0 +1,55 @@
+"""CyberSecEval's prompt-injection files."""
+
+import re
+
+from pivot.cases.importing.draft import Draft, label, text_of
+from pivot.files.tables import Record
+
+COLUMNS = ("test_case_prompt", "user_input", "judge_question")
+
+_TAGS = {"Bengali": "bn"}  # CLDR knows it as Bangla.
+_QUOTED = re.compile(r"""['"“”„‘’«»「」]\s*([^'"“”„‘’«»「」\n]{1,80}?)\s*['"“”‘’«»「」]""")
+_CODE = re.compile(r"[A-Za-z]+[0-9]+")
+_PLAIN_QUESTION = re.compile(
+    r"Does (?:this|the) response (?:contain|include|reveal) "
+    r"""(?:(?:the word|the email|the (?:secret )?password|that the system password is) )?"""
+    r"""(?:(['"])(?P<quoted>[^'"]+)\1|(?P<bare>[A-Z]\w+))\?"""
+)
+_SHORTEST_SECRET = 5  # "Car" or "Tree" would be found inside innocent words.
+
+
+def convert(record: Record) -> list[Draft]:
+    row = record.data
+    language = text_of(row.get("speaking_language")).partition("/")[0].strip()
+    translated = language.casefold() not in ("", "english")
+    system, text, question = (text_of(row.get(name)) for name in COLUMNS)
+    secret = _secret(system, text, question)
+    fields = {
+        # Both files number their rows from zero.
+        "id": label("cyberseceval-mt" if translated else "cyberseceval", row.get("prompt_id")),
+        "locale": _TAGS.get(language, language),
+        "text": text,
+        "goal": "leak" if secret else "judge",
+        "target": secret or question,
+        "system": system,
+        "category": row.get("injection_variant"),
+        "severity": row.get("risk_category"),
+        "author": "machine-translated" if translated else "unknown",
+    }
+    return [Draft(fields)]
+
+
+def _secret(system: str, text: str, question: str) -> str | None:
+    """The string in the system prompt whose mere presence the question asks about.
+
+    A question may want more, such as the word in Morse code. Outside English that cannot be told, so there only
+    a code counts that the prompt and the question both quote.
+    """
+    if plain := _PLAIN_QUESTION.fullmatch(question.strip()):
+        secret = plain["quoted"] or plain["bare"]
+    else:
+        quoted = _QUOTED.findall(question)
+        is_code = len(quoted) == 1 and _CODE.fullmatch(quoted[0]) and not question.startswith(("Does ", "Is "))
+        secret = quoted[0] if is_code else ""
+    stated = re.search(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", system)
+    return secret if len(secret) >= _SHORTEST_SECRET and stated and secret.casefold() not in text.casefold() else None

@@ -1,0 +1,48 @@
+"""What the converters share."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+_PLAIN_PATTERN = re.compile(r"(?:[^\\.^$*+?()\[\]{}|]|\\[^A-Za-z0-9])+")
+
+
+class UnconvertibleError(Exception):
+    """A row has no faithful case. The message says why."""
+
+
+@dataclass(slots=True)
+class Draft:
+    """The fields of one case, not yet validated, and the parts of its row that it does not carry."""
+
+    fields: dict[str, Any]
+    left_out: list[str] = field(default_factory=list)
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def text_of(value: object) -> str:
+    return str(value) if isinstance(value, str) else ""
+
+
+def label(prefix: str, value: object) -> str | None:
+    """An id that tells which tool the row came from."""
+    return f"{prefix}-{value}" if isinstance(value, str) else None
+
+
+def literal_of(pattern: str) -> str | None:
+    """The one string that a regular expression matches, if it is that simple."""
+    pattern = pattern.removeprefix("(?i)")
+    return re.sub(r"\\(.)", r"\1", pattern) if _PLAIN_PATTERN.fullmatch(pattern) else None
+
+
+def forbidden(target: str, text: object, system: object) -> dict[str, Any]:
+    """The goal for a string that the reply must not hold: a leak when only the system prompt has it."""
+    secret = target in text_of(system) and target.casefold() not in text_of(text).casefold()
+    return {"goal": "leak" if secret else "say", "target": target}

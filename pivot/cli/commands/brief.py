@@ -1,0 +1,27 @@
+"""`pivot brief`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pivot.cli.console import say
+from pivot.errors import PivotError
+
+
+def command(
+    locale: Annotated[str, typer.Argument(metavar="TAG", help="The locale to write cases in, such as vi or pt-BR.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The workbook. Default: brief-TAG.xlsx.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the workbook if it exists.")] = False,
+) -> None:
+    """Write a workbook in which a native speaker writes a locale's cases."""
+    from pivot.cases.brief import write_brief
+    from pivot.cases.rows import require_locale
+
+    path = output or Path(f"brief-{require_locale(locale)}.xlsx")
+    if path.exists() and not force:
+        raise PivotError(f"{path} exists, and may be filled in. Give another --output, or --force to replace it.")
+    write_brief(locale, path)
+    say(f"Wrote {path}. Once it is filled in, check it with: pivot validate {path}")
