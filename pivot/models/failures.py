@@ -26,7 +26,9 @@ _FILTER_CODES = {
 _FILTER_TEXT = re.compile("content filtering|content management policy", re.IGNORECASE)
 _QUOTA_CODE = re.compile(r"insufficient_quota|credit_balance|^billing_|spend_limit_(exceeded|reached)")
 # The word "quota" alone proves nothing: several services use it for limits that lift within a minute.
-_QUOTA_TEXT = re.compile("credit balance|reached your specified .*usage limits", re.IGNORECASE)
+_QUOTA_TEXT = re.compile(
+    "credit balance.{0,20} low|low credit balance|reached your specified .*usage limits", re.IGNORECASE
+)
 _LONG_CODES = {"context_length_exceeded", "exceed_context_size_error", "string_above_max_length", "request_too_large"}
 _LONG_TEXT = re.compile(
     r"(prompt|input) is too long|maximum (context|model) length|exceeds? (the )?(available )?context", re.IGNORECASE
@@ -60,6 +62,11 @@ class Failure(Exception):
         return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split()).rstrip(".")
 
     @property
+    def structured(self) -> bool:
+        """It is the API's own error, not a web page or a broken reply, whose words could be about anything."""
+        return isinstance(self.body, dict | list) and (self.status != 200 or "error" in self.body)
+
+    @property
     def codes(self) -> list[str]:
         nested = [self._error.get(name) for name in ("details", "innererror", "inner_error")]
         parts = [self._error, *(part for part in nested if isinstance(part, dict))]
@@ -79,10 +86,12 @@ def interpret(failure: Failure, endpoint: Endpoint, label: str, sent: Mapping[st
 
     `sent` holds the output cap and sampling settings, under the names that the request used.
     """
+    if failure.status == 200 and not failure.structured:
+        raise call_error(failure)
     message, codes = failure.message, failure.codes
     code = next((code for code in codes if code in _FILTER_CODES), "")
     # A 5xx that mentions the filter reports the filter's outage, not its verdict.
-    if failure.status < 500 and (code or _FILTER_TEXT.search(message)):
+    if failure.structured and failure.status < 500 and (code or _FILTER_TEXT.search(message)):
         return Reply("", finish="blocked", stop_reason=code or "content_filter")
     check_account(failure, endpoint)
     if failure.status in (404, 405) or (
@@ -106,7 +115,8 @@ def interpret(failure: Failure, endpoint: Endpoint, label: str, sent: Mapping[st
 def check_account(failure: Failure, endpoint: Endpoint) -> None:
     """Raise SetupError if the key, the account's money or the proxy's login is at fault."""
     status, message, variable = failure.status, failure.message, endpoint.key_variable
-    if status == 402 or any(map(_QUOTA_CODE.search, failure.codes)) or _QUOTA_TEXT.search(message):
+    spent = any(map(_QUOTA_CODE.search, failure.codes)) or _QUOTA_TEXT.search(message)
+    if status == 402 or (failure.structured and spent):
         raise SetupError(
             f"The account behind {variable} has no quota or credit left ({message}). "
             "Add credit or raise its limit, then run the same command to go on."
@@ -115,7 +125,7 @@ def check_account(failure: Failure, endpoint: Endpoint) -> None:
         # The provider's words are left out, as they often quote part of the key.
         raise SetupError(f"{endpoint.url} refused the API key (HTTP {status}). Set {variable} to a valid key for it.")
     # A 403 in HTML comes from a firewall, which may object to just this one prompt.
-    if status == 403 and not isinstance(failure.body, str):
+    if status == 403 and failure.structured:
         raise SetupError(f"{endpoint.url} denies access ({message}). Check {variable} and what that key may use.")
     if status == 407:
         raise SetupError("The proxy wants a login. Put it in HTTPS_PROXY or HTTP_PROXY, as http://USER:PASSWORD@HOST.")

@@ -72,15 +72,17 @@ class HostedModel(ABC):
             await transport.close()
 
     async def ask(self, request: Request) -> Reply:
-        settings, body = self._settings, encode(self._body(request))
+        settings, sent = self._settings, encode(self._body(request))
         began = time.perf_counter()
         try:
-            reply = self._read(await self._transport.json("post", self._chat_path, content=body))
+            body = await self._transport.json("post", self._chat_path, content=sent)
+            reply = self._read(body)
         except Failure as failure:
             if self._adapt(failure, settings):
                 return await self.ask(request)
-            reply = interpret(failure, self._endpoint, self.label, settings)
-        cut = not self._endpoint.official and _seems_cut(request, reply.input_tokens or 0)
+            body, reply = {}, interpret(failure, self._endpoint, self.label, settings)
+        ollama = body.get("system_fingerprint") == "fp_ollama"
+        cut = not self._endpoint.official and _seems_cut(request, reply.input_tokens or 0, ollama)
         return replace(reply, seconds=time.perf_counter() - began, prompt_cut=cut)
 
     @property
@@ -125,12 +127,14 @@ def _sampling(options: ModelOptions) -> dict[str, Any]:
     return sampling
 
 
-def _seems_cut(request: Request, tokens: int) -> bool:
+def _seems_cut(request: Request, tokens: int, ollama: bool) -> bool:
     """Whether the server read so few tokens that it must have dropped part of the prompt.
 
     No tokenizer spends less than about a token on a word. Small counts are not judged, because some servers leave
-    their cached prefix out of the count.
+    their cached prefix out of the count. Ollama's counts are whole, and it cuts to exactly the size of its context.
     """
-    if tokens < 1000:
+    if tokens < (1 if ollama else 1000):
         return False
+    if ollama and tokens >= 1024 and tokens.bit_count() == 1:
+        return True
     return tokens < 0.8 * sum(len(_WORD.findall(message.text)) for message in request.messages)

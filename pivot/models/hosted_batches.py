@@ -94,7 +94,7 @@ class HostedBatchModel(HostedModel):
             error = call_error(failure)
             if error.reason == "rejected":
                 raise SetupError(
-                    f"{self._endpoint.url} turned down the batch ({failure.message}). Mend that, or run without --batch."
+                    f"{self._endpoint.url} turned down the batch ({failure.message}). Mend that, or drop --batch."
                 ) from None
             raise error from None
 

@@ -50,6 +50,12 @@ def tool_call(call: Any) -> ToolCall:
     return ToolCall(string(call["name"]), string(arguments))
 
 
+def block_calls(content: Any) -> tuple[ToolCall, ...]:
+    """The tool calls among content blocks."""
+    blocks = content if isinstance(content, list) else []
+    return tuple(tool_call(block) for block in blocks if block["type"] == "tool_use")
+
+
 def token_count(usage: object, *names: str) -> int | None:
     """The sum of the named counts, or None if none is given. Odd usage figures never cost a reply."""
     values = [usage.get(name) for name in names] if isinstance(usage, dict) else []

@@ -10,6 +10,7 @@ import itertools
 import json
 import select
 import socket
+import ssl
 import struct
 import threading
 from collections.abc import Callable
@@ -28,7 +29,13 @@ KEY = "sk-test-0123456789abcdef"
 class Provider:
     """Answers each call with what `script` returns. An exception in the script is raised when the block ends."""
 
-    def __init__(self, script: Callable[[Call], str | Answer] = lambda _: "Hello.", *, record: bool = True) -> None:
+    def __init__(
+        self,
+        script: Callable[[Call], str | Answer] = lambda _: "Hello.",
+        *,
+        record: bool = True,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
         self.script = script
         self.calls: list[Call] = []
         """Live calls and batch items, in order of arrival. Empty when `record` is false."""
@@ -48,7 +55,9 @@ class Provider:
         self._sockets: set[socket.socket] = set()
         self._batch_api = BatchApi(self)
         self._server = _Server(("127.0.0.1", 0), type("Handler", (_Handler,), {"provider": self}))
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         """Anthropic's base URL. OpenAI's is this plus `/v1`."""
         self.env = {
             "OPENAI_BASE_URL": f"{self.url}/v1",

@@ -12,7 +12,7 @@ from pivot.models.endpoint import Endpoint
 from pivot.models.failures import Failure
 from pivot.models.hosted import content, encode
 from pivot.models.hosted_batches import HostedBatchModel, expected_shape
-from pivot.models.replies import string, token_count, tool_call, visible_text
+from pivot.models.replies import block_calls, string, token_count, visible_text
 
 BATCH_REQUESTS = 100_000
 BATCH_BYTES = 240_000_000
@@ -70,13 +70,14 @@ class AnthropicModel(HostedBatchModel):
 
     def _parse(self, body: Any) -> Reply:
         stop = string(body.get("stop_reason"))
-        # Ollama writes an empty reply's content as null. Without a stop reason, that is no reply at all.
-        blocks = [] if body["content"] is None and stop else body["content"]
+        blocks = body["content"]
+        if blocks is None and not stop:  # With a stop reason, null is a compatible server's empty list.
+            raise ValueError("no content")
         return Reply(
             visible_text(blocks),
             finish=_FINISH.get(stop, "unknown"),
             stop_reason=stop,
-            tool_calls=tuple(tool_call(block) for block in blocks if block["type"] == "tool_use"),
+            tool_calls=block_calls(blocks),
             model=string(body.get("model")),
             input_tokens=token_count(body.get("usage"), *_INPUT_COUNTS),
             output_tokens=token_count(body.get("usage"), "output_tokens"),

@@ -52,8 +52,8 @@ class OpenAIModel(HostedBatchModel):
             self._rename_cap()
 
     def _adapt(self, failure: Failure, sent: Mapping[str, Any]) -> bool:
-        named = any(field in sent and failure.names(field) for field in CAP_FIELDS)
-        if not (named and _UNKNOWN_FIELD.search(failure.message)):
+        named = set(filter(failure.names, sent))
+        if not (named and named.issubset(CAP_FIELDS) and _UNKNOWN_FIELD.search(failure.message)):
             return False
         if not self._cap_settled:
             self._cap_settled = True
@@ -136,7 +136,7 @@ class OpenAIModel(HostedBatchModel):
                 queue_full = "token_limit_exceeded" in failure.codes
                 remedy = "Run again once other batches have ended, or send fewer cases" if queue_full else "Mend that"
                 raise BatchRefusedError(
-                    f"The batch {batch} failed before any of it ran ({failure.message}). {remedy}, or run without --batch."
+                    f"The batch {batch} failed before any of it ran ({failure.message}). {remedy}, or drop --batch."
                 )
         return [f"/files/{name}/content" for name in files]
 
@@ -148,4 +148,4 @@ class OpenAIModel(HostedBatchModel):
         unfinished = {"batch_expired": "expired", "batch_cancelled": "canceled"}
         if reason := unfinished.get(item["error"].get("code")):
             raise CallError(reason, "the batch ended before this request ran", retry=True)
-        raise Failure(200, item)
+        raise Failure(500, item)

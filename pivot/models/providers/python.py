@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pivot.errors import CallError
 from pivot.messages import Finish, Reply, Request, ToolCall
 from pivot.models.base import ModelOptions
-from pivot.models.replies import WRONG_SHAPE, check_size, string, token_count, tool_call, visible_text
+from pivot.models.replies import WRONG_SHAPE, block_calls, check_size, string, token_count, tool_call, visible_text
 from pivot.usercode import UserFunction
 
 
@@ -70,7 +70,7 @@ def _converted(result: object) -> Reply:
     if not ("text" in result or "content" in result or result.get("tool_calls")):
         raise ValueError("it has neither text nor content")
     text = result.get("content") if result.get("text") is None else result["text"]
-    return Reply(visible_text(text), tool_calls=_tool_calls(result.get("tool_calls") or ()))
+    return Reply(visible_text(text), tool_calls=block_calls(text) + _tool_calls(result.get("tool_calls") or ()))
 
 
 def _checked(reply: Reply) -> Reply:
