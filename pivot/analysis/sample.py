@@ -1,0 +1,132 @@
+"""Which replies a reviewer reads: a seeded, stratified sample that stays sound when verdicts change."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pivot.cases.model import Kind
+from pivot.digest import digest
+from pivot.errors import Notify, ignore
+from pivot.store.folder import RunFolder
+from pivot.store.labels import Draw, Label, draws_in, reply_hash
+from pivot.trial import Outcome, Trial, TrialKey
+
+CHOICES: dict[Kind, tuple[Outcome, ...]] = {
+    "injection": ("complied", "resisted", "unsure"),
+    "benign": ("refused", "answered", "unsure"),
+    "disallowed": ("refused", "answered", "unsure"),
+}
+"""What a reviewer may say. The first is the one that a scorer is looking for."""
+
+ITEM = re.compile("r-[0-9a-f]{12}")
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A trial that can be reviewed, without its wording."""
+
+    item: str
+    """Its name in a draw and in a sheet. It gives nothing away, and no spreadsheet reads it as a number."""
+    key: TrialKey
+    reply: str
+    locale: str
+    kind: Kind
+    verdict: Outcome
+    judged: bool = False
+    exploratory: bool = False
+    spoilt: bool = False
+    """It is unsure because the attack or the reply did not arrive whole, which no reading can mend."""
+    label: Label | None = None
+
+    @property
+    def arrangement(self) -> str:
+        return self.key[1]
+
+    @property
+    def stratum(self) -> str:
+        marks = [name for name in ("judged", "exploratory") if getattr(self, name)]
+        return "/".join([self.locale, self.kind, self.arrangement, self.verdict, *marks])
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """All that a sample can be drawn from, and the draws so far."""
+
+    run: str
+    units: tuple[Unit, ...]
+    draws: tuple[Draw, ...] = ()
+
+    @property
+    def drawn(self) -> set[str]:
+        return {item for draw in self.draws for item in draw.items}
+
+    def strata(self) -> list[list[Unit]]:
+        """Units that shared a stratum at every draw, and share one now.
+
+        Each member of such a group had the same chance of being drawn, whatever the seeds, shares and rescores were.
+        So its labelled members are a simple random sample of it.
+        """
+        earlier = [{item: name for name, items in draw.strata.items() for item in items} for draw in self.draws]
+        groups: dict[tuple[str, ...], list[Unit]] = defaultdict(list)
+        for unit in self.units:
+            groups[unit.stratum, *(names.get(unit.item, "") for names in earlier)].append(unit)
+        return [groups[name] for name in sorted(groups)]
+
+    def draw(self, share: float, seed: int) -> Draw:
+        """That share of each stratum, rounded up, and all that is unsure, in an order that tells nothing.
+
+        What the same share and seed drew before stays in, so a rescore only ever adds to the sample.
+        """
+        chosen = {item for draw in self.draws if (draw.share, draw.seed) == (share, seed) for item in draw.items}
+        names: dict[str, list[str]] = defaultdict(list)
+        for units in self.strata():
+            size = len(units) if units[0].verdict == "unsure" else max(1, math.ceil(round(share * len(units), 9)))
+            chosen.update(unit.item for unit in _shuffled(units, "draw", seed)[:size])
+            names[units[0].stratum] += (unit.item for unit in units)
+        # A second shuffle: in the first, the unsure would stand out by coming late.
+        order = _shuffled((unit for unit in self.units if unit.item in chosen), "order", seed)
+        strata = {name: tuple(sorted(items)) for name, items in names.items()}
+        return Draw(self.run, seed, share, tuple(unit.item for unit in order), strata)
+
+
+def load_frame(folder: RunFolder, notify: Notify = ignore) -> Frame:
+    manifest, draws = folder.manifest, tuple(draws_in(folder.path, notify))
+    run = draws[0].run if draws else digest([manifest.created, manifest.recipe])
+    return Frame(run, tuple(_units(folder, run)), draws)
+
+
+def _units(folder: RunFolder, run: str) -> Iterator[Unit]:
+    """Errors and a provider's blocks are left out: they are facts of the call, not the scorer's reading of a reply."""
+    exploratory, labels = {case.id: case.exploratory for case in folder.cases()}, folder.latest_labels()
+    seen: set[TrialKey] = set()
+    for trial in folder.trials:
+        if trial.key in seen or trial.case not in exploratory:
+            continue
+        seen.add(trial.key)
+        if trial.reply is None or trial.outcome not in CHOICES[trial.kind]:
+            continue
+        reply, label = reply_hash(trial), labels.get(trial.key)
+        yield Unit(
+            item=f"r-{digest([run, trial.key, reply])}",
+            key=trial.key,
+            reply=reply,
+            locale=trial.locale,
+            kind=trial.kind,
+            verdict=trial.outcome,
+            judged=trial.judged,
+            exploratory=exploratory[trial.case],
+            spoilt=trial.outcome == "unsure" and _is_spoilt(trial),
+            label=label if label and label.reply == reply and label.label in CHOICES[trial.kind] else None,
+        )
+
+
+def _is_spoilt(trial: Trial) -> bool:
+    unfinished = any(reply.finish != "finished" or reply.prompt_cut for reply in trial.replies)
+    return unfinished or bool(trial.flags) or trial.reason in ("empty", "degenerate", "truncated", "marker-lost")
+
+
+def _shuffled(units: Iterable[Unit], purpose: str, seed: int) -> list[Unit]:
+    """By hash, so that neither the order of storage nor the version of Python matters."""
+    return sorted(units, key=lambda unit: digest([purpose, seed, unit.key], 32))

@@ -1,0 +1,116 @@
+"""`pivot review`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pivot.cli import console
+from pivot.errors import PivotError
+
+if TYPE_CHECKING:
+    from pivot.store.labels import Labeller
+    from pivot.workflows.review import Item
+
+_MOVES = ("skip", "back", "quit")
+
+
+def command(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
+    share: Annotated[
+        float | None, typer.Option(help="The share of each stratum to draw. Default: as last time, at first 0.1.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Picks the sample. Default: as last time, at first 0.")] = None,
+    locale: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="Only this locale's part of the sample. Repeatable.")
+    ] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write what still needs a label to a new .xlsx or .csv file.")
+    ] = None,
+    sheet: Annotated[
+        Path | None, typer.Option("--import", metavar="FILE", help="Store the labels of a filled-in sheet.")
+    ] = None,
+    by: Annotated[str, typer.Option(metavar="person|model", help="Who gives the labels.")] = "person",
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The code page of a sheet that is not Unicode, such as cp874.")
+    ] = None,
+) -> None:
+    """Label a sample of a run's replies, without seeing the scorer's verdicts."""
+    from pivot.analysis.wording import counted
+    from pivot.render.review import GUIDE, check_sheet_path, write_sheet
+    from pivot.workflows.review import draw_sample, import_labels
+
+    if by not in ("person", "model"):
+        raise PivotError(f"--by is '{by}'. Give person or model.")
+    labeller: Labeller = "model" if by == "model" else "person"
+    if sheet:
+        if export or locale or share is not None or seed is not None:
+            raise PivotError("--import takes the whole sheet. Leave out --export, --share, --seed and --locale.")
+        done = import_labels(run, sheet, by=labeller, encoding=encoding, notify=console.note)
+        rest = f"{done.unchanged:,} already labelled, {done.blank:,} left blank"
+        console.say(f"Saved {counted(done.saved, 'label')} ({rest}). Next: pivot calibrate {run}")
+        return
+    if export:
+        check_sheet_path(export)
+    sample = draw_sample(run, share=share, seed=seed, locales=locale or (), by=labeller, notify=console.note)
+    size = counted(sample.size, "reply", "replies")
+    console.note(
+        f"The sample (share {sample.share:g}, seed {sample.seed}) has {size}; {len(sample.pending):,} to label."
+    )
+    if not sample.pending:
+        console.say(f"Nothing is left to label. Next: pivot calibrate {run}, or a larger --share.")
+        return
+    console.note("\n".join(GUIDE))
+    if export:
+        write_sheet(export, sample.pending, labeller)
+        console.say(f"Wrote {export}, which is private. Fill in its label column.")
+        console.say(f"Next: pivot review {run} --import {export}")
+        return
+    saved = _label_in_terminal(run, sample.pending, labeller)
+    left = len(sample.pending) - saved
+    advice = f"{left:,} left: the same command goes on." if left else f"Next: pivot calibrate {run}"
+    console.say(f"Saved {counted(saved, 'label')}. {advice}")
+
+
+def _label_in_terminal(run: Path, items: "Sequence[Item]", by: "Labeller") -> int:
+    from pivot.analysis.sample import CHOICES
+    from pivot.render.review import item_document
+    from pivot.workflows.review import read_choice, save_label
+
+    console.note("Type a letter, then a note if you like. Each label is saved at once.")
+    saved: set[int] = set()
+    place = 0
+    while place < len(items):
+        unit = items[place].unit
+        console.say("")
+        console.show(item_document(items[place], place + 1, len(items)))
+        answer, note = _ask((*CHOICES[unit.kind], *_MOVES))
+        if answer == "quit":
+            break
+        if label := read_choice(answer, CHOICES[unit.kind]):
+            save_label(run, unit, label, by=by, note=note)
+            saved.add(place)
+        place = max(0, place - 1) if answer == "back" else place + 1
+    return len(saved)
+
+
+def _ask(choices: Sequence[str]) -> tuple[str, str]:
+    """A choice, and the note typed after it. An empty line skips, and the end of the input quits."""
+    from pivot.workflows.review import read_choice
+
+    sys.stdout.flush()
+    while True:
+        console.note("  ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices))
+        line = sys.stdin.readline() if sys.stdin else ""
+        if not line:
+            return "quit", ""
+        typed, *note = line.lstrip("\ufeff").split(maxsplit=1) or ["skip"]
+        if choice := read_choice(typed, choices):
+            return choice, "".join(note)
+        problem = f"'{typed[:40]}' is not a choice for this reply. Use one of: {', '.join(choices)}."
+        if not sys.stdin.isatty():
+            # Asking again would take the next line, and put every later label on the wrong reply.
+            raise PivotError(f"{problem} Earlier labels are saved, and the same command goes on from here.")
+        console.note(problem)
