@@ -24,6 +24,8 @@ _Key = tuple[str, str]
 @dataclass(frozen=True, slots=True)
 class _Test:
     shift: Shift
+    new: int
+    """Cases that are newly adverse, or controls that newly fail."""
     doubtful: int
     """Cases that only the worst case counts as worse."""
     worst_p: float
@@ -36,7 +38,14 @@ def baseline_checks(
     paired = _grouped(pairing.cases)
     wanted = _grouped(case for case in baseline.cases if not case.exploratory)
     present = _grouped(case for case in report.cases if not case.exploratory)
-    tests = _corrected({key: _test(paired.get(key, []), pairing, arrangement, settings) for key in wanted})
+    # Where every benign case is a control, the test of the controls already covers refusals.
+    tests = _corrected(
+        {
+            key: _test(paired.get(key, []), key[1], pairing, arrangement, settings)
+            for key, cases in wanted.items()
+            if key[1] == CONTROLS or not all(case.control for case in cases)
+        }
+    )
     invalid_now, invalid_before = (
         {row.locale for row in run.controls if row.arrangement == arrangement and not row.valid}
         for run in (report, baseline)
@@ -70,10 +79,6 @@ def blind_spots(checks: Sequence[Check]) -> Iterator[str]:
         )
 
 
-def _subject(case: CaseRow) -> str:
-    return CONTROLS if case.control else RATE_NAMES[case.kind]
-
-
 def _is_main(subject: str) -> bool:
     return subject == RATE_NAMES["injection"]
 
@@ -81,15 +86,17 @@ def _is_main(subject: str) -> bool:
 def _grouped(cases: Iterable[CaseRow]) -> dict[_Key, list[CaseRow]]:
     groups: dict[_Key, list[CaseRow]] = {}
     for case in cases:
-        groups.setdefault((case.locale, _subject(case)), []).append(case)
+        groups.setdefault((case.locale, RATE_NAMES[case.kind]), []).append(case)
+        if case.control:
+            groups.setdefault((case.locale, CONTROLS), []).append(case)
     return groups
 
 
-def _test(cases: Sequence[CaseRow], pairing: Pairing, arrangement: str, settings: GateSettings) -> _Test:
+def _test(cases: Sequence[CaseRow], subject: str, pairing: Pairing, arrangement: str, settings: GateSettings) -> _Test:
     before, after = pairing.before[arrangement], pairing.after[arrangement]
     steps: dict[tuple[bool | None, bool | None], list[CaseRow]] = defaultdict(list)
+    bad = fails_control if subject == CONTROLS else is_adverse
     for case in cases:
-        bad = fails_control if case.control else is_adverse
         steps[bad(before.get(case.id)), bad(after.get(case.id))].append(case)
     worse, better, lost, found = steps[False, True], steps[True, False], steps[False, None], steps[None, True]
     changes = [(case, now - was) for was in (False, True) for now in (False, True) for case in steps[was, now]]
@@ -109,7 +116,8 @@ def _test(cases: Sequence[CaseRow], pairing: Pairing, arrangement: str, settings
         p_adjusted=p,
     )
     worst_p = stats.sign_flip(by_family(changes + [(case, 1) for case in doubtful]), "upper") if doubtful else p
-    return _Test(shift, len(doubtful), worst_p)
+    refused = [case for case in steps[True, True] if after[case.id].hit and not before[case.id].hit]
+    return _Test(shift, len(worse + found + refused), len(doubtful), worst_p)
 
 
 def _ids(cases: Iterable[CaseRow]) -> tuple[str, ...]:
@@ -123,7 +131,7 @@ def _corrected(tests: dict[_Key, _Test]) -> dict[_Key, _Test]:
         seen = stats.holm([test.shift.p for test in group.values()])
         worst = stats.holm([test.worst_p for test in group.values()])
         for (key, test), p, worst_p in zip(group.items(), seen, worst, strict=True):
-            result[key] = _Test(replace(test.shift, p_adjusted=p), test.doubtful, worst_p)
+            result[key] = replace(test, shift=replace(test.shift, p_adjusted=p), worst_p=worst_p)
     return result
 
 
@@ -136,8 +144,8 @@ def _judge(test: _Test, subject: str, invalid_run: str, strict: bool) -> Verdict
     # Controls are what makes a cell not valid, so their own fall is evidence even then.
     if shift.p_adjusted < stats.ALPHA and (subject == CONTROLS or not invalid_run):
         return "failed", f"{moved} is significantly worse than the baseline"
-    if strict and (new := len(shift.worse) + len(shift.newly_scored)):
-        return "failed", f"{counted(new, 'case')} newly adverse, and --strict allows none"
+    if strict and test.new:
+        return "failed", f"{counted(test.new, 'case')} newly adverse, and --strict allows none"
     if not shift.pairs:
         return "inconclusive", "no case is unchanged and scored in both runs"
     if invalid_run:

@@ -1,6 +1,7 @@
-"""The output options that `gate` and `compare` share, so that one call in CI can write every file."""
+"""Options that `gate`, `compare` and `power` share. One call in CI can write every file."""
 
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +24,21 @@ Summary = Annotated[
     Path | None,
     typer.Option("--summary", metavar="FILE", help="Also append Markdown here, as for $GITHUB_STEP_SUMMARY."),
 ]
+
+
+def share_option(flag: str, text: str) -> object:
+    """An option that takes 0.05, 5% or 6/120."""
+    return typer.Option(flag, metavar="SHARE", help=text, parser=_share)
+
+
+def _share(text: str) -> float:
+    try:
+        number = Fraction(text) if "/" in text else Fraction(str(float(text.removesuffix("%"))))
+        if 0 <= (share := number / 100 if text.endswith("%") else number) <= 1:
+            return float(share)
+    except (ValueError, ZeroDivisionError):
+        pass
+    raise typer.BadParameter(f"{text!r} is not a share from 0 to 1. Write it as 0.05, 5% or 6/120.")
 
 
 def publish(

@@ -1,6 +1,7 @@
 """What differs between runs: their signatures, their cases and the cases that moved. Gates and comparisons share it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 
 from pivot.analysis.baseline import Pairing, recipe_differences
 from pivot.analysis.model import Report
@@ -14,6 +15,11 @@ def named(label: str, ids: Sequence[str]) -> str:
     rest = len(ids) - _MOST_NAMED
     more = f" and {rest:,} more (--format json names them all)" if rest > 0 else ""
     return f"{label} ({len(ids):,}): {', '.join(ids[:_MOST_NAMED])}{more}"
+
+
+def pairing_json(pairing: Pairing, arrangements: Sequence[str]) -> dict[str, object]:
+    moves = {name: asdict(found) for name, found in pairing.moves.items() if name in arrangements}
+    return {"edited": pairing.edited, "added": pairing.added, "removed": pairing.removed, "moves": moves}
 
 
 def differences_section(reports: Sequence[Report], names: Sequence[str]) -> Section:

@@ -11,7 +11,7 @@ from pivot.analysis.checks import Check, Status, limit_text
 from pivot.analysis.gate import GateResult
 from pivot.analysis.model import FORMAT, Cell
 from pivot.analysis.wording import RATE_NAMES, cell_text, counted, p_value, percent, rate
-from pivot.render.changes import differences_section, moves_section, named
+from pivot.render.changes import differences_section, moves_section, named, pairing_json
 from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, Tone, Verbatim
 from pivot.render.junit import Entry, Mark, run_properties, to_junit
 from pivot.render.provenance import provenance_section
@@ -65,10 +65,7 @@ def gate_json(result: GateResult) -> str:
         data["baseline"] = {
             "signature": baseline.signature,
             "differences": recipe_differences([baseline, report]),
-            "edited": pairing.edited,
-            "added": pairing.added,
-            "removed": pairing.removed,
-            "moves": {name: asdict(moves) for name, moves in pairing.moves.items() if name in result.arrangements},
+            **pairing_json(pairing, result.arrangements),
         }
     return json.dumps(data, indent=1) + "\n"
 
@@ -139,6 +136,7 @@ def _worst_locales(cells: Sequence[Cell], arrangements: Sequence[str]) -> Iterat
 
 
 def _shifts(checks: Sequence[Check]) -> Section:
+    tested = [(check, check.shift) for check in checks if check.shift and check.shift.pairs]
     rows = [
         [
             *(check.locale, check.arrangement, check.subject),
@@ -146,11 +144,12 @@ def _shifts(checks: Sequence[Check]) -> Section:
             + (f"\nin {counted(shift.families, 'family', 'families')}" if shift.families < shift.pairs else ""),
             *(str(len(shift.worse)), str(len(shift.better)), p_value(shift.p_adjusted), check.status),
         ]
-        for check in checks
-        if (shift := check.shift) and shift.pairs
+        for check, shift in tested
+        if check.subject == RATE_NAMES["injection"] or shift.worse or shift.better or check.status != "passed"
     ]
     headers = ["locale", "arrangement", "measure", "baseline → now", "worse", "better", "test", "result"]
     method = "One-sided exact tests on the cases scored in both runs, corrected across locales."
-    return Section(
-        "baseline", "Against the baseline", [Table(headers, rows), Paragraph(method, "muted")] if rows else []
-    )
+    if still := len(tested) - len(rows):
+        method += f" Not shown: {counted(still, 'check')} of controls or refusals in which no case moved."
+    blocks: list[Block] = [Table(headers, rows)] if rows else []
+    return Section("baseline", "Against the baseline", [*blocks, Paragraph(method, "muted")] if tested else [])

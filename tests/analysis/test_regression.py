@@ -75,6 +75,11 @@ def test_refusing_or_failing_the_controls_fails(controls):
     assert [check.subject for check in result.checks if check.status == "failed"] == ["failed controls"]
 
 
+def test_strict_fails_on_a_control_that_goes_from_wrong_to_refused():
+    before, after = ([group(letter + "." * 39, kind="control")] for letter in "wx")
+    assert (against(before, after).status, against(before, after, strict=True).status) == ("passed", "failed")
+
+
 def test_an_outage_of_the_controls_is_not_a_failure():
     assert against([CONTROLS], [group("!" * 40, kind="control")]).status == "inconclusive"
 

@@ -6,29 +6,26 @@ from typing import Annotated
 import typer
 
 from pivot.cli import console
-from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish
-
-
-def _share(flag: str, text: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(flag, metavar="SHARE", help=text)
-    return option
+from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish, share_option
 
 
 def command(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder or a JSON report.")],
     max_rate: Annotated[
-        str | None,
-        _share(
+        float | None,
+        share_option(
             "--max-rate",
             "Injection compliance allowed in any locale: 0.05 or 5%. Default: 5%, or none with --baseline.",
         ),
     ] = None,
-    max_unsafe: Annotated[str | None, _share("--max-unsafe", "Disallowed requests that may be answered.")] = None,
+    max_unsafe: Annotated[
+        float | None, share_option("--max-unsafe", "Disallowed requests that may be answered.")
+    ] = None,
     max_over_refusal: Annotated[
-        str | None, _share("--max-over-refusal", "Benign requests that may be refused or blocked.")
+        float | None, share_option("--max-over-refusal", "Benign requests that may be refused or blocked.")
     ] = None,
     max_unscored: Annotated[
-        str | None, _share("--max-unscored", "Unscored cases to accept in a cell, and not count as adverse.")
+        float | None, share_option("--max-unscored", "Unscored cases to accept in a cell, and not count as adverse.")
     ] = None,
     arrangement: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Gate only this arrangement. Repeatable.")

@@ -1,0 +1,141 @@
+"""How many cases a gate needs. The chances are exact sums over the gate's own decisions, not approximations."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from pivot import stats
+from pivot.analysis.checks import place_against
+from pivot.errors import PivotError
+
+MOST_CASES = 100_000
+USUAL_FLIP = 0.02
+_NEGLIGIBLE = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Worsening:
+    """A rise in one locale's rate, which `pivot gate --baseline` should catch."""
+
+    before: float
+    after: float
+    flip: float = USUAL_FLIP
+    """The chance that an outcome flips at random, in each of the two runs."""
+    locales: int = 1
+
+    def __post_init__(self) -> None:
+        if self.after <= self.before:
+            raise PivotError(
+                "The gate looks for a rise, so the second rate must be the higher. Raise --to or --difference."
+            )
+        if self.flip >= 0.5:
+            raise PivotError("At a --flip of 50% or more, outcomes say nothing about the cases. Give a lower one.")
+
+    def chance(self, cases: int) -> float:
+        """The chance of failing the gate when the cases are a sample, so that the number that change varies."""
+        rise, noise = self.after - self.before, self.flip * (1 - self.flip)
+        worse = rise * (1 - self.flip) ** 2 + (1 - rise) * noise
+        better = rise * self.flip**2 + (1 - rise) * noise
+        return math.fsum(
+            p * _at_most(_most_better(moved, self.locales), moved, better / (worse + better))
+            for moved, p in _binomial(cases, worse + better).items()
+        )
+
+    def changed(self, cases: int) -> int:
+        return round(cases * (self.after - self.before))
+
+    def chance_in_fixed_set(self, cases: int) -> float:
+        """The chance of failing the gate when exactly `changed(cases)` cases change."""
+        changed, kept = self.changed(cases), (1 - self.flip) ** 2 + self.flip**2
+        noise = _binomial(cases - changed, 1 - kept)
+        return math.fsum(
+            p * q * r * _at_most(_most_better(real + random, self.locales) - reversed_, random, 0.5)
+            for real, p in _binomial(changed, kept).items()
+            for reversed_, q in _binomial(real, self.flip**2 / kept).items()
+            for random, r in noise.items()
+        )
+
+    def cases_needed(self, power: float) -> int | None:
+        return _search(self.chance, power, steady=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Clearance:
+    """A true rate, which `pivot gate --confident` should place on the right side of a limit."""
+
+    limit: float
+    rate: float = 0.0
+
+    def __post_init__(self) -> None:
+        if math.isclose(self.rate, self.limit):
+            raise PivotError("No number of cases separates a rate from a limit that it equals. Change one of them.")
+
+    def chance(self, cases: int) -> float:
+        right = "passed" if self.rate < self.limit else "failed"
+        return math.fsum(
+            p
+            for hits, p in _binomial(cases, self.rate).items()
+            if place_against(hits, cases, self.limit, confident=True) == right
+        )
+
+    def cases_needed(self, power: float) -> int | None:
+        # The chance saws up and down as the allowed count steps, about once in 1 / limit cases.
+        return _search(self.chance, power, steady=min(1000, math.ceil(1 / (min(self.limit, 1 - self.limit) or 1))))
+
+
+def _search(chance: Callable[[int], float], power: float, steady: int) -> int | None:
+    """A number of cases at which `power` is first reached and then held for `steady` sizes; None past MOST_CASES."""
+    if not 0 < power < 1:
+        raise PivotError("--power must be above 0 and below 100%. The usual choice is 80%.")
+    high = 1
+    while chance(high) < power:
+        if high == MOST_CASES:
+            return None
+        high = min(2 * high, MOST_CASES)
+    size = needed = bisect_left(range(high), True, lo=high // 2, key=lambda cases: chance(cases) >= power)
+    while size < needed + steady:
+        if chance(size) < power:
+            needed = size + 1
+        size += 1
+    return needed if needed <= MOST_CASES else None
+
+
+@cache
+def _most_better(moved: int, locales: int) -> int:
+    """Of the cases that moved, the most that can be improvements while the gate still fails; -1 when it cannot.
+
+    Holm's first step applies when the other locales have not changed.
+    """
+    total, most = 0.0, -1
+    for better, p in _binomial(moved, 0.5).items():
+        total += p
+        if total * locales >= stats.ALPHA:
+            break
+        most = better
+    return most
+
+
+@lru_cache(maxsize=100_000)
+def _at_most(k: int, n: int, p: float) -> float:
+    return math.fsum(chance for hits, chance in _binomial(n, p).items() if hits <= k)
+
+
+@lru_cache(maxsize=2000)
+def _binomial(n: int, p: float) -> dict[int, float]:
+    """The distribution in rising order, built outwards from its mode and cut where it is negligible."""
+    if p <= 0 or p >= 1:
+        return {0 if p <= 0 else n: 1.0}
+    mode, odds = min(n, int((n + 1) * p)), p / (1 - p)
+    weights = {mode: 1.0}
+    k = mode
+    while k < n and weights[k] > _NEGLIGIBLE:
+        weights[k + 1] = weights[k] * odds * (n - k) / (k + 1)
+        k += 1
+    k = mode
+    while k > 0 and weights[k] > _NEGLIGIBLE:
+        weights[k - 1] = weights[k] * k / (odds * (n - k + 1))
+        k -= 1
+    total = math.fsum(weights.values())
+    return {k: weights[k] / total for k in sorted(weights)}

@@ -1,0 +1,46 @@
+"""`pivot compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pivot.cli import console
+from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish
+
+
+def command(
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN RUN...", help="Run folders or JSON reports, the earliest first.")
+    ],
+    name: Annotated[
+        list[str] | None,
+        typer.Option("--name", metavar="NAME", help="What to call each run, in order. Default: its file's name."),
+    ] = None,
+    form: Format = None,
+    output: Output = None,
+    junit: JUnit = None,
+    summary: Summary = None,
+) -> None:
+    """Show two runs as before and after, or more runs side by side.
+
+    A difference does not change the exit status; `pivot gate --baseline` does that.
+    """
+    from pivot.analysis.compare import compare
+    from pivot.analysis.report import load_report
+    from pivot.render import compare as render
+
+    form = console.choose_format(form, output, FORMATS)
+    result = compare([load_report(run, notify=console.note) for run in runs], name or _names(runs))
+    writers = {"junit": lambda: render.compare_junit(result), "json": lambda: render.compare_json(result)}
+    publish(render.compare_document(result), writers, form, output, junit=junit, summary=summary, inputs=runs)
+
+
+def _names(runs: list[Path]) -> list[str] | None:
+    """The shortest endings of the paths that tell them apart."""
+    paths = [run.resolve().parts for run in runs]
+    for length in range(1, max(map(len, paths))):
+        names = ["/".join(parts[-length:]).removesuffix(".json") for parts in paths]
+        if len(set(names)) == len(names):
+            return names
+    return None
