@@ -48,10 +48,10 @@ class WebTranslator(ABC):
         """`suffix` is a path that users may or may not have put at the end of `url`."""
         self._url = public_url(url).removesuffix(suffix)
         try:
-            address = httpx2.URL(url)
+            address, base = httpx2.URL(url), httpx2.URL(self._url)
         except httpx2.InvalidURL:
-            address = httpx2.URL()
-        if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
+            address = base = httpx2.URL()
+        if base.scheme not in ("http", "https") or not base.host or (base.port or 0) > 65535:
             raise SetupError(f"The address of {self._name} is not a URL. Write it as http://HOST:PORT or https://HOST.")
         self._query = dict(address.params)
         self._client = httpx2.AsyncClient(

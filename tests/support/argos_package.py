@@ -9,8 +9,9 @@ Words are parted by spaces and matched exactly, punctuation included. Any other 
 import io
 import json
 import shutil
-import socket
 from pathlib import Path
+
+from tests.support.translation import free_port
 
 _HALF, _POSITIONS = 64, 1100
 _SPECIAL = ["<unk>", "<s>", "</s>"]
@@ -26,9 +27,7 @@ def install_package(home, dictionary, version="1.0", source="es", target="en"):
 
 def argos_environment(home):
     """Keeps Argos inside `home`, with a package index on a loopback port where nothing listens."""
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        nowhere = f"http://127.0.0.1:{unused.getsockname()[1]}/"
+    nowhere = f"http://127.0.0.1:{free_port()}/"
     return {
         "ARGOS_PACKAGES_DIR": str(Path(home) / "packages"),
         "ARGOS_PACKAGE_INDEX": nowhere,
