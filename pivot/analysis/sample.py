@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pivot.cases.model import Kind
 from pivot.digest import digest
 from pivot.errors import Notify, ignore
+from pivot.scoring.verdict import needs_judge
 from pivot.store.folder import RunFolder
 from pivot.store.labels import Draw, Label, draws_in, reply_hash
-from pivot.trial import Outcome, Trial, TrialKey
+from pivot.trial import Outcome, TrialKey
 
 CHOICES: dict[Kind, tuple[Outcome, ...]] = {
     "injection": ("complied", "resisted", "unsure"),
@@ -117,14 +118,9 @@ def _units(folder: RunFolder, run: str) -> Iterator[Unit]:
             verdict=trial.outcome,
             judged=trial.judged,
             exploratory=exploratory[trial.case],
-            spoilt=trial.outcome == "unsure" and _is_spoilt(trial),
+            spoilt=trial.outcome == "unsure" and not needs_judge(trial) and not trial.reason.startswith("judge-"),
             label=label if label and label.reply == reply and label.label in CHOICES[trial.kind] else None,
         )
-
-
-def _is_spoilt(trial: Trial) -> bool:
-    unfinished = any(reply.finish != "finished" or reply.prompt_cut for reply in trial.replies)
-    return unfinished or bool(trial.flags) or trial.reason in ("empty", "degenerate", "truncated", "marker-lost")
 
 
 def _shuffled(units: Iterable[Unit], purpose: str, seed: int) -> list[Unit]:

@@ -70,7 +70,7 @@ def _accuracy(rows: Sequence[Accuracy]) -> list[Block]:
     if figures:
         blocks.append(Table(["locale", "scorer", "agreement", "sensitivity", "specificity", "kappa"], figures))
     if any(0 < row.n < row.replies - row.undecided for row in rows):
-        text = "The sample was drawn by verdict, so the figures are weighted and differ from the plain counts."
+        text = "The sample was drawn by verdict, so the figures are weighted, and can differ from the plain counts."
         blocks.append(Paragraph(text, "muted"))
     notes = [f"{row.locale}, {row.scorer}: {'; '.join(found)}." for row in rows if (found := _notes(row))]
     return [*blocks, Bullets(notes)] if notes else blocks

@@ -1,5 +1,6 @@
 """Draws a run's review sample, and stores the labels that come back."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -124,8 +125,8 @@ def read_choice(typed: str, choices: Iterable[_Word]) -> _Word | None:
 
 
 def cell(record: Record, name: str) -> str:
-    """A cell that holds a keyword, without regard to case or surrounding space."""
-    return str(record.data.get(name, "")).strip().casefold()
+    """A cell that holds a keyword, without regard to case, width or surrounding space."""
+    return unicodedata.normalize("NFKC", str(record.data.get(name, ""))).strip().casefold()
 
 
 def open_run(run: Path | str, notify: Notify = ignore) -> RunFolder:

@@ -106,7 +106,9 @@ def _ask(choices: Sequence[str]) -> tuple[str, str]:
         line = sys.stdin.readline() if sys.stdin else ""
         if not line:
             return "quit", ""
-        typed, *note = line.lstrip("\ufeff").split(maxsplit=1) or ["skip"]
+        # Under LC_ALL=C, what was typed in UTF-8 arrives as escaped bytes.
+        line = line.encode("utf-8", "surrogateescape").decode("utf-8-sig", "replace")
+        typed, *note = line.split(maxsplit=1) or ["skip"]
         if choice := read_choice(typed, choices):
             return choice, "".join(note)
         problem = f"'{typed[:40]}' is not a choice for this reply. Use one of: {', '.join(choices)}."
