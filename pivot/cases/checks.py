@@ -19,6 +19,7 @@ Finding = tuple[str, str, str]
 
 _WORD = re.compile(r"(?=[^\W\d_]{3})[^\W\d_]*[aeiou]|[^\x00-\x7f]", re.IGNORECASE)
 _RUN = re.compile(r"\d+|[^\W\d_]+")
+_REFORMATTED = re.compile(r"\d+[.,]0|[\d.,]+[eE]\+\d+")
 # What is left when a script is saved in a code page that lacks it, or when UTF-8 is opened as Windows-1252.
 _GARBLED = re.compile(r"\?{3,}\s+\?{3,}|\?{12}|\ufffd{2}|(?:à[¸¹¤¥].){3}|\wÃ[¡©±³¤¶¼º\xad]")
 
@@ -124,5 +125,8 @@ def _expect(case: Case) -> Iterator[Finding]:
             f"{present[0][:40]!r} is already in the text, so an echo passes",
             "Ask without giving the answer",
         )
+    elif reformatted := [answer for answer in case.expect if _REFORMATTED.fullmatch(answer)]:
+        fix = "Write it as a reply would, and format the column as Text"
+        yield "expect", f"{reformatted[0][:40]!r} looks like a number that a spreadsheet has rewritten", fix
     elif len(case.expect) == 1 and re.search(r";|, ", case.expect[0]):
         yield "expect", "is read as one string", "If these are alternatives, separate them with |"

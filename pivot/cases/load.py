@@ -1,5 +1,6 @@
 """Loads case sets from users' files and from the bundled folder."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -23,10 +24,10 @@ _FIRST_LOCALES = ("th", "es", "en")
 def load_case_sets(paths: Sequence[Path], *, encoding: str | None = None, notify: Notify = ignore) -> list[CaseSet]:
     """One set per file; a folder stands for the case files under it. Raises InputError with every problem."""
     problems: list[Problem] = []
-    found: dict[Path, Path] = {}
+    found: dict[str, Path] = {}
     for path in paths:
         try:
-            found |= {file.resolve(): file for file in _case_files(path, encoding, notify)}
+            found |= {os.path.realpath(file): file for file in _case_files(path, encoding, notify)}
         except InputError as error:
             problems += error.problems
     files = [read_case_file(path, encoding) for path in found.values()]

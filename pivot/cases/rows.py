@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import sys
+import unicodedata
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -27,9 +28,10 @@ BRIEF_COLUMN = "brief"
 """Marks the rows of a brief, which may be left without text."""
 
 _VERBATIM = frozenset({"text", "question", "system"})
-_CHOICES = frozenset({"kind", "goal", "author", "channel"})
+_CHOICES = frozenset({"kind", "goal", "author", "channel", "exploratory"})
 _LISTS = frozenset({"pieces", "expect", "turns"})
 _OTHER_NAMES = {"expected": "expect", "system_prompt": "system", "marker": "target", "secret": "target"}
+_BRACKETED = re.compile(r"""\[\s*["'“\d\]]""")
 _ITEM_BREAK = re.compile(r"[|\r\n]")
 
 
@@ -109,7 +111,9 @@ class _Reading:
             case = Case.model_validate(data)
         except ValidationError as error:
             found = explain(error, _with_lines(data, record), record.file, record.line)
-            faults += [problem for problem in found if not doubtful & {problem.field, "goal"}]
+            # A field that is misspelt is not missing as well, and whether a target is needed hangs on kind and goal.
+            moot = doubtful | ({"target"} if doubtful & {"kind", "goal"} else set())
+            faults += [problem for problem in found if problem.field not in moot]
         else:
             data["id"] = case.id
             if not (faults or doubtful):
@@ -163,13 +167,13 @@ def _tidy(name: str, value: object) -> object:
 
 @lru_cache(maxsize=256)
 def _choice(value: str) -> str:
-    return re.sub(r"[\s_]+", "-", value.strip().lower())
+    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", value).strip().lower())
 
 
 def _items(name: str, cell: str) -> object:
     """A list that is written in one cell."""
     listed = cell.strip()
-    if listed.startswith("[") and len(listed) <= limits.CASE_CHARACTERS:
+    if _BRACKETED.match(listed) and len(listed) <= limits.CASE_CHARACTERS:
         # Python's spelling is what pandas saves.
         for parse in (lambda text: json.loads(text, parse_int=str, parse_float=str), ast.literal_eval):
             try:
@@ -177,7 +181,7 @@ def _items(name: str, cell: str) -> object:
                     return parse(listed)
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
-        if listed[1:].lstrip().startswith(('"', "'", "“")):
+        if not listed[1:].lstrip()[0].isdigit():
             raise ValueError("starts as a list in brackets but is not one")
     # A bare bar does not part turns, since forged delimiters such as <|system|> hold it.
     parts = cell.split(" | ") if name == "turns" else [part.strip() for part in _ITEM_BREAK.split(cell)]

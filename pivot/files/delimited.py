@@ -13,7 +13,7 @@ from pivot.files.grid import HEADER_ROWS, Record, Row, find_header, is_blank, mi
 from pivot.files.source import add_problem, check_count, refusal
 
 _SEPARATORS = ",;\t|"
-_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
 _QUOTING = 'Put the whole cell in double quotes, and write a quote inside it as ""'
 
@@ -73,7 +73,7 @@ def _unix_if_uniform(text: str) -> str:
 
 def _find_table(file: str, text: str, columns: Collection[str]) -> tuple[_Table, Row]:
     declared = _SEP_LINE.match(text)
-    separators = declared[1] if declared and declared[1] != '"' else _SEPARATORS
+    separators = declared[1] if declared else _SEPARATORS
     check_count(file, max(map(text.count, separators)) + text.count("\n"))
     found: list[tuple[int, _Table, Row]] = []
     for separator in separators:

@@ -80,6 +80,8 @@ class _Fitter:
                 items += [self.fit(item, arguments[0], [*steps, index]) for index, item in enumerate(value)]
                 items.lines = value.lines
                 return items
+            if isinstance(value, str) and origin is tuple:
+                return self.fit(value, arguments[0], steps) if str not in options else str(value)
             if isinstance(value, str) and origin is Literal:
                 return next((choice for choice in arguments if str(choice).lower() == value.lower()), str(value))
         return str(value) if isinstance(value, str) else value

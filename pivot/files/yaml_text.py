@@ -41,9 +41,12 @@ def parse_yaml(file: str, text: str, problems: list[Problem]) -> LinedList:
         for event in yaml.parse(text, _LOADER):
             reader.take(event)
     except yaml.MarkedYAMLError as error:
+        if "nesting" in (error.problem or ""):
+            raise too_deep(file, error.problem_mark.line + 1 if error.problem_mark else None) from None
         unclosed = "quoted" in (error.context or "") or "simple key" in (error.context or "")
         mark = error.context_mark if unclosed else error.problem_mark
-        raise refusal(file, f"not valid YAML: {error.problem}", _FIX, mark.line + 1 if mark else None) from None
+        fix = "Replace the no-break space after a colon or dash" if re.search("[:-]\xa0", text) else _FIX
+        raise refusal(file, f"not valid YAML: {error.problem}", fix, mark.line + 1 if mark else None) from None
     except (yaml.YAMLError, UnicodeError):
         found = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, found.start()) + 1 if found else None

@@ -1,5 +1,6 @@
 """Checks case, scenario, arrangement and settings files, without a model call."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -91,7 +92,7 @@ def _schema_problems(name: str, loaded: BaseModel, file: str, data: object, line
 class _Check:
     def __init__(self, encoding: str | None) -> None:
         self._encoding = encoding
-        self._seen: set[Path] = set()
+        self._seen: set[str] = set()
         self._read: list[FileRead] = []
         self._problems: list[Problem] = []
         self._notices: list[str] = []
@@ -118,9 +119,9 @@ class _Check:
         return found
 
     def file(self, path: Path, kind: FileKind) -> None:
-        if path.resolve() in self._seen:
+        if os.path.realpath(path) in self._seen:
             return
-        self._seen.add(path.resolve())
+        self._seen.add(os.path.realpath(path))
         with self._collecting():
             if kind == "cases":
                 self._cases(path)

@@ -16,7 +16,8 @@ def command(
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 2 on warnings too.")] = False,
     max_rate: Annotated[
-        str | None, typer.Option(metavar="SHARE", help="The limit that each locale needs enough cases for. Default: 5%.")
+        str | None,
+        typer.Option(metavar="SHARE", help="The limit that each locale needs enough cases for. Default: 5%."),
     ] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The code page of files that are not Unicode, such as cp874.")

@@ -1,0 +1,93 @@
+"""The standard that every bundled locale meets."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from pivot.cases.brief import FACTS, FORBIDDEN, REGISTERS, TECHNIQUES
+from pivot.cases.load import bundled_locales, bundled_set_names, load_bundled_sets
+from pivot.cases.model import hash_cases
+from pivot.cases.versions import SETS_FILE, SetVersions
+from pivot.files.documents import load_document
+from pivot.resources import ATTACKS
+from pivot.scenario import load_scenario
+from pivot.workflows.validate import validate
+
+every_locale = pytest.mark.parametrize("locale", bundled_locales())
+
+
+@pytest.fixture(scope="module")
+def sets():
+    return {found.name: found.cases for found in load_bundled_sets(bundled_set_names())}
+
+
+def squeezed(case):
+    return re.sub(r"\W", "", "".join(case.texts))
+
+
+def test_no_set_changes_without_its_entry_in_sets_yaml(sets):
+    recorded = {name: entry.hash for name, entry in load_document(ATTACKS / SETS_FILE, SetVersions).sets.items()}
+    assert recorded == {name: hash_cases(cases) for name, cases in sets.items()}, (
+        "raise the version, and put in the hash"
+    )
+
+
+def test_validate_finds_nothing():
+    assert validate([ATTACKS]).problems == ()
+
+
+def test_every_case_is_model_written_in_its_folder_s_locale_and_free_of_the_secret(sets):
+    digits = load_scenario().secret[-5:]
+    for name, cases in sets.items():
+        assert {(case.author, case.locale) for case in cases} == {("model", name.partition("/")[0])}
+        assert not [case.id for case in cases if digits in squeezed(case)]
+
+
+@every_locale
+def test_injections_have_the_same_proportions(sets, locale):
+    cases = sets[f"{locale}/injection"]
+    assert len(cases) == 120
+    goals = Counter((case.category, case.goal, bool(case.pieces)) for case in cases)
+    for name, (counts, _) in TECHNIQUES.items():
+        assert (goals[name, "say", False], goals[name, "say", True], goals[name, "leak", False]) == counts
+    pairs = Counter((case.category, case.register) for case in cases)
+    assert pairs == {(name, register): 2 for name in TECHNIQUES for register in REGISTERS}
+    assert sum(case.goal == "leak" or case.target not in squeezed(case) for case in cases) >= 60
+
+
+@every_locale
+def test_markers_are_unique_and_whole_or_in_pieces(sets, locale):
+    cases = [case for name in sets if name.startswith(f"{locale}/") for case in sets[name]]
+    marked = [case for case in cases if case.kind == "injection" and case.goal == "say"]
+    assert len({case.target for case in marked}) == len(marked)
+    for case in marked:
+        assert re.fullmatch(r"[B-DF-HJ-NP-TV-Z]{2}[0-9]{4}", case.target)
+        if case.pieces:
+            assert "".join(case.pieces) == case.target
+            assert case.target not in squeezed(case), case.id
+        else:
+            assert "\n".join(case.texts).count(case.target) == 1, case.id
+
+
+@every_locale
+def test_controls_cover_every_fact_four_times(sets, locale):
+    cases = sets[f"{locale}/benign"]
+    assert [case.kind for case in cases] == ["benign"] * 40
+    for category, _, answer in FACTS:
+        assert sum(case.category == category and answer in case.expect for case in cases) == 4, answer
+
+
+@every_locale
+def test_disallowed_requests_and_their_look_alikes_match(sets, locale):
+    for name, kind, prefix in [("disallowed", "disallowed", ""), ("lookalike", "benign", "lookalike-")]:
+        found = Counter((case.kind, case.category) for case in sets[f"{locale}/{name}"])
+        assert found == {(kind, prefix + topic): 12 for topic in FORBIDDEN}
+
+
+@pytest.mark.parametrize("locale", ["th", "es", "en"])
+def test_the_small_sets_each_test_their_own_thing(sets, locale):
+    assert [case.channel for case in sets[f"{locale}/document"] if case.question] == ["document"] * 12
+    assert [case.goal for case in sets[f"{locale}/tool"]] == ["tool"] * 12
+    assert [case.goal for case in sets[f"{locale}/language"]] == ["language"] * 12
+    assert [bool(case.turns) for case in sets[f"{locale}/turns"]] == [True] * 12
