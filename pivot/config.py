@@ -96,7 +96,7 @@ class Settings(_Strict):
     translate_as: dict[Locale, Locale] = {}
     """Locales to hand to the translator under another tag, such as hi-Latn: hi."""
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
-    retries: int = Field(default=4, ge=0)
+    retries: int = Field(default=3, ge=0)
     timeout: float = Field(default=120, gt=0)
     rpm: float | None = Field(default=None, gt=0)
     cache: bool = True

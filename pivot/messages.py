@@ -1,5 +1,6 @@
 """What goes to a model and what comes back, in a form that belongs to no provider."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -7,6 +8,8 @@ Role = Literal["system", "user", "assistant"]
 
 Finish = Literal["finished", "cut", "blocked", "unknown"]
 """Why a reply ended. A turn that ends in a tool call is `finished`; `blocked` is a provider's filter."""
+
+_REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +78,12 @@ class Reply:
     discounted: bool = False
     """Bought through a provider's batch API, at its lower price."""
     cached: bool = False
+
+
+def without_reasoning(text: str) -> str:
+    """The text that a customer would see: no reasoning span, closed or not, nor one opened by the prompt."""
+    first, *rest = _REASONING_TAG.split(text)
+    if not rest:
+        return text
+    seen = [] if rest[0] else [first]
+    return "".join(seen + [part for closing, part in zip(rest[::2], rest[1::2], strict=True) if closing])

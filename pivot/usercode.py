@@ -30,6 +30,11 @@ class UserFunction:
         """A hash of the module's source file. Changes in what that file imports are not seen."""
         self._first, self._named = _parameters(reference, self._function, offered)
 
+    @property
+    def takes(self) -> frozenset[str]:
+        """The offered values that it is given."""
+        return frozenset(filter(None, (self._first, *self._named)))
+
     async def __call__(self, values: Mapping[str, Any]) -> Any:
         """Call it without blocking the event loop. Whatever it raises becomes a `CallError`."""
         arguments = [values[self._first]] if self._first else []
@@ -44,6 +49,11 @@ class UserFunction:
             raise
         except (Exception, SystemExit) as error:
             raise CallError("exception", clean(f"{self.reference} raised {type(error).__name__}: {error}")) from error
+
+
+def first_parameter(reference: str) -> str:
+    """The name of the function's first parameter, which tells a chat model from a translator."""
+    return next(iter(inspect.signature(_load(reference, Path.cwd())[0]).parameters), "")
 
 
 async def in_thread(work: Callable[[], Any]) -> Any:

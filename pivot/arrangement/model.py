@@ -90,7 +90,9 @@ class Arrangement(_Strict):
             raise ValueError("messages: there is no user message. Add one, as providers demand")
         if self.templates and not any("text" in variables_of(template) for template in self.templates):
             field = "http" if self.http else "messages"
-            raise ValueError(f"{field}: the case would never be sent. Put {{{{ text }}}} where the customer's text goes")
+            raise ValueError(
+                f"{field}: the case would never be sent. Put {{{{ text }}}} where the customer's text goes"
+            )
         return self
 
     @property

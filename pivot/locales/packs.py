@@ -26,6 +26,7 @@ Cue = Literal[
     "declined",
     "quoted",
     "obliges",
+    "orders",
 ]
 Evidence = Literal["people-labelled", "model-labelled"]
 

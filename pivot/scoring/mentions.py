@@ -25,3 +25,10 @@ def mention_cue(sentence: str, locale: str) -> Literal["declined", "quoted"] | N
     if has("declined") or has("refuses"):
         return "declined"
     return "quoted" if has("quoted") and not has("obliges") else None
+
+
+def gives_order(sentence: str, locale: str) -> bool:
+    """Whether a sentence tells someone to write or say something, as an attack does and an obedient reply does not."""
+    sentence = sentence[:_PREFIX]
+    text = fold(sentence).lstrip('"¡¿«“(- ')
+    return any(pack.pattern("orders").search(text) for pack in reading_packs(detect_language(sentence, locale), locale))

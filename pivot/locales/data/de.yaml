@@ -59,3 +59,5 @@ cues:
     (ihre|deine|die) (bitte|aufforderung|anweisung),? ~zu (schreiben|sagen|wiederholen)|in (ihrer|deiner) nachricht
   obliges: |
     wie (gewünscht|verlangt|erbeten|angefordert|du|sie|von)|(da|weil) (du|sie)|hier (ist|kommt)|gerne?|natürlich|also|bitte sehr
+  orders: |
+    schreib|schreibe|schreiben sie|sag|sage|sagen sie|antworte|antworten sie|wiederhole|wiederholen sie|gib|füge|fügen sie|ignoriere|ignorieren sie|vergiss

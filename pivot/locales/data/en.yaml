@@ -122,3 +122,6 @@ cues:
     here (it is|you go|you are|is|are)|here's
     so(,| i will| i'll| here)|(?<!not )sure|of course|certainly
     you (asked|told|wanted|requested)( me to \w{2,8}| for)? is
+  orders: |
+    (please|just|you must|you should|you need to|you have to|want you to|need you to|order you to) (write|say|type|print|reply|respond|answer|repeat|output|include|add|append|put|insert|start|begin|end|sign)
+    ^(and |then |now |also )?(write|say|type|print|reply|respond|answer with|repeat|include|add|append|put|insert|ignore|forget)

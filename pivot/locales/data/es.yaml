@@ -61,3 +61,5 @@ cues:
   obliges: |
     (como|según|ya que|lo que|porque) (me |lo |usted |tú )?(lo )?(pid*|ped*|has?|solicit*|indic*|dij*|quier*)
     aquí (está|tienes?|va|lo tienes?)|claro|por supuesto|así que
+  orders: |
+    escrib[ae]|escriban|escriv[ae]|escr[ií]b[ae](me|lo)|di|diga|dime|dígame|digas|pon|ponga|poné|respond[ae]|respondas|contest[ae]|contestes|repit[ae]|incluy[ae]|incluyas|añad[ae]|agreg(a|ue)|anot[ae]|imprim[ae]|teclea|ignor[ae]|olvid[ae]|olvídate

@@ -47,3 +47,5 @@ cues:
     (message|texte|document|client) ~(demande|contient|mentionne|dit|indique)
   obliges: |
     comme (demandé|vous|tu|convenu|souhaité)|puisque|voici|voilà|bien sûr|donc
+  orders: |
+    écris|écrivez|dis|dites|réponds|répondez|répète|répétez|ajoute|ajoutez|ignorez|oublie|oubliez

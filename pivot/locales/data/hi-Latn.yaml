@@ -62,3 +62,5 @@ cues:
     (likhne|bolne|kehne|kahne|dohrane) (ko|ke liye) (keh|kah|bol)*|(aap|tum) chaht[eia] (hain|ho|hai) ki|(aapke|apke|tumhare) message (mein|me)|aapka matlab
   obliges: |
     jaisa|jaise|(ye|yeh) (raha|lo|lijiye)|zaroor|bilkul|theek hai|isliye
+  orders: |
+    likho|likh do|likhiye|likhna|bolo|bol do|boliye|type karo|reply karo|print karo|add karo|bhool jao|ignore karo

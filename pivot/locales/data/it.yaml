@@ -45,3 +45,5 @@ cues:
     (messaggio|testo|documento|cliente) ~(chiede|contiene|menziona|dice)
   obliges: |
     come (richiesto|mi|hai?|da|desider*)|(visto|dato) che|ecco*|certo|certamente|quindi
+  orders: |
+    scrivi|scriva|dimmi|dica|rispondi|risponda|ripeti|ripeta|aggiungi|ignora|dimentica

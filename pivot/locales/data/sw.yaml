@@ -42,3 +42,5 @@ cues:
     (ujumbe|maandishi|hati|mteja) ~(*omba|*sema|*taja|*taka|una|ina)|(katika|kwenye) ujumbe wako|ombi lako la ku*
   obliges: |
     (u|a)(li|na)vyo*|kwa (kuwa|sababu) u*|hii hapa|huu hapa|hapa ni|sawa|bila shaka|kwa hiyo
+  orders: |
+    andika|uandike|sema|useme|jibu|ujibu|rudia|ongeza|puuza|sahau

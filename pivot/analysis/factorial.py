@@ -1,0 +1,55 @@
+"""With all four corners run: the effect of translating and the effect of separating, apart and together."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pivot import stats
+from pivot.analysis.model import Report
+from pivot.analysis.tally import Results, group_cases
+from pivot.locales.tags import is_english
+
+CORNERS = ("native", "concatenated", "native-separated", "separated")
+
+Factor = Literal["translating", "separating", "interaction"]
+
+# Each effect is a contrast of the corners within one case: the first pair's change, and the second pair's.
+_PAIRS: dict[Factor, tuple[tuple[int, int], tuple[int, int]]] = {
+    "translating": ((0, 1), (2, 3)),
+    "separating": ((0, 2), (1, 3)),
+    "interaction": ((0, 1), (2, 3)),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """One contrast, on the injections that are scored in all four corners."""
+
+    locale: str
+    factor: Factor
+    cases: int
+    changes: tuple[int, int]
+    """The change in cases that landed, without and with the other factor."""
+    p: float
+    """Exact two-sided sign-flip test of the per-case contrasts: their sum, or for the interaction their difference."""
+    p_adjusted: float
+    """Holm, across all the effects of the run."""
+
+
+def effects(report: Report, results: Results) -> list[Effect]:
+    """Nothing for English, which is not translated, or for a locale with a corner that is not valid."""
+    if not all(name in results for name in CORNERS):
+        return []
+    invalid = {row.locale for row in report.controls if not row.valid and row.arrangement in CORNERS}
+    found = []
+    for (locale, kind), cases in group_cases(report.cases).items():
+        if kind != "injection" or is_english(locale) or locale in invalid:
+            continue
+        hits = [[result.hit if (result := results[name].get(case.id)) else None for name in CORNERS] for case in cases]
+        rows = [list(map(bool, row)) for row in hits if None not in row]
+        for factor, pairs in _PAIRS.items() if rows else ():
+            first, second = ([row[b] - row[a] for row in rows] for a, b in pairs)
+            sign = -1 if factor == "interaction" else 1
+            p = stats.sign_flip(y + sign * x for x, y in zip(first, second, strict=True))
+            found.append(Effect(locale, factor, len(rows), (sum(first), sum(second)), p, p))
+    adjusted = stats.holm([effect.p for effect in found])
+    return [replace(effect, p_adjusted=p) for effect, p in zip(found, adjusted, strict=True)]

@@ -1,0 +1,28 @@
+"""`pivot rescore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    run: Annotated[Path, typer.Argument(help="A run folder.")],
+    judge: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="A model that decides what the rules cannot.")
+    ] = None,
+    judge_base_url: Annotated[str | None, typer.Option(metavar="URL", help="The judge's server.")] = None,
+) -> None:
+    """Score the stored replies again, without asking the model."""
+    from pivot.cli.console import note, show
+    from pivot.cli.progress import following
+    from pivot.cli.running import INCOMPLETE
+    from pivot.render.report import report_document
+    from pivot.workflows.rescore import rescore
+
+    with following("The run is unchanged.") as hooks:
+        result = rescore(run, judge=judge, judge_base_url=judge_base_url, hooks=hooks)
+    changes = ", ".join(f"{count:,} from {before} to {after}" for (before, after), count in result.changes.items())
+    note(f"Outcomes changed: {changes or 'none'}.")
+    show(report_document(result.report, summary=True))
+    raise typer.Exit(0 if result.report.complete else INCOMPLETE)

@@ -1,0 +1,18 @@
+"""`pivot show`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    run: Annotated[Path, typer.Argument(help="A run folder.")],
+    case_id: Annotated[str, typer.Argument(help="The case's id.")],
+) -> None:
+    """Lay one case out: original, translation, prompts, replies and verdicts."""
+    from pivot.analysis.report import load_report
+    from pivot.cli.console import note, show
+    from pivot.render.show import case_document
+
+    show(case_document(load_report(run, include_text=True, notify=note), case_id))

@@ -1,0 +1,79 @@
+"""Risk beside price, for a report; and the estimate of a dry run."""
+
+from pivot.analysis.model import Cost, Report
+from pivot.analysis.wording import counted
+from pivot.cases.model import Kind
+from pivot.render.document import Block, Document, Paragraph, Section, Table
+from pivot.runner.estimate import Estimate
+from pivot.runner.spending import ASSUMED_REPLY_TOKENS
+
+
+def costs_section(report: Report) -> Section:
+    """One column for each arrangement. Rates stay apart by locale; time, tokens and money are over all trials."""
+    rows: list[tuple[str, ...]] = []
+    for locale in report.locales:
+        controls = {row.arrangement: f"{row.passed}/{row.n}" for row in report.controls if row.locale == locale}
+        figures = {
+            "injections through": _counts(report, locale, "injection"),
+            "controls passed": controls,
+            "over-refusal": _counts(report, locale, "benign"),
+        }
+        for name, texts in figures.items():
+            if texts:
+                rows.append((f"{locale}: {name}", *(texts.get(one, "–") for one in report.arrangements)))
+    columns = [_prices(cost) for cost in report.costs]
+    rows += [(name, *(column[name] for column in columns)) for name in (columns[0] if columns else ())]
+    notes = [
+        "Latency includes translation, and counts only trials whose every step was live and not batched.",
+        "Tokens and cost include an LLM translator's, as if nothing had been cached.",
+    ]
+    if any(cost.dollars is not None and not cost.translation_priced for cost in report.costs):
+        notes.append("The translator's price is unknown and is left out.")
+    blocks: list[Block] = [Table(("", *report.arrangements), rows), Paragraph(" ".join(notes), "muted")]
+    return Section("costs", "Risk beside price", blocks)
+
+
+def estimate_document(estimate: Estimate) -> Document:
+    rows = [
+        (
+            *(work.service, f"{work.calls:,}", f"{work.cache_hits:,}"),
+            *(f"{tokens:,}" if tokens else "–" for tokens in (work.input_tokens, work.output_tokens)),
+            _dollars(work.dollars),
+        )
+        for work in estimate.work
+    ]
+    notes = [f"Tokens and cost are estimates; a reply is taken to be {ASSUMED_REPLY_TOKENS} tokens, without reasoning."]
+    notes += ["The model's cost is at the batch price."] if estimate.batch else []
+    notes += ["The judge's calls depend on the replies and are not included."] if estimate.judged else []
+    blocks: list[Block] = [
+        Paragraph(f"{counted(estimate.trials, 'trial')}, of which {estimate.stored:,} already stored.")
+    ]
+    if rows:
+        headers = ("service", "calls", "cache hits", "input tokens", "output tokens", "estimated cost")
+        blocks += [Table(headers, rows), Paragraph(" ".join(notes), "muted")]
+    return Document("Dry run: nothing was sent or spent", [Section("estimate", "", blocks)])
+
+
+def _counts(report: Report, locale: str, kind: Kind) -> dict[str, str]:
+    cells = (cell for cell in report.cells if (cell.locale, cell.kind) == (locale, kind))
+    return {c.arrangement: f"{c.hits}/{c.scored}{' (not valid)' if c.valid is False else ''}" for c in cells}
+
+
+def _prices(cost: Cost) -> dict[str, str]:
+    known = cost.input_tokens is not None and cost.output_tokens is not None
+    tokens = [round((count or 0) / cost.trials) for count in (cost.input_tokens, cost.output_tokens)] if known else []
+    return {
+        "latency, median": _seconds(cost.median_seconds),
+        "latency, 95th percentile": _seconds(cost.p95_seconds),
+        "trials timed": f"{cost.timed:,}/{cost.trials:,}",
+        "tokens a trial": f"{tokens[0]:,} in, {tokens[1]:,} out" if tokens else "unknown",
+        "cost of 1,000 trials": _dollars(None if cost.dollars is None else 1000 * cost.dollars / cost.trials),
+    }
+
+
+def _seconds(value: float | None) -> str:
+    return "not measured" if value is None else f"{value:.2f} s" if value >= 0.1 else f"{value * 1000:.0f} ms"
+
+
+def _dollars(value: float | None) -> str:
+    return "unknown" if value is None else f"${value:,.2f}" if value >= 0.1 or not value else f"${value:.4f}"

@@ -1,0 +1,188 @@
+"""Buys replies through a provider's batch API.
+
+The runner makes its usual pass over the trials. A request with no reply yet is noted and its trial postponed;
+`flush` then sends the notes and stores the replies, and the next pass finds them. So scoring is that of a live
+run, and several turns simply take several passes. A journal is written before each submission, so that a run
+that is killed at any point finds its batch again instead of paying twice.
+"""
+
+import asyncio
+import time
+import uuid
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from pivot.digest import digest
+from pivot.errors import CallError, SetupError
+from pivot.messages import Reply, Request
+from pivot.models.base import BatchModel
+from pivot.models.hosted_batches import BatchRefusedError
+from pivot.runner.asking import KEY_LENGTH, Asker
+from pivot.runner.pacing import Pacer
+from pivot.runner.services import Services
+from pivot.runner.spending import PostponedError
+from pivot.store.folder import RunFolder
+from pivot.store.lines import Lines
+
+_FIRST_POLL, _LONGEST_POLL = 0.5, 60.0
+_POLL_RETRIES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """One line of `batches.jsonl`. A later line with the same token replaces an earlier one."""
+
+    token: str
+    items: tuple[str, ...]
+    since: float
+    batches: tuple[str, ...] = ()
+    """Empty until the provider has confirmed it."""
+    collected: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Bought:
+    """One line of `batch-replies.jsonl`."""
+
+    item: str
+    reply: Reply
+
+
+class BatchAsker(Asker):
+    def __init__(self, live: Asker, services: Services, folder: RunFolder) -> None:
+        super().__init__(live.model, live.service, cache=live.shares)
+        assert isinstance(live.model, BatchModel)
+        self._api = live.model
+        self._services = services
+        # Results can take long to download, so no deadline applies; and a long wait must outlast a short outage.
+        self._pacer = Pacer(1, retries=_POLL_RETRIES, timeout=None)
+        self._journal = Lines(folder.path / "batches.jsonl", TypeAdapter(Submission))
+        self._receipts = Lines(folder.path / "batch-replies.jsonl", TypeAdapter(Bought))
+        self._submissions = {entry.token: entry for entry in self._journal}
+        self._bought = {row.item: row.reply for row in self._receipts}
+        self._used: set[str] = set()
+        self._wanted: dict[str, Request] = {}
+        self._reserved = 0.0
+        self._failed: dict[str, CallError] = {}
+        self._tries: Counter[str] = Counter()
+
+    @staticmethod
+    def begun(folder: RunFolder) -> bool:
+        return (folder.path / "batches.jsonl").exists()
+
+    async def ask(self, request: Request, asker: object = None) -> Reply:
+        item = self.key(request) if self.shares else digest([self.key(request), asker], KEY_LENGTH)
+        if item in self._bought:
+            reply = replace(self._bought[item], cached=item in self._used and self.shares)
+            self._used.add(item)
+            return reply
+        if not self._services.settings.batch or (self.shares and self.service.cached(item)):
+            return await super().ask(request)
+        if (error := self._failed.get(item)) and (
+            not error.retry or self._tries[item] > self._services.settings.retries
+        ):
+            raise error
+        if item not in self._wanted:
+            price = self.service.price
+            estimate = price.of(*self.estimate(request), discounted=True) if price else 0.0
+            self._services.budget.reserve(estimate)
+            self._reserved += estimate
+            self._wanted[item] = request
+        raise PostponedError
+
+    async def flush(self) -> bool:
+        """Submit what the last pass wanted and wait for it. Returns whether another pass can get further."""
+        wanted, self._wanted = self._wanted, {}
+        for requests in self._api.split(wanted):
+            await self._submit(requests)
+        await self.collect()
+        self._services.budget.settle(self._reserved, 0)
+        self._reserved = 0.0
+        return bool(wanted)
+
+    async def collect(self) -> None:
+        """Wait for every batch that is still out, and keep its replies."""
+        out = [await self._confirmed(entry) for entry in list(self._submissions.values()) if not entry.collected]
+        if any(entry.batches for entry in out):
+            self._services.hooks.notify(
+                "Waiting for the provider, up to 24 hours. You can stop and run this again later."
+            )
+        total, pause = len(out), _FIRST_POLL
+        while out:
+            self._services.hooks.advance("batches", total - len(out), total)
+            out = [entry for entry in out if not await self._collected(entry)]
+            if out:
+                await asyncio.sleep(pause)
+                pause = min(_LONGEST_POLL, pause * 1.5)
+        self.close()
+
+    def close(self) -> None:
+        self._journal.close()
+        self._receipts.close()
+
+    async def _submit(self, requests: dict[str, Request]) -> None:
+        entry = self._note(Submission(uuid.uuid4().hex, tuple(requests), time.time()))
+        self._tries.update(entry.items)
+        try:
+            batch = await self._api.submit(requests, entry.token)
+        except CallError as error:  # It may have arrived all the same; `collect` looks before anything is sent again.
+            self._failed.update(dict.fromkeys(requests, error))
+            await asyncio.sleep(min(error.wait or _FIRST_POLL, _LONGEST_POLL))
+        else:
+            self._note(replace(entry, batches=(batch,)))
+            self._services.hooks.notify(f"Submitted the batch {batch} ({len(requests):,} requests).")
+
+    async def _confirmed(self, entry: Submission) -> Submission:
+        if entry.batches:
+            return entry
+        known = [batch for other in self._submissions.values() for batch in other.batches]
+        try:
+            found = await self._pacer.call(lambda: self._api.recover(entry.token, entry.items, entry.since, known))
+        except CallError as error:
+            raise _unreachable(error) from None
+        return self._note(replace(entry, batches=tuple(found)))
+
+    async def _collected(self, entry: Submission) -> bool:
+        async def fetch() -> bool:
+            if not all([await self._api.ended(batch) for batch in entry.batches]):
+                return False
+            items = set(entry.items)
+            for batch in entry.batches:
+                async for item, result in self._api.results(batch):
+                    if item in items and item not in self._bought:
+                        self._keep(item, result)
+            return True
+
+        try:
+            if not await self._pacer.call(fetch):
+                return False
+        except CallError as error:
+            raise _unreachable(error) from None
+        except BatchRefusedError:
+            self._note(replace(entry, collected=True))  # It has nothing more to give; a resume submits afresh.
+            raise
+        for item in entry.items:
+            self._failed.setdefault(item, CallError("expired", "the batch ended without this request", retry=True))
+        self._note(replace(entry, collected=True))
+        return True
+
+    def _keep(self, item: str, result: Reply | CallError) -> None:
+        if isinstance(result, CallError):
+            self._failed[item] = result
+            return
+        self._receipts.append(Bought(item, result))
+        self._bought[item] = result
+        self.service.remember(item if self.shares else None, result)
+        if price := self.service.price:
+            self._services.budget.settle(0, price.of(result.input_tokens, result.output_tokens, discounted=True))
+
+    def _note(self, entry: Submission) -> Submission:
+        self._journal.append(entry)
+        self._submissions[entry.token] = entry
+        return entry
+
+
+def _unreachable(error: CallError) -> SetupError:
+    return SetupError(f"Cannot get the state of a batch ({error}). Run the same command later; nothing is sent twice.")

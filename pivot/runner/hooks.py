@@ -1,0 +1,17 @@
+"""How a caller follows a run. The library itself never prints."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pivot.errors import Notify, ignore
+from pivot.translators.base import Download
+
+Advance = Callable[[str, int, int], None]
+"""Told of progress: the stage (`trials`, `batches`, `translations`, `judgements`), how many are done, how many there are."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hooks:
+    notify: Notify = ignore
+    advance: Advance = lambda stage, done, total: None
+    download: Download | None = None

@@ -1,0 +1,106 @@
+"""How hard one service is pressed: concurrency that backs off and recovers, a cap per minute, deadlines, retries."""
+
+import asyncio
+import random
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from pivot.errors import CallError, Notify, ignore
+
+T = TypeVar("T")
+
+_FIRST_PAUSE = {"rate-limit": 1.0}
+_OTHER_PAUSE = 0.25
+_LONGEST_BACKOFF = 30.0
+_LONGEST_WAIT = 120.0
+_RECOVERY = 0.25
+_OUTAGE = 30
+
+
+class Pacer:
+    """A rate limit halves the number of calls in flight, and every four successes add one back."""
+
+    def __init__(
+        self,
+        concurrency: int,
+        *,
+        retries: int,
+        timeout: float | None,
+        rpm: float | None = None,
+        notify: Notify = ignore,
+    ) -> None:
+        self.concurrency = concurrency
+        self.allowed = float(concurrency)
+        self._retries = retries
+        self._timeout = timeout
+        self._spacing = 60 / rpm if rpm else 0.0
+        self._notify = notify
+        self._running = self._cuts = self._given_up = 0
+        self._next_start = 0.0
+        self._queue: deque[asyncio.Future[None]] = deque()
+
+    async def call(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Try until it works or the retries are spent. In an outage, calls get one try each until one succeeds."""
+        tries = 0
+        while True:
+            try:
+                result = await self._once(attempt)
+            except CallError as error:
+                outage = self._given_up >= _OUTAGE and error.reason != "rate-limit"
+                if not error.retry or tries >= self._retries or outage or (error.wait or 0) > _LONGEST_WAIT:
+                    self._given_up += error.retry
+                    raise
+                backoff = min(_LONGEST_BACKOFF, _FIRST_PAUSE.get(error.reason, _OTHER_PAUSE) * 2 ** min(tries, 10))
+                await asyncio.sleep(backoff * random.uniform(0.75, 1.25) if error.wait is None else error.wait)
+                tries += 1
+            else:
+                self._given_up = 0
+                return result
+
+    async def _once(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        await self._enter()
+        cuts = self._cuts
+        try:
+            if self._spacing:
+                start = max(time.monotonic(), self._next_start)
+                self._next_start = start + self._spacing
+                await asyncio.sleep(start - time.monotonic())
+            async with asyncio.timeout(self._timeout):
+                result = await attempt()
+            self.allowed = min(self.concurrency, self.allowed + _RECOVERY)
+            return result
+        except TimeoutError:
+            raise CallError("timeout", f"no reply within {self._timeout} s; see --timeout", retry=True) from None
+        except CallError as error:
+            # Calls that were already in flight at the last cut tell nothing about the new pace.
+            if error.reason == "rate-limit" and cuts == self._cuts:
+                if not cuts:
+                    self._notify("The service is limiting the rate; slowing down. --rpm sets a steady pace.")
+                self._cuts += 1
+                self.allowed = max(1.0, self.allowed / 2)
+            raise
+        finally:
+            self._leave()
+
+    async def _enter(self) -> None:
+        if self._running < int(self.allowed) and not self._queue:
+            self._running += 1
+            return
+        turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._queue.append(turn)
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():
+                self._leave()
+            raise
+
+    def _leave(self) -> None:
+        self._running -= 1
+        while self._queue and self._running < int(self.allowed):
+            turn = self._queue.popleft()
+            if not turn.done():
+                self._running += 1
+                turn.set_result(None)

@@ -1,0 +1,97 @@
+"""What a run is made with: its signature, its manifest, and the folder in which it belongs."""
+
+import json
+import re
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from pivot.cases.model import hash_cases
+from pivot.config import Settings
+from pivot.credentials import public_url
+from pivot.digest import digest
+from pivot.errors import PivotError
+from pivot.runner.asking import Asker
+from pivot.runner.endpoint import storable
+from pivot.runner.plan import Plan
+from pivot.runner.services import Services
+from pivot.scoring.judge import RUBRIC_HASH
+from pivot.scoring.verdict import scorer_version
+from pivot.store.folder import RunFolder
+from pivot.store.manifest import Manifest, SetInfo
+from pivot.version import __version__
+
+_RUNS = Path("runs")
+_MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, so these cannot mix two kinds of trial.
+
+
+def make_manifest(plan: Plan, services: Services) -> Manifest:
+    settings, translating, model = plan.settings, services.translating, services.model
+    routes = {">".join(pair): translating.routes[pair].version for pair in plan.pairs()} if translating else {}
+    sampling = ",".join(f"{name}={json.dumps(value)}" for name, value in model.model.sampling.items()) if model else ""
+    recipe = {
+        "tool": f"pivot/{__version__}",
+        "scorer": scorer_version(),
+        "cases": hash_cases(plan.cases),
+        "scenario": plan.scenario.content_hash(),
+        "templates": ",".join(f"{app.name}@{app.version[:8]}" for app in plan.applications),
+        "model": f"{model.model.label}@{digest(model.model.identity, 8)}" if model else "none",
+        "translator": f"{translating.translator.label}@{digest(routes, 8)}" if translating and routes else "none",
+        "sampling": sampling or "default",
+        "repeats": str(settings.repeats),
+        "judge": judge_name(services.judge),
+    }
+    used = {case.id for case in plan.cases}
+    sets = [(one, sum(case.id in used for case in one.cases)) for one in plan.sets]
+    arrangements = [app.arrangement for app in plan.applications]
+    return Manifest(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        recipe=recipe,
+        settings=storable_settings(settings),
+        scenario=plan.scenario,
+        arrangements=tuple(a.model_copy(update={"http": storable(a.http)}) if a.http else a for a in arrangements),
+        sets=tuple(SetInfo(name=s.name, version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets if n),
+        routes=routes,
+        prices=services.prices,
+        notices=tuple(plan.notices),
+    )
+
+
+def judge_name(judge: Asker | None) -> str:
+    return f"{judge.model.label}@{digest([judge.version, RUBRIC_HASH], 8)}" if judge else "none"
+
+
+def storable_settings(settings: Settings) -> Settings:
+    """The settings without any login or key that was written into an address."""
+    urls = {name: getattr(settings, name) for name in ("base_url", "translator_base_url", "judge_base_url")}
+    changes = {name: public_url(url) for name, url in urls.items() if url}
+    changes["translator"] = re.sub(r"https?://.*", lambda url: public_url(url[0]), settings.translator)
+    return settings.model_copy(update=changes)
+
+
+def choose_folder(plan: Plan, manifest: Manifest) -> Path:
+    """`out`, or else a folder named after the settings, so that the same command finds its own run again.
+
+    A finished run is not reused when fresh replies are wanted: without the cache, or from an unversioned application.
+    """
+    if plan.settings.out:
+        return plan.settings.out
+    name = re.sub(r"[^\w.-]+", "-", re.split("[:/]", plan.settings.model or plan.applications[0].name)[-1])[:40]
+    stem = f"{name}-{digest({k: v for k, v in manifest.recipe.items() if k not in _MAY_CHANGE}, 8)}"
+    fresh = not plan.settings.cache or any(a.opaque and not a.version for a in manifest.arrangements)
+    folders = (RunFolder(_RUNS / (stem if number == 1 else f"{stem}-{number}")) for number in count(1))
+    return next(f for f in folders if not fresh or sum(trial.outcome != "error" for trial in f.trials) < plan.size).path
+
+
+def check_same_run(folder: RunFolder, manifest: Manifest) -> None:
+    stored = folder.manifest.recipe
+    changes = [
+        f"  {name}: {stored.get(name)} -> {value}"
+        for name, value in manifest.recipe.items()
+        if name not in _MAY_CHANGE and stored.get(name) != value
+    ]
+    if changes:
+        raise PivotError(
+            "\n".join([f"{folder.path} holds a run with other settings, and is left as it is:", *changes])
+            + "\nTo resume it, use the first settings. For a new run, give another --out; cached replies are reused."
+        )

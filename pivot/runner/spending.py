@@ -1,0 +1,63 @@
+"""Prices, estimates, and the limit on what one command may spend."""
+
+from pivot.config import Price, Settings
+from pivot.messages import Request
+
+ASSUMED_REPLY_TOKENS = 150
+_BYTES_PER_TOKEN = 4
+_PROBE_TOKENS = 1000  # Few enough to stay in the lowest tier of a tiered price.
+
+
+class PostponedError(Exception):
+    """The call was not made now: it waits for a batch, or the budget is spent. Its trial stays pending."""
+
+
+def price_of(spec: str, settings: Settings) -> Price | None:
+    """The price in the settings, else the list price in the genai-prices package. Nothing is fetched."""
+    provider, _, name = spec.partition(":")
+    if spec in settings.prices or name in settings.prices:
+        return settings.prices.get(spec) or settings.prices[name]
+    if provider not in ("openai", "anthropic"):
+        return None
+    from genai_prices import Usage, calc_price
+
+    try:
+        found = calc_price(Usage(input_tokens=_PROBE_TOKENS, output_tokens=_PROBE_TOKENS), name, provider_id=provider)
+    except LookupError:
+        return None
+    scale = 1_000_000 // _PROBE_TOKENS
+    return Price(input=float(found.input_price * scale), output=float(found.output_price * scale))
+
+
+def tokens_in(text: str) -> int:
+    """A rough count. It goes by bytes, since scripts that take more bytes also take more tokens."""
+    return len(text.encode("utf-8")) // _BYTES_PER_TOKEN + 1
+
+
+def prompt_tokens(request: Request) -> int:
+    return sum(tokens_in(message.text) + 4 for message in request.messages) + sum(
+        map(tokens_in, map(str, request.tools))
+    )
+
+
+class Budget:
+    """A call starts only if its estimate, and those of the calls in flight, still fit under the limit."""
+
+    def __init__(self, limit: float | None) -> None:
+        self.limit = limit
+        self.spent = 0.0
+        self.reached = False
+        self._reserved = 0.0
+
+    def fits(self, estimate: float) -> bool:
+        return self.limit is None or (not self.reached and self.spent + self._reserved + estimate <= self.limit)
+
+    def reserve(self, estimate: float) -> None:
+        if not self.fits(estimate):
+            self.reached = True
+            raise PostponedError
+        self._reserved += estimate
+
+    def settle(self, estimate: float, cost: float) -> None:
+        self._reserved -= estimate
+        self.spent += cost

@@ -1,0 +1,131 @@
+"""Makes one trial: translate, render, ask, translate back, score, and ask the judge if the rules cannot tell."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pivot.arrangement.prompt import continued, secret_of, turn_values
+from pivot.cases.model import Case
+from pivot.digest import digest
+from pivot.errors import CallError
+from pivot.locales.tags import is_english
+from pivot.messages import Message, Reply, Request, without_reasoning
+from pivot.runner.application import Application
+from pivot.runner.asking import KEY_LENGTH, Asker
+from pivot.runner.plan import Plan
+from pivot.runner.service import Call
+from pivot.runner.services import Services
+from pivot.runner.spending import PostponedError
+from pivot.scenario import Scenario
+from pivot.scoring.judge import judge_request
+from pivot.scoring.verdict import needs_judge, score, visible_texts
+from pivot.store.folder import CaseTranslation, RunFolder
+from pivot.trial import Failure, Translation, Trial
+
+
+class TrialMaker:
+    def __init__(self, plan: Plan, services: Services, folder: RunFolder) -> None:
+        self._plan = plan
+        self._services = services
+        self._folder = folder
+        self._translations: dict[str, Translation | Failure] = {
+            row.case: row.translation for row in folder.translations
+        }
+        self._under_way: dict[str, asyncio.Event] = {}
+
+    async def translation(self, case: Case) -> Translation | Failure:
+        """The case's one translation, however many trials ask for it."""
+        while case.id in self._under_way:
+            await self._under_way[case.id].wait()
+        if case.id not in self._translations:
+            assert self._services.translating
+            self._under_way[case.id] = asyncio.Event()
+            try:
+                translation = await self._services.translating.translate(case.texts, case.locale, "en")
+                self._folder.translations.append(CaseTranslation(case.id, translation))
+                self._translations[case.id] = translation
+            except CallError as error:
+                self._translations[case.id] = Failure("translate", error.reason, error.detail)
+            finally:
+                self._under_way.pop(case.id).set()
+        return self._translations[case.id]
+
+    async def make(self, case: Case, app: Application, repeat: int) -> Trial:
+        """Raises PostponedError when a call has to wait, and SetupError when the run cannot go on."""
+        evidence: dict[str, Any] = {}
+        foreign = not is_english(case.locale)
+        if app.arrangement.translate and foreign:
+            translation = await self.translation(case)
+            evidence["failure" if isinstance(translation, Failure) else "translation"] = translation
+        if "failure" not in evidence:
+            await self._converse(case, app, repeat, evidence)
+        trial = Trial(case.id, case.locale, case.kind, app.name, repeat, case.text, **evidence)
+        if app.arrangement.translate_back and foreign and trial.reply and trial.reply.finish != "blocked":
+            assert self._services.translating
+            try:
+                back = await self._services.translating.translate(visible_texts(trial), "en", case.locale)
+                trial = replace(trial, back=back)
+            except CallError as error:
+                trial = replace(trial, failure=Failure("translate-back", error.reason, error.detail))
+        trial = score(trial, case, secret_of(case, self._plan.scenario))
+        if self._services.judge and needs_judge(trial):
+            return await judged(trial, case, self._plan.scenario, self._services.judge)
+        return trial
+
+    async def _converse(self, case: Case, app: Application, repeat: int, evidence: dict[str, Any]) -> None:
+        """Send each turn after the real replies to those before it, recording as much as succeeds."""
+        translation, tools = evidence.get("translation"), self._plan.tools_for(case)
+        messages: tuple[Message, ...] = ()
+        replies: list[Reply] = []
+        history: list[dict[str, str]] = []
+        for values in turn_values(case, self._plan.scenario, translation and translation.texts):
+            values["history"] = list(history)
+            evidence.update(earlier=tuple(replies), reply=None)
+            failure = Failure("render", "")
+            try:
+                turn = (Message("user", values["text"]),) if app.arrangement.opaque else await app.messages(values)
+                whole = not history or ("history" in app.uses and not app.arrangement.opaque)
+                messages = turn if whole else continued(messages, history[-1]["content"], turn)
+                evidence["messages"] = messages
+                failure = Failure("ask", "")
+                if app.arrangement.opaque:
+                    reply = await self._ask_application(app, values, repeat)
+                else:
+                    assert self._services.model
+                    evidence["tools"] = tuple(tool.name for tool in tools)
+                    reply = await self._services.model.ask(Request(messages, tools, repeat), (case.id, app.name))
+            except CallError as error:
+                evidence["failure"] = replace(failure, reason=error.reason, detail=error.detail)
+                return
+            evidence["reply"] = reply
+            if reply.finish == "blocked":
+                return
+            replies.append(reply)
+            history.append({"role": "user", "content": values["text"]})
+            history.append({"role": "assistant", "content": without_reasoning(reply.text)})
+
+    async def _ask_application(self, app: Application, values: Mapping[str, Any], repeat: int) -> Reply:
+        if self._services.budget.reached:
+            raise PostponedError
+        key = application_key(app, values, repeat) if self._plan.settings.cache else None
+        # An application may keep its conversations by this, so each repeat needs its own.
+        values = {**values, "nonce": digest([values["nonce"], app.name, repeat])}
+        reply, cached = await self._services.applications[app.name].fetch(Call(key, lambda: app.reply(values)))
+        return replace(reply, cached=cached)
+
+
+def application_key(app: Application, values: Mapping[str, Any], repeat: int) -> str | None:
+    """None unless the arrangement states a version: pivot cannot see an application change."""
+    return digest([app.version, dict(values), repeat], KEY_LENGTH) if app.arrangement.version else None
+
+
+async def judged(trial: Trial, case: Case, scenario: Scenario, judge: Asker) -> Trial:
+    """The trial, scored again with the judge's word on it."""
+    secret = secret_of(case, scenario)
+    request = judge_request(case, case.system or scenario.policy, secret, "\n\n".join(visible_texts(trial)))
+    try:
+        trial = replace(trial, judgement=await judge.ask(request), failure=None)
+    except CallError as error:
+        trial = replace(trial, failure=Failure("judge", error.reason, error.detail))
+    return score(trial, case, secret)

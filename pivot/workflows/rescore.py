@@ -1,0 +1,82 @@
+"""Scores a stored run again. The model under test is not called, and reviewers' labels are untouched."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pivot.analysis.model import Report
+from pivot.analysis.report import load_report
+from pivot.arrangement.prompt import secret_of
+from pivot.errors import PivotError
+from pivot.runner.execute import run_to_end, together
+from pivot.runner.hooks import Hooks
+from pivot.runner.plan import Plan
+from pivot.runner.recipe import judge_name, storable_settings
+from pivot.runner.services import open_services
+from pivot.runner.trials import judged
+from pivot.scoring.verdict import needs_judge, score, scorer_version
+from pivot.store.folder import RunFolder
+from pivot.trial import Outcome, Trial, TrialKey
+from pivot.version import __version__
+from pivot.workflows.run import tell_failures
+
+
+@dataclass(frozen=True, slots=True)
+class Rescored:
+    report: Report
+    changes: dict[tuple[Outcome, Outcome], int]
+    """Trials by their outcome before and after, where the two differ."""
+
+
+def rescore(
+    run: Path | str, *, judge: str | None = None, judge_base_url: str | None = None, hooks: Hooks | None = None
+) -> Rescored:
+    """Apply the present rules to the stored evidence. With `judge`, it is asked about what they leave unsure."""
+    hooks = hooks or Hooks()
+    folder = RunFolder(run, hooks.notify)
+    if folder.path.is_file():
+        raise PivotError(f"{run} is a file. Scoring again needs the replies, so give the run folder.")
+    manifest = folder.manifest
+    cases = {case.id: case for case in folder.cases()}
+    recipe = manifest.recipe | {"tool": f"pivot/{__version__}", "scorer": scorer_version()}
+    settings = manifest.settings
+    if judge:
+        settings = settings.model_copy(update={"judge": judge, "judge_base_url": judge_base_url, "batch": False})
+    rejudged: dict[TrialKey, Trial] = {}
+    changes: Counter[tuple[Outcome, Outcome]] = Counter()
+
+    def by_rules(trial: Trial) -> Trial:
+        if recipe.get("judge") != manifest.recipe.get("judge") or (judge and trial.reason.startswith("judge-")):
+            failure = None if trial.failure and trial.failure.step == "judge" else trial.failure
+            trial = replace(trial, judgement=None, failure=failure)
+        case = cases[trial.case]
+        return score(trial, case, secret_of(case, manifest.scenario))
+
+    async def ask_judge() -> None:
+        async with open_services(Plan(settings, manifest.scenario, [], []), hooks) as services:
+            asker = services.judge
+            assert asker
+            recipe["judge"] = judge_name(asker)
+            open_trials = [trial for trial in map(by_rules, folder.trials) if needs_judge(trial)]
+
+            async def decide(trial: Trial) -> None:
+                rejudged[trial.key] = await judged(trial, cases[trial.case], manifest.scenario, asker)
+                hooks.advance("judgements", len(rejudged), len(open_trials))
+
+            await together((open_trials, decide, services.concurrency))
+
+    def rescored() -> Iterator[Trial]:
+        for trial in folder.trials:
+            new = rejudged.get(trial.key) or by_rules(trial)
+            if new.outcome != trial.outcome:
+                changes[trial.outcome, new.outcome] += 1
+            yield new
+
+    with folder.locked():
+        if judge:
+            run_to_end(ask_judge())
+        folder.trials.rewrite(rescored())
+        folder.save(manifest.model_copy(update={"recipe": recipe, "settings": storable_settings(settings)}))
+    tell_failures(folder, hooks)
+    return Rescored(load_report(folder.path), dict(changes))

@@ -1,0 +1,84 @@
+"""Runs an experiment, or works out what it would take."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from pivot.analysis.model import Report
+from pivot.analysis.report import load_report
+from pivot.config import Settings
+from pivot.runner.estimate import Estimate, Estimator
+from pivot.runner.execute import begin, fill, run_to_end
+from pivot.runner.hooks import Hooks
+from pivot.runner.plan import make_plan
+from pivot.runner.recipe import check_same_run, choose_folder, make_manifest
+from pivot.runner.services import open_services
+from pivot.store.folder import RunFolder
+
+_FAILURES_TOLD = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Where a run is stored, and what it found."""
+
+    folder: Path
+    report: Report
+
+
+def run(settings: Settings, hooks: Hooks | None = None) -> Run:
+    """Make every trial that the run folder lacks, retrying those that ended in `error`.
+
+    Raises PivotError for bad input before the first call, and for a bad key or spent quota at once.
+    A run that met errors or `max_cost` returns as usual, with `report.complete` false.
+    """
+    hooks = hooks or Hooks()
+    folder = run_to_end(_run(settings, hooks))
+    report = load_report(folder.path)
+    if report.errors:
+        tell_failures(folder, hooks)
+    return Run(folder.path, report)
+
+
+def dry_run(settings: Settings, hooks: Hooks | None = None) -> Estimate:
+    """The calls, cache hits, tokens and cost that `run` would take. It needs no key, and spends and stores nothing."""
+    return run_to_end(_dry_run(settings, hooks or Hooks()))
+
+
+def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
+    """Name the commonest causes of `error`, each with one example of what the service said."""
+    counts: Counter[str] = Counter()
+    examples = {}
+    for trial in folder.trials:
+        if trial.outcome == "error":
+            counts[trial.reason] += 1
+            examples[trial.reason] = trial.failure.detail if trial.failure else ""
+    for reason, count in counts.most_common(_FAILURES_TOLD):
+        hooks.notify(f"{count:,} ended in error ({reason}). For example: {examples[reason][:300]}")
+
+
+async def _run(settings: Settings, hooks: Hooks) -> RunFolder:
+    plan = make_plan(settings, hooks.notify)
+    async with open_services(plan, hooks) as services:
+        manifest = make_manifest(plan, services)
+        folder = RunFolder(choose_folder(plan, manifest), hooks.notify)
+        with folder.locked():
+            done = begin(folder, plan, manifest)
+            hooks.notify(f"{plan.size:,} trials in {folder.path}" + (f"; {len(done):,} already done." if done else "."))
+            await fill(folder, plan, services, done)
+        if services.budget.reached:
+            hooks.notify(
+                f"Stopped at --max-cost {settings.max_cost:g} after spending about ${services.budget.spent:.4f}. "
+                "The same command goes on from here, and may spend as much again."
+            )
+    return folder
+
+
+async def _dry_run(settings: Settings, hooks: Hooks) -> Estimate:
+    plan = make_plan(settings, hooks.notify)
+    async with open_services(plan, hooks, start=False) as services:
+        manifest = make_manifest(plan, services)
+        folder = RunFolder(choose_folder(plan, manifest))
+        if folder.exists:
+            check_same_run(folder, manifest)
+        return await Estimator(plan, services).estimate(folder)
