@@ -23,4 +23,5 @@ def _isolated(tmp_path_factory, monkeypatch):
         if name.startswith(_PROVIDER_VARIABLES):
             monkeypatch.delenv(name)
     for name, value in argos_environment(tmp_path_factory.getbasetemp() / "argos").items():
-        monkeypatch.setenv(name, value)
+        if name != "XDG_CACHE_HOME":  # Moving it would download every Hugging Face model again.
+            monkeypatch.setenv(name, value)
