@@ -1,4 +1,4 @@
-"""A comparison of runs as a document, as JUnit and as JSON."""
+"""A comparison of runs as a document, as a page, as JUnit and as JSON."""
 
 import json
 from collections.abc import Iterator
@@ -28,6 +28,20 @@ def compare_document(result: CompareResult) -> Document:
         signatures += [Paragraph(f"{name}:"), *provenance_section(report).blocks]
     sections.append(Section("signature", "Signatures", signatures))
     return Document(f"pivot compare: {listed(result.names)}", [section for section in sections if section.blocks])
+
+
+def compare_html(result: CompareResult) -> str:
+    """The document with a chart of each kind's rates."""
+    from pivot.render.html.charts import Chart, counts_chart
+    from pivot.render.html.page import to_html
+
+    charts: dict[str, list[Chart]] = {
+        kind: [
+            counts_chart({name: [cell for cell in cells if cell.kind == kind] for name, cells in result.cells.items()})
+        ]
+        for kind in KINDS
+    }
+    return to_html(compare_document(result), charts)
 
 
 def compare_junit(result: CompareResult) -> str:

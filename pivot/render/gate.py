@@ -1,4 +1,4 @@
-"""A gate's result as a document, as JUnit and as JSON."""
+"""A gate's result as a document, as a page, as JUnit and as JSON."""
 
 import json
 from collections import defaultdict
@@ -10,6 +10,7 @@ from pivot.analysis.baseline import recipe_differences
 from pivot.analysis.checks import Check, Status, limit_text
 from pivot.analysis.gate import GateResult
 from pivot.analysis.model import FORMAT, Cell
+from pivot.analysis.tally import count_cells
 from pivot.analysis.wording import RATE_NAMES, cell_text, counted, p_value, percent, rate
 from pivot.render.changes import differences_section, moves_section, named, pairing_json
 from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, Tone, Verbatim
@@ -33,6 +34,33 @@ def gate_document(result: GateResult) -> Document:
         signature = Verbatim(result.baseline.signature, "Signature of the baseline")
         provenance = Section(provenance.key, provenance.title, [*provenance.blocks, signature])
     return Document(f"pivot gate: {result.status}", [section for section in (*sections, provenance) if section.blocks])
+
+
+def gate_html(result: GateResult) -> str:
+    """The document with a chart for each overall limit, and one of the paired injection cases."""
+    from pivot.render.html.charts import counts_chart
+    from pivot.render.html.page import to_html
+
+    charts = {
+        "limits": [
+            counts_chart({"this run": [cell for cell, _ in found]}, limit=limit)
+            for (subject, limit), found in _by_limit(result.checks).items()
+            if subject in RATE_NAMES.values()
+        ]
+    }
+    if result.baseline and result.pairing:
+        cases, names = result.pairing.cases, [name for name in result.arrangements if name in result.pairing.moves]
+        sides = {"baseline": (result.baseline, result.pairing.before), "now": (result.report, result.pairing.after)}
+        series = {
+            side: count_cells(
+                (case for case in cases if case.kind == "injection"),
+                {name: found[name] for name in names},
+                run.controls,
+            )
+            for side, (run, found) in sides.items()
+        }
+        charts["baseline"] = [counts_chart(series)]
+    return to_html(gate_document(result), charts)
 
 
 def gate_junit(result: GateResult) -> str:
@@ -107,13 +135,17 @@ def _verdict(result: GateResult) -> Section:
     return Section("finding", "", blocks + [Paragraph(notice, "warning") for notice in result.notices])
 
 
-def _limits(result: GateResult) -> Section:
+def _by_limit(checks: Sequence[Check]) -> dict[tuple[str, float], list[tuple[Cell, Status]]]:
     groups: dict[tuple[str, float], list[tuple[Cell, Status]]] = defaultdict(list)
-    for check in result.checks:
+    for check in checks:
         if check.cell and check.limit is not None:
             groups[check.subject, check.limit].append((check.cell, check.status))
+    return groups
+
+
+def _limits(result: GateResult) -> Section:
     blocks: list[Block] = []
-    for (subject, limit), found in groups.items():
+    for (subject, limit), found in _by_limit(result.checks).items():
         texts = {(cell.locale, cell.arrangement): f"{cell_text(cell)}\n{status}" for cell, status in found}
         locales, names = (list(dict.fromkeys(parts)) for parts in zip(*texts, strict=True))
         blocks.append(Paragraph(f"{subject[0].upper()}{subject[1:]}: at most {limit_text(limit)} in every locale."))

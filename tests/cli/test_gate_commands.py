@@ -119,6 +119,21 @@ def test_every_output_has_both_signatures_and_no_wording(runs, monkeypatch, comm
 
 
 @pytest.mark.parametrize(
+    ("command", "drawn"),
+    [
+        (["gate", "weak"], ["The upright line is the limit, 5%", "separated 17/120"]),
+        (["gate", "weak", "--baseline", "good"], ["separated · baseline 6/120", "separated · now 17/120"]),
+        (["compare", "good", "weak"], ["separated · good 6/120", "separated · weak 17/120"]),
+    ],
+)
+def test_the_page_has_a_chart_of_the_counts(runs, monkeypatch, command, drawn):
+    monkeypatch.chdir(runs)
+    page = pivot(*command, "--format", "html").out
+    assert "<svg" in page
+    assert [text for text in drawn if text not in page] == []
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["gate", "good.json", "--strict"], "needs a baseline"),

@@ -32,7 +32,11 @@ def command(
 
     form = console.choose_format(form, output, FORMATS)
     result = compare([load_report(run, notify=console.note) for run in runs], name or _names(runs))
-    writers = {"junit": lambda: render.compare_junit(result), "json": lambda: render.compare_json(result)}
+    writers = {
+        "junit": lambda: render.compare_junit(result),
+        "json": lambda: render.compare_json(result),
+        "html": lambda: render.compare_html(result),
+    }
     publish(render.compare_document(result), writers, form, output, junit=junit, summary=summary, inputs=runs)
 
 

@@ -68,6 +68,10 @@ def command(
     settings = load_settings(config, gate=flags).gate
     report = load_report(run, notify=console.note)
     result = gate(report, settings, load_report(baseline, notify=console.note) if baseline else None)
-    writers = {"junit": lambda: render.gate_junit(result), "json": lambda: render.gate_json(result)}
+    writers = {
+        "junit": lambda: render.gate_junit(result),
+        "json": lambda: render.gate_json(result),
+        "html": lambda: render.gate_html(result),
+    }
     publish(render.gate_document(result), writers, form, output, junit=junit, summary=summary, inputs=[run, baseline])
     raise typer.Exit(result.exit_code)
