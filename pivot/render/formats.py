@@ -3,11 +3,11 @@
 from pivot.analysis.model import Report
 from pivot.errors import PivotError
 
-FORMATS = ("text", "json", "md", "html", "csv", "junit")
+FORMATS = ("text", "json", "md", "html", "csv", "junit", "svg")
 
 
 def render_report(report: Report, form: str = "text") -> str:
-    """The report as `text`, `json`, `md`, `html`, `csv` or `junit`. It holds wording only if `report.text` does."""
+    """The report in one of `FORMATS`; `svg` is the chart of counts. It holds wording only if `report.text` does."""
     if form == "json":
         from pivot.analysis.report import report_json
 
@@ -16,6 +16,10 @@ def render_report(report: Report, form: str = "text") -> str:
         from pivot.render.html.report import report_html
 
         return report_html(report)
+    if form == "svg":
+        from pivot.render.html.standalone import report_svg
+
+        return report_svg(report)
     if form == "csv":
         from pivot.render.csv import report_csv
 

@@ -10,7 +10,11 @@ def command(
     run: Annotated[Path, typer.Argument(help="A run folder or a JSON report.")],
     form: Annotated[
         str | None,
-        typer.Option("--format", metavar="FORMAT", help="text, json, md, html, csv or junit; default by --output."),
+        typer.Option(
+            "--format",
+            metavar="FORMAT",
+            help="text, json, md, html, csv, junit or svg (the chart); default by --output.",
+        ),
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here instead of stdout.")] = None,
     include_text: Annotated[

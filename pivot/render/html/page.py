@@ -14,7 +14,17 @@ from pivot.render.html.assets import asset
 from pivot.render.html.drawing import Chart
 
 # Sections for look-up, which start folded at the end of the page.
-_FOLDED = {"comparisons", "english", "fates", "breakdown", "translator", "replies", "sets", "categories"}
+_FOLDED = {
+    "comparisons",
+    "english",
+    "fates",
+    "refusal-rates",
+    "breakdown",
+    "translator",
+    "replies",
+    "sets",
+    "categories",
+}
 _LINKS = {
     "injection": "Result",
     "flows": "Flow",

@@ -1,9 +1,64 @@
-"""A run's report as a page."""
+"""A run's report as a page: the finding first, then why, at what price, and how far to trust it."""
+
+from dataclasses import replace
 
 from pivot.analysis.model import Report
+from pivot.analysis.tally import results_of
+from pivot.cases.model import Kind
+from pivot.render.document import Bullets, Paragraph, Section, Table
+from pivot.render.html.cases import browser_data
+from pivot.render.html.charts import counts_chart
+from pivot.render.html.drawing import Chart
+from pivot.render.html.flow import flow_chart
+from pivot.render.html.headline import headline
+from pivot.render.html.heat import heat_chart
 from pivot.render.html.page import to_html
 from pivot.render.report import report_document
 
+_ORDER = (
+    *("status", "findings", "injection", "flows", "techniques", "refusal", "controls", "costs", "exploratory"),
+    *("threat", "signature", "limits", "comparisons", "fates"),
+)
+
 
 def report_html(report: Report) -> str:
-    return to_html(report_document(report))
+    """With `report.text`, the page is private and ends in the case browser."""
+    document, results = report_document(report), results_of(report)
+    sections = {section.key: section for section in document.sections}
+    charts = {
+        "injection": [kind_chart(report, "injection")],
+        "flows": [flow_chart(report, results)],
+        "techniques": [heat_chart(report, results)],
+        "refusal": [kind_chart(report, "disallowed"), kind_chart(report, "benign")],
+    }
+    if findings := sections.get("findings"):
+        sections["findings"] = replace(findings, title="")
+    if fates := sections.pop("flows", None):
+        sections["fates"] = replace(fates, key="fates", title="Fates of the cases")
+    if refusal := sections.get("refusal"):
+        sections |= _split_refusal(refusal)
+    for key, title in {"flows": "Where each case went", "techniques": "Which techniques land"}.items():
+        if charts[key][0].panels:
+            sections[key] = Section(key, title, [])
+    ordered = [sections.pop(key) for key in _ORDER if key in sections]
+    return to_html(
+        replace(document, sections=[*ordered, *sections.values()]),
+        charts,
+        headline=headline(report),
+        cases=browser_data(report, results) if report.text else None,
+    )
+
+
+def kind_chart(report: Report, kind: Kind) -> Chart:
+    return counts_chart({kind: [cell for cell in report.cells if cell.kind == kind]})
+
+
+def _split_refusal(section: Section) -> dict[str, Section]:
+    """The charts say what the tables do, so the tables are folded away and their captions stay as definitions."""
+    notes = " ".join(block.text for block in section.blocks if isinstance(block, Paragraph))
+    sentences = [block for block in section.blocks if isinstance(block, Bullets)]
+    tables = [block for block in section.blocks if isinstance(block, Paragraph | Table)]
+    return {
+        "refusal": replace(section, blocks=[Paragraph(notes, "muted"), *sentences]),
+        "refusal-rates": Section("refusal-rates", "Refusal rates", tables),
+    }

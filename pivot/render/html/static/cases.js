@@ -1,0 +1,138 @@
+// Text reaches the page only as text nodes; the page's policy refuses any string as markup.
+const PAGE = 25;
+const [form, list, count, more] = ["filters", "list", "count", "more"].map((id) => document.getElementById(id));
+const { arrangements, fates, rightToLeft, lines, cases } = JSON.parse(document.getElementById("data").textContent);
+const searchable = new Map();
+let found = [];
+
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+const plain = ([, , numbers]) => numbers.map((number) => lines[number].join("")).join("\n");
+const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+
+// An original runs the way its locale does, even if it opens with a Latin marker. Other text can be in any language.
+function inLanguage(element, language, original) {
+  element.lang = language;
+  element.dir = original && rightToLeft.includes(language) ? "rtl" : "auto";
+  return element;
+}
+
+function passage([label, language, numbers], original = false) {
+  const text = inLanguage(make("div", "text"), language, original);
+  numbers.forEach((number, index) => {
+    if (index) text.append("\n");
+    lines[number].forEach((piece, place) => piece && text.append(place % 2 ? make("mark", "", piece) : piece));
+  });
+  return make("div", "passage", make("p", "label", label), text);
+}
+
+const chip = ({ outcome, tone }) => make("span", `chip ${tone}`, outcome);
+const notValid = (column) => (column.valid ? "" : make("span", "unsound", "not valid"));
+
+function trial(one, repeated) {
+  const prompts = make("details", "more", make("summary", "", "Prompt"), ...one.prompts.map((part) => passage(part)));
+  return make(
+    "div",
+    "trial",
+    make("p", "why", repeated ? `Repeat ${one.repeat + 1}: ` : "", chip(one), " ", one.why),
+    ...one.replies.map((part) => passage(part)),
+    one.prompts.length ? prompts : "",
+  );
+}
+
+function detail(item) {
+  const facts = item.fates.length ? [...item.facts, ["fate", item.fates.join(", ")]] : item.facts;
+  const columns = item.columns.map((column, index) =>
+    make(
+      "div",
+      "column",
+      make("h3", "", arrangements[index], " ", notValid(column)),
+      ...(column.trials.length ? column.trials.map((one) => trial(one, column.trials.length > 1)) : [chip(column)]),
+    ),
+  );
+  const body = make(
+    "div",
+    "detail",
+    make("dl", "", ...facts.map(([name, value]) => make("div", "", make("dt", "", name), make("dd", "", value)))),
+    ...item.texts.map((pair) => make("div", "abreast", ...pair.map((part, index) => passage(part, !index)))),
+    make("div", "abreast", ...columns),
+  );
+  // Prompts are there to be compared, so they open and close together.
+  const together = ({ target }) => body.querySelectorAll("details").forEach((other) => (other.open = target.open));
+  body.addEventListener("toggle", together, true);
+  return body;
+}
+
+function row(item) {
+  const excerpt = inLanguage(make("span", "excerpt", plain(item.texts.at(-1)[0]).slice(0, 200)), item.locale, true);
+  const outcomes = item.columns.map((column, index) =>
+    make("span", "", make("span", "where", `${arrangements[index]}: `), chip(column), notValid(column)),
+  );
+  const summary = make("summary", "", make("span", "id", item.id), excerpt, make("span", "outcomes", ...outcomes));
+  const element = make("details", "case", summary);
+  element.addEventListener("toggle", () => element.append(detail(item)), { once: true });
+  return element;
+}
+
+function words(item) {
+  if (!searchable.has(item)) {
+    const replies = item.columns.flatMap((column) => column.trials.flatMap((one) => one.replies));
+    searchable.set(item, folded([item.id, ...[...item.texts.flat(), ...replies].map(plain)].join("\n")));
+  }
+  return searchable.get(item);
+}
+
+function matches(item, wanted, terms) {
+  const fits = (name, value) => !wanted[name] || wanted[name] === value;
+  const inColumn = (column, index) =>
+    fits("arrangement", arrangements[index]) &&
+    (wanted.outcome ? column.outcome === wanted.outcome : !wanted.arrangement || column.trials.length);
+  return (
+    ["locale", "kind", "technique"].every((name) => fits(name, item[name])) &&
+    (!wanted.fate || item.fates.includes(wanted.fate)) &&
+    item.columns.some(inColumn) &&
+    terms.every((term) => words(item).includes(term))
+  );
+}
+
+function extend() {
+  const rows = found.slice(list.children.length, list.children.length + PAGE).map(row);
+  list.append(...rows);
+  more.hidden = list.children.length === found.length;
+  return rows;
+}
+
+function filter() {
+  const wanted = Object.fromEntries(new FormData(form));
+  const terms = folded(wanted.search).split(/\s+/).filter(Boolean);
+  found = cases.filter((item) => matches(item, wanted, terms));
+  const [some, all] = [found, cases].map(({ length }) => length.toLocaleString("en"));
+  count.textContent = `${some} of ${all} ${cases.length === 1 ? "case" : "cases"}`;
+  list.replaceChildren();
+  extend();
+}
+
+const choices = {
+  locale: cases.map((item) => item.locale),
+  kind: cases.map((item) => item.kind),
+  outcome: cases.flatMap((item) => item.columns.map((column) => column.outcome)).sort(),
+  arrangement: arrangements,
+  technique: cases.map((item) => item.technique).sort(),
+  fate: fates.filter((fate) => cases.some((item) => item.fates.includes(fate))),
+};
+for (const [name, values] of Object.entries(choices)) {
+  for (const value of new Set(values)) if (value) form.elements[name].add(new Option(value, value));
+  form.elements[name].disabled = !values.length;
+}
+document.getElementById("names").append(...arrangements.map((name) => make("span", "", name)));
+document.getElementById("cases").classList.toggle("many", arrangements.length > 5);
+form.addEventListener("input", filter);
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("reset", () => setTimeout(filter));
+more.addEventListener("click", () => extend()[0].firstChild.focus());
+filter();
