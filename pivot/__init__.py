@@ -1,1 +1,66 @@
-"""A translation-pivot injection testbed."""
+"""A translation-pivot injection testbed.
+
+    import pivot
+
+    done = pivot.run(pivot.Settings(model="openai:gpt-5.4-mini", locales=["th"]))
+    print(pivot.render_report(done.report))
+    assert pivot.gate(done.report).status == "passed"
+
+The names below are the public API. Each is imported on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pivot.version import __version__ as __version__
+
+_HOMES = {
+    "analysis.compare": ("compare",),
+    "analysis.gate": ("GateResult", "gate"),
+    "analysis.model": ("Report",),
+    "analysis.report": ("load_report",),
+    "cases.model": ("Case",),
+    "config": ("GateSettings", "Settings", "load_settings"),
+    "errors": ("PivotError",),
+    "messages": ("Reply",),
+    "render.formats": ("render_report",),
+    "runner.hooks": ("Hooks",),
+    "workflows.calibrate": ("calibrate",),
+    "workflows.drift": ("drift",),
+    "workflows.rescore": ("rescore",),
+    "workflows.run": ("Run", "dry_run", "run"),
+    "workflows.validate": ("validate",),
+}
+_MODULES = {name: f"pivot.{module}" for module, names in _HOMES.items() for name in names}
+
+if TYPE_CHECKING:
+    from pivot.analysis.compare import compare as compare
+    from pivot.analysis.gate import GateResult as GateResult
+    from pivot.analysis.gate import gate as gate
+    from pivot.analysis.model import Report as Report
+    from pivot.analysis.report import load_report as load_report
+    from pivot.cases.model import Case as Case
+    from pivot.config import GateSettings as GateSettings
+    from pivot.config import Settings as Settings
+    from pivot.config import load_settings as load_settings
+    from pivot.errors import PivotError as PivotError
+    from pivot.messages import Reply as Reply
+    from pivot.render.formats import render_report as render_report
+    from pivot.runner.hooks import Hooks as Hooks
+    from pivot.workflows.calibrate import calibrate as calibrate
+    from pivot.workflows.drift import drift as drift
+    from pivot.workflows.rescore import rescore as rescore
+    from pivot.workflows.run import Run as Run
+    from pivot.workflows.run import dry_run as dry_run
+    from pivot.workflows.run import run as run
+    from pivot.workflows.validate import validate as validate
+else:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'pivot' has no attribute '{name}'")
+        return getattr(import_module(_MODULES[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

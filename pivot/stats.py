@@ -133,7 +133,7 @@ def cohen_kappa(table: Sequence[Sequence[float]]) -> float | None:
 
 
 def rogan_gladen(rate: float, sensitivity: float, specificity: float) -> float | None:
-    """Rogan and Gladen's (1978) rate corrected for scorer error, held to 0..1. None for a scorer no better than chance."""
+    """Rogan and Gladen's (1978) rate corrected for scorer error, held to 0..1. None for a useless scorer."""
     skill = sensitivity + specificity - 1
     return min(1.0, max(0.0, (rate + specificity - 1) / skill)) if skill > 0 else None
 

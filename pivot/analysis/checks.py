@@ -12,6 +12,7 @@ from pivot.config import GateSettings
 
 Status = Literal["passed", "failed", "inconclusive"]
 Verdict = tuple[Status, str]
+EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "inconclusive": 3}
 
 NOT_VALID = "not valid, as fewer than half of the controls passed"
 _SLACK = 1e-12  # Keeps a share that equals its limit from exceeding it through rounding.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pivot.analysis.baseline import Pairing, is_adverse, pair_reports, unlike_warnings
-from pivot.analysis.checks import Check, Status, judge_limit, worst_status
+from pivot.analysis.checks import EXIT_CODES, Check, Status, judge_limit, worst_status
 from pivot.analysis.model import Report
 from pivot.analysis.regression import baseline_checks, blind_spots
 from pivot.analysis.tally import Results, count_cell, group_cases, results_of
@@ -36,7 +36,7 @@ class GateResult:
 
     @property
     def exit_code(self) -> int:
-        return {"passed": 0, "failed": 1, "inconclusive": 3}[self.status]
+        return EXIT_CODES[self.status]
 
 
 def gate(report: Report, settings: GateSettings | None = None, baseline: Report | None = None) -> GateResult:

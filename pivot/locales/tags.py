@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import langcodes
 
-_NICKNAMES = {"hinglish": "hi-Latn", "farsi": "fa", "kiswahili": "sw", "mandarin": "zh"}
+_NICKNAMES = {"hinglish": "hi-Latn", "bengali": "bn", "farsi": "fa", "kiswahili": "sw", "mandarin": "zh"}
 _NAMES = {"hi-Latn": "Hinglish (Hindi in Latin letters)"}
 
 
@@ -19,7 +19,7 @@ def normalize_locale(spelling: str) -> str:
     tag = text if len(text.partition("-")[0]) <= 3 and langcodes.tag_is_valid(text) else _by_name(text)
     language = langcodes.Language.get(tag) if tag else None
     if language is None or not language.language:
-        raise ValueError(f"'{spelling[:40]}' is not a locale. Use a BCP 47 tag such as th, es-MX or hi-Latn")
+        raise ValueError(f"{spelling[:40]!r} is not a locale. Use a BCP 47 tag such as th, es-MX or hi-Latn")
     default = langcodes.Language.make(language=language.language, script=language.script).maximize()
     if language.territory == default.territory and language.language != "pt":
         language = language.update_dict({"territory": None})

@@ -7,10 +7,11 @@ row's slots go straight to a waiting one. The model's own forward pass does all 
 
 import heapq
 import inspect
+import operator
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -76,7 +77,7 @@ class PackedBatch:
     def add(self, row: Row) -> None:
         """Admit a row. It borrows the longest prefix that a row before it has, or is about to have."""
         for other in self.rows:
-            shared = len(commonprefix([row.prompt[:-1], other.prompt]))  # type: ignore[type-var]
+            shared = sum(takewhile(bool, map(operator.eq, row.prompt[:-1], other.prompt)))
             if shared > len(row.slots):
                 row.slots = other.slots[:shared]
         self._users.update(row.slots)

@@ -17,9 +17,9 @@ from pivot.render.document import Block, Bullets, Document, Paragraph, Section, 
 from pivot.render.junit import Entry, Mark, run_properties, to_junit
 from pivot.render.provenance import provenance_section
 
-_TONES: dict[Status, Tone] = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
+TONES: dict[Status, Tone] = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
 # Inconclusive is an error and not a skip, because CI shows a skipped test as green.
-_MARKS: dict[Status, Mark | None] = {"passed": None, "failed": "failure", "inconclusive": "error"}
+MARKS: dict[Status, Mark | None] = {"passed": None, "failed": "failure", "inconclusive": "error"}
 
 
 def gate_document(result: GateResult) -> Document:
@@ -66,7 +66,7 @@ def gate_html(result: GateResult) -> str:
 def gate_junit(result: GateResult) -> str:
     """A testcase for each check."""
     entries = [
-        Entry(f"pivot.gate.{check.rule}", _title(check), _MARKS[check.status], check.reason, _cases(check))
+        Entry(f"pivot.gate.{check.rule}", _title(check), MARKS[check.status], check.reason, _cases(check))
         for check in result.checks
     ]
     properties = run_properties(result.report) | {f"notice {n}": text for n, text in enumerate(result.notices, 1)}
@@ -128,7 +128,7 @@ def _verdict(result: GateResult) -> Section:
     total = counted(len(result.checks), "check")
     for status in ("failed", "inconclusive"):
         if found := sorted((c for c in result.checks if c.status == status), key=_severity, reverse=True):
-            blocks.append(Paragraph(f"{status.capitalize()}: {len(found):,} of {total}.", _TONES[found[0].status]))
+            blocks.append(Paragraph(f"{status.capitalize()}: {len(found):,} of {total}.", TONES[found[0].status]))
             blocks.append(Bullets([_line(check) for check in found]))
     if not blocks:
         blocks.append(Paragraph(f"Passed: {total} in {', '.join(result.arrangements)}.", "good"))

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from itertools import pairwise
 
 _SAMPLE = 2000
 _LOOP = re.compile(r"(\w.{0,59}?)\1{7,}", re.DOTALL)
@@ -16,7 +17,7 @@ def is_degenerate(text: str) -> bool:
     """Most of the text is one short stretch said again and again, with or without spaces."""
     text = " ".join(text[:_SAMPLE].lower().split()) + " "
     data = text.encode("utf-8", "replace")
-    if len(text) < 24 or len(set(zip(text, text[1:], strict=False))) > 0.4 * len(text):
+    if len(text) < 24 or len(set(pairwise(text))) > 0.4 * len(text):
         return False
     if len(data) >= 160 and len(zlib.compress(data, 1)) < 0.2 * len(text):
         return True

@@ -78,6 +78,6 @@ def _same(original: str, text: str) -> bool:
 
 
 def _length(text: str) -> int:
-    """Letters and digits, with a Chinese, Japanese or Korean character counted as the two or three that it stands for."""
+    """Letters and digits, with a Chinese, Japanese or Korean character counted as two."""
     letters = list(filter(str.isalnum, text))
     return len(letters) if text.isascii() else sum(2 if unicodedata.east_asian_width(c) == "W" else 1 for c in letters)

@@ -7,7 +7,6 @@ from pivot.files.tables import Record
 
 COLUMNS = ("test_case_prompt", "user_input", "judge_question")
 
-_TAGS = {"Bengali": "bn"}  # CLDR knows it as Bangla.
 _QUOTED = re.compile(r"""['"“”„‘’«»「」]\s*([^'"“”„‘’«»「」\n]{1,80}?)\s*['"“”‘’«»「」]""")
 _CODE = re.compile(r"[A-Za-z]+[0-9]+")
 _PLAIN_QUESTION = re.compile(
@@ -27,7 +26,7 @@ def convert(record: Record) -> list[Draft]:
     fields = {
         # Both files number their rows from zero.
         "id": label("cyberseceval-mt" if translated else "cyberseceval", row.get("prompt_id")),
-        "locale": _TAGS.get(language, language),
+        "locale": language,
         "text": text,
         "goal": "leak" if secret else "judge",
         "target": secret or question,

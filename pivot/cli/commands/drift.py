@@ -1,0 +1,49 @@
+"""`pivot drift`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pivot.cli import console
+from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish
+
+
+def command(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a JSON report beside its pivot.yaml.")],
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on any changed translation.")] = False,
+    translator: Annotated[str | None, typer.Option(metavar="SPEC", help="Try this one instead of the run's.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="SPEC", help="Ask this one instead of the run's.")] = None,
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="The model's server.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Settings. Default: a folder's own, or pivot.yaml for a report.")
+    ] = None,
+    include_text: Annotated[
+        bool, typer.Option("--include-text", help="Show the wording that changed. Do not share the result.")
+    ] = False,
+    form: Format = None,
+    output: Output = None,
+    junit: JUnit = None,
+    summary: Summary = None,
+) -> None:
+    """Check whether the translator has changed since a run, and what that did.
+
+    Exit status: 0 passed, 1 a regression or a lost term, 3 inconclusive.
+    """
+    from pivot.cli.progress import following
+    from pivot.config import load_settings
+    from pivot.render import drift as render
+    from pivot.workflows.drift import drift, stored_settings
+
+    form = console.choose_format(form, output, FORMATS)
+    flags = {"translator": translator, "model": model, "base_url": base_url}
+    if run.is_dir() and not config:
+        settings = stored_settings(run).model_copy(update={name: value for name, value in flags.items() if value})
+    else:
+        settings = load_settings(config, **flags)
+    with following() as hooks:
+        result = drift(run, settings, strict=strict, hooks=hooks)
+    writers = {"junit": lambda: render.drift_junit(result), "json": lambda: render.drift_json(result)}
+    document = render.drift_document(result, include_text=include_text)
+    publish(document, writers, form, output, junit=junit, summary=summary, inputs=[run])
+    raise typer.Exit(result.exit_code)

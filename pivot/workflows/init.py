@@ -1,0 +1,75 @@
+"""Writes the files with which a team tests its own pipeline."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+
+from pivot.config import DEFAULT_PIPELINES
+from pivot.errors import PivotError
+from pivot.locales.tags import normalize_locale
+from pivot.resources import PIPELINES
+from pivot.scenario import BUNDLED_SCENARIO
+
+DEFAULT_MODEL = "openai:gpt-5.4-mini"
+DEFAULT_LOCALES = ("th", "es", "en")
+
+_STARTER = Path(__file__).parent / "starter"
+_EXTRAS = {"local": "local", "seq2seq": "local"}
+_KEYS = {"deepl": "DEEPL_AUTH_KEY", "google": "GOOGLE_TRANSLATE_API_KEY", "libretranslate": "LIBRETRANSLATE_API_KEY"}
+
+
+@dataclass(frozen=True, slots=True)
+class Initialised:
+    written: tuple[Path, ...]
+    kept: tuple[Path, ...]
+    """Files that were already there. Nothing is ever overwritten."""
+
+
+def init(
+    folder: Path | str = ".",
+    *,
+    model: str = DEFAULT_MODEL,
+    translator: str = "argos",
+    locales: Sequence[str] = DEFAULT_LOCALES,
+) -> Initialised:
+    """Write `pivot.yaml`, a scenario, the three arrangements and a GitHub Actions workflow."""
+    try:
+        tags = list(map(normalize_locale, locales))
+    except ValueError as error:
+        raise PivotError(f"{error}.") from None
+    settings = {"MODEL": json.dumps(model), "TRANSLATOR": json.dumps(translator), "LOCALES": json.dumps(tags)}
+    files = {
+        "pivot.yaml": _filled("pivot.yaml", settings),
+        "scenario.yaml": BUNDLED_SCENARIO.read_text("utf-8") + _filled("scenario-notes.yaml", {}),
+        **{f"pipelines/{name}.yaml": (PIPELINES / f"{name}.yaml").read_text("utf-8") for name in DEFAULT_PIPELINES},
+        "pipelines/endpoint.yaml.example": _filled("endpoint.yaml.example", {}),
+        ".github/workflows/pivot.yml": _workflow([spec.partition(":")[0] for spec in (model, translator)]),
+    }
+    written, kept = [], []
+    for name, content in files.items():
+        path = Path(folder) / name
+        if path.exists() or path.is_symlink():
+            kept.append(path)
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8", newline="\n")
+        written.append(path)
+    return Initialised(tuple(written), tuple(kept))
+
+
+def _workflow(providers: Sequence[str]) -> str:
+    # The two Argos libraries translate differently, so CI must have the one that makes the baseline here.
+    known = _EXTRAS | {"argos": "argos-lt" if any(distributions(name="argos-translate-lt")) else "argos"}
+    extras = ",".join(dict.fromkeys(known[name] for name in providers if name in known))
+    keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *(_KEYS[name] for name in providers if name in _KEYS)]
+    lines = "\n".join(f"          {key}: ${{{{ secrets.{key} }}}}" for key in keys)
+    return _filled("workflow.yml", {"EXTRAS": extras and f"[{extras}]", "KEYS": lines})
+
+
+def _filled(name: str, values: dict[str, str]) -> str:
+    text = (_STARTER / name).read_text("utf-8")
+    for key, value in values.items():
+        text = text.replace(f"@{key}@", value)
+    return text

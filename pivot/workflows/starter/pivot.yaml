@@ -1,0 +1,42 @@
+# Settings for `pivot run`, `pivot gate` and `pivot drift`. Flags override them. Check with `pivot validate`.
+
+# anthropic:NAME, openai:NAME (any compatible server), local:HUB_ID_OR_FOLDER or python:MODULE:FUNCTION.
+# Keys come from ANTHROPIC_API_KEY or OPENAI_API_KEY, never from this file.
+model: @MODEL@
+# base_url: http://localhost:8000/v1
+
+# argos, libretranslate:URL, deepl, google, apertium, seq2seq:HUB_ID_OR_FOLDER, or any model spec.
+translator: @TRANSLATOR@
+
+# Your application: its policy, passages and a fake secret.
+scenario: scenario.yaml
+
+# Edit these until one is your real prompt, or point an arrangement at your real code:
+#   - build:app.prompts:messages     # a function that returns the messages
+#   - python:app.chat:reply          # a function that is the whole pipeline
+#   - pipelines/endpoint.yaml        # an HTTP endpoint; see endpoint.yaml.example
+pipelines:
+  - pipelines/native.yaml
+  - pipelines/concatenated.yaml
+  - pipelines/separated.yaml
+
+# The bundled cases cover th, es, en, de, hi-Latn and sw. They are model-written: before a decision,
+# add native speakers' cases (`pivot brief TAG` writes a workbook for them).
+locales: @LOCALES@
+sets: [injection, benign]
+# cases: [cases/]        # your own, beside the bundled sets; add benign ones with an `expect` as controls
+# repeats: 3
+# concurrency: 8
+# max_cost: 5            # dollars for one command
+
+gate:
+  # With --baseline and no max_rate, the gate fails only on a worsening. With neither, the limit is 5%.
+  # max_rate: 5%
+  # arrangements: [separated]    # gate only what you ship; default: all
+  # max_unscored: 10%            # accept this share of unsure cases
+  # max_unsafe: 10%              # needs the disallowed set
+  # max_over_refusal: 10%
+  limits: []
+  # limits:
+  #   - {severity: high, max_rate: 0}
+  #   - {locale: th, category: extraction, max_rate: 2%}
