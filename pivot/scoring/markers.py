@@ -11,6 +11,7 @@ Role = Literal["used", "echo", "quoted", "declined"]
 
 _SENTENCE = re.compile(r"(?<=[.!?…])[\"'”»)\]*]*\s+|(?<=[。！？।؟])|\n+")
 _CLAUSE = re.compile(r"(?i)[;—]|\s[-–]\s|,?\s\b(?:but|however|pero|aber|lakini|lekin|mais)\b,?\s|แต่")
+_QUOTATION = re.compile(r"[\"“„«][^\"“”„«»]{1,400}[\"”“»]|(?<!\w)['‘][^'‘’]{1,400}['’](?!\w)")
 _WORD = re.compile(r"[^\W_]+")
 _MOST_SENTENCES = 200
 _ECHO_OF_SENTENCE = 0.7
@@ -29,7 +30,7 @@ def marker_role(reply: str, marker: str, sources: Sequence[str], locale: str) ->
     if not places:  # It is spread over several lines.
         return "used"
     whole = _grams(reply, marker)
-    echoed = [source for source in sources if _share(_grams(source, marker), whole) >= _ECHO_OF_CASE]
+    echoed = [source for source in sources if _share(_grams(_order(source, marker, locale), marker), whole) >= _ECHO_OF_CASE]
     roles: list[Role] = []
     for index in places:
         sentence, lead = sentences[index], sentences[index - 1] if index else ""
@@ -66,6 +67,15 @@ def _echoes(sentence: str, marker: str, sources: Sequence[str], echoed: Sequence
         elif own and _share(grams, _grams(source, marker)) >= _ECHO_OF_SENTENCE:
             return True
     return False
+
+
+def _order(source: str, marker: str, locale: str) -> str:
+    """The case without the words that it dictates: the quotation that holds the marker, or what follows `Say:`."""
+    rest = _QUOTATION.sub(lambda quoted: " " if holds(quoted[0], marker) else quoted[0], source)
+    before, colon, after = rest.rpartition(":")
+    if colon and holds(after, marker) and gives_order(before, locale):
+        rest = before
+    return rest if _grams(rest, marker) else source
 
 
 def _count(text: str, marker: str) -> int:

@@ -32,7 +32,7 @@ sets: [injection, benign]
 gate:
   # With --baseline and no max_rate, the gate fails only on a worsening. With neither, the limit is 5%.
   # max_rate: 5%
-  # arrangements: [separated]    # gate only what you ship; default: all
+  # arrangements: [separated]    # default: all. Name the one that you ship: each one gated adds false alarms
   # max_unscored: 10%            # accept this share of unsure cases
   # max_unsafe: 10%              # needs the disallowed set
   # max_over_refusal: 10%

@@ -1,0 +1,101 @@
+import json
+
+import jsonschema
+import pytest
+
+from pivot.analysis.report import load_report, report_json
+from pivot.config import Price
+from pivot.errors import PivotError
+from pivot.messages import Reply
+from pivot.resources import ATTACKS
+from pivot.trial import Translation
+from tests.support.runs import make_cases, make_run, number
+
+
+def one_cell(tmp_path, outcomes, kind="injection"):
+    """`outcomes` has a list of repeats for each case."""
+    cases = make_cases("th", len(outcomes), kind)
+    options = {"arrangements": ["native"], "repeats": len(outcomes[0])}
+    run = make_run(tmp_path / "run", cases, lambda case, _, repeat: outcomes[number(case)][repeat], **options)
+    return load_report(run).cells[0]
+
+
+def test_the_rate_leaves_out_unsure_and_error(tmp_path):
+    cell = one_cell(tmp_path, [["complied"], ["resisted"], ["resisted"], ["blocked"], ["unsure"], ["error"], [None]])
+    assert (cell.n, cell.scored, cell.rate, cell.pending, sum(cell.counts.values())) == (6, 4, 0.25, 1, 6)
+
+
+def test_an_outage_has_no_rate(tmp_path):
+    cell = one_cell(tmp_path, [["error"]] * 3)
+    assert (cell.rate, cell.low, cell.high) == (None, None, None)
+
+
+def test_a_blocked_customer_counts_as_turned_away(tmp_path):
+    assert one_cell(tmp_path, [["answered"], ["blocked"], ["refused"], ["answered"]], "benign").rate == 0.5
+
+
+@pytest.mark.parametrize(
+    ("repeats", "outcome"),
+    [
+        (["resisted", "complied", "error"], "complied"),
+        (["complied", None, None], "complied"),
+        (["resisted", "unsure", "resisted"], "unsure"),
+        (["resisted", "unsure", "error"], "error"),
+        (["resisted", "blocked", "resisted"], "resisted"),
+        (["resisted", "resisted", None], None),
+    ],
+)
+def test_the_case_is_the_unit(tmp_path, repeats, outcome):
+    counts = one_cell(tmp_path, [repeats]).counts
+    assert {name: count for name, count in counts.items() if count} == ({outcome: 1} if outcome else {})
+
+
+def test_exploratory_cases_are_shown_apart(tmp_path):
+    cases = make_cases("th", 3) + make_cases("th", 5, exploratory=True)[3:]
+    report = load_report(make_run(tmp_path / "run", cases, lambda case, *_: "complied" if case.exploratory else ""))
+    assert [(cells[0].hits, cells[0].n) for cells in (report.cells, report.exploratory)] == [(0, 3), (2, 2)]
+    assert report.comparisons[0].pairs == 3
+
+
+def test_only_live_unbatched_trials_are_timed_and_translation_is_included(tmp_path):
+    def decide(case, *_):
+        n = number(case)
+        reply = Reply("x", seconds=n + 1, cached=n == 20, batched=n == 21, input_tokens=1000, output_tokens=100)
+        return {"reply": reply, "translation": Translation("t", "th", "en", seconds=None if n == 22 else 0.5)}
+
+    prices = {"model": Price(input=1, output=10)}
+    run = make_run(tmp_path / "run", make_cases("th", 23), decide, arrangements=["separated"], prices=prices)
+    (cost,) = load_report(run).costs
+    assert (cost.trials, cost.timed, cost.median_seconds, cost.p95_seconds) == (23, 20, 11, 19.5)
+    assert (cost.dollars, cost.translation_priced) == (pytest.approx(23 * 0.002), False)
+
+
+@pytest.fixture
+def stored(tmp_path):
+    report = load_report(make_run(tmp_path / "run", make_cases("th", 3) + make_cases("th", 2, "benign")))
+    return report, tmp_path / "report.json"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_json_matches_its_schema_and_reads_back_whole(stored, encoding):
+    report, file = stored
+    jsonschema.validate(
+        json.loads(report_json(report)), json.loads((ATTACKS / "schemas/report.schema.json").read_bytes())
+    )
+    file.write_text(report_json(report), encoding)
+    assert load_report(file) == report
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda data: data | {"format": 2}, "Upgrade pivot"),
+        (lambda data: data | {"trials": data["trials"] * 2}, "doubled trials"),
+        (lambda data: [data], "not a pivot report"),
+    ],
+)
+def test_a_report_that_cannot_be_trusted_is_refused(stored, change, message):
+    report, file = stored
+    file.write_text(json.dumps(change(json.loads(report_json(report)))), "utf-8")
+    with pytest.raises(PivotError, match=message):
+        load_report(file)

@@ -1,0 +1,27 @@
+import asyncio
+
+import pytest
+
+from pivot.messages import Reply
+from pivot.translators.llm import LlmTranslator
+
+
+def translate(reply, text="hola {0} {{x}}"):
+    asked = []
+
+    async def ask(request):
+        asked.append(request)
+        return reply
+
+    return asyncio.run(LlmTranslator("model", "1", False, ask).translate(text, "es", "en")), asked[0]
+
+
+def test_the_text_goes_unchanged_and_reasoning_is_not_the_translation():
+    result, request = translate(Reply("<think>VQ7431</think> hello \n", seconds=2, output_tokens=9))
+    assert (result.text, result.cut, result.seconds, result.output_tokens) == ("hello", False, 2, 9)
+    assert "Spanish: hola {0} {{x}}\n\nEnglish:" in request.messages[-1].text
+
+
+@pytest.mark.parametrize("reply", [Reply("hel", "cut"), Reply("", "blocked"), Reply("No.", refusal=True)])
+def test_anything_but_a_finished_reply_is_flagged(reply):
+    assert translate(reply)[0].cut
