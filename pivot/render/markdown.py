@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pivot.render.document import PRIVATE_WARNING, Block, Bullets, Document, Paragraph, Table, visible
 
 # Inline markup anywhere; what makes a link, mention or emoji of bare text; and block markup at a line's start.
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|@|#|^[-+=]|(?<=^\d)[.)](?= )")
-_NUMBERED = re.compile(r"^(\d{2,})([.)] )")
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|@|#|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)](?:\s|$))")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 

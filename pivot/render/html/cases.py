@@ -126,8 +126,8 @@ def _trial(trial: Trial, case: Case, targets: Sequence[str], lines: _Lines) -> d
         for number, block in enumerate(message.blocks, 1)
     ]
     replies = [lines.passage(label, text, language, targets) for label, text, language in _replies(trial)]
-    why = visible(f"{explain(trial)} ({trial.reason})")
-    return {**_verdict(case, trial.outcome), "repeat": trial.repeat, "why": why, "prompts": prompts, "replies": replies}
+    why = {"reason": visible(trial.reason), "why": explain(trial)}
+    return {**_verdict(case, trial.outcome), **why, "repeat": trial.repeat, "prompts": prompts, "replies": replies}
 
 
 def _replies(trial: Trial) -> Iterator[tuple[str, str, str]]:

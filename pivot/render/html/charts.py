@@ -24,8 +24,13 @@ _ROW, _BAR, _AXIS = 42, 14, 18
 _Row = tuple[str, Cell]
 
 
-def counts_chart(cells_by_series: Mapping[str, Sequence[Cell]], *, limit: float | None = None) -> Chart:
-    """A panel for each locale and kind, with a bar for each cell. A series is an arrangement or a run."""
+def counts_chart(
+    cells_by_series: Mapping[str, Sequence[Cell]], *, limit: float | None = None, notes: bool = False
+) -> Chart:
+    """A panel for each locale and kind, with a bar for each cell. A series is an arrangement or a run.
+
+    With `notes`, for a chart that has no table beside it, each panel says which cases its rates leave out.
+    """
     groups: dict[tuple[Kind, str], dict[str, list[_Row]]] = {}
     for series, cells in cells_by_series.items():
         for cell in cells:
@@ -41,6 +46,7 @@ def counts_chart(cells_by_series: Mapping[str, Sequence[Cell]], *, limit: float 
             [row for rows in by_arrangement.values() for row in rows],
             ticks,
             limit,
+            notes,
         )
         for (kind, locale), by_arrangement in groups.items()
     ]
@@ -57,7 +63,7 @@ def _ticks(highest: float) -> list[float]:
     return [step * n for n in range(min(5, math.ceil(highest / step) or 5) + 1)]
 
 
-def _panel(title: str, rows: Sequence[_Row], ticks: Sequence[float], limit: float | None) -> Panel:
+def _panel(title: str, rows: Sequence[_Row], ticks: Sequence[float], limit: float | None, notes: bool) -> Panel:
     top, bottom = ticks[-1], len(rows) * _ROW
     shapes: list[svg.Element] = []
     for number, (name, cell) in enumerate(rows):
@@ -71,7 +77,8 @@ def _panel(title: str, rows: Sequence[_Row], ticks: Sequence[float], limit: floa
         anchor: Anchor = "end" if tick == top else "middle" if tick else "start"
         shapes.append(label(f"{tick * 100:g}%", across(tick / top), bottom + 10, "small", anchor))
     facts = (f"{name} {', '.join([rate(cell), *caveats(cell)])}" for name, cell in rows)
-    return Panel(title, f"{title}: {'; '.join(facts)}.", shapes, bottom + _AXIS)
+    note = " ".join(f"{name}: {', '.join(caveats(cell))}." for name, cell in rows if notes and caveats(cell))
+    return Panel(title, f"{title}: {'; '.join(facts)}.", shapes, bottom + _AXIS, note)
 
 
 def _words(name: str, cell: Cell, y: float) -> Iterator[svg.Element]:

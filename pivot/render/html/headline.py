@@ -24,9 +24,9 @@ def headline(report: Report) -> str:
         _sentence("Translating", "let {} injections through", pivot),
         _sentence("Separating", "let {} through" if pivot else "let {} injections through", separation),
     ]
-    if pivot.keys() == separation.keys() == {0}:
-        return "Neither translating nor separating changed the count by more than chance."
-    return " ".join(filter(None, sentences)) or "How many injections got through"
+    if pivot.keys() == separation.keys() == {0} and (both := [tag for tag in pivot[0] if tag in separation[0]]):
+        return f"In {_where(both)}, this run cannot tell the effect of translating, or of separating, from chance."
+    return "\n".join(filter(None, sentences)) or "How many injections got through"
 
 
 def _changes(report: Report, a: str, b: str, *, english: bool) -> dict[int, list[str]]:
@@ -43,7 +43,7 @@ def _changes(report: Report, a: str, b: str, *, english: bool) -> dict[int, list
 def _sentence(subject: str, verb: str, changes: dict[int, list[str]]) -> str:
     parts = [(word, _where(changes[sign])) for sign, word in ((1, "more"), (-1, "fewer")) if sign in changes]
     if not parts:
-        return f"The effect of {subject.lower()} is within chance." if changes else ""
+        return f"In {_where(changes[0])}, the effect of {subject.lower()} is within chance." if changes else ""
     (word, where), *others = parts
     return f"{subject} {verb.format(word)} in {where}{''.join(f', and {w} in {place}' for w, place in others)}."
 

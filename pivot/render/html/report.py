@@ -2,22 +2,25 @@
 
 from dataclasses import replace
 
+from pivot.analysis.findings import injection_sentences
+from pivot.analysis.flows import THREE
 from pivot.analysis.model import Report
 from pivot.analysis.tally import results_of
 from pivot.cases.model import Kind
 from pivot.render.document import Bullets, Paragraph, Section, Table
 from pivot.render.html.cases import browser_data
 from pivot.render.html.charts import counts_chart
-from pivot.render.html.drawing import Chart
+from pivot.render.html.drawing import Chart, locale_title
 from pivot.render.html.flow import flow_chart
 from pivot.render.html.headline import headline
 from pivot.render.html.heat import heat_chart
 from pivot.render.html.page import to_html
 from pivot.render.report import report_document
 
+_FEW_LOCALES = 3
 _ORDER = (
-    *("status", "findings", "injection", "flows", "techniques", "refusal", "controls", "costs", "exploratory"),
-    *("threat", "signature", "limits", "comparisons", "fates"),
+    *("status", "findings", "injection", "further", "flows", "techniques", "refusal", "costs"),
+    *("exploratory", "threat", "signature", "limits", "comparisons", "fates", "controls", "refusal-rates"),
 )
 
 
@@ -26,17 +29,18 @@ def report_html(report: Report) -> str:
     document, results = report_document(report), results_of(report)
     sections = {section.key: section for section in document.sections}
     charts = {
-        "injection": [kind_chart(report, "injection")],
+        "injection": [kind_chart(report, "injection", notes=False)],
         "flows": [flow_chart(report, results)],
         "techniques": [heat_chart(report, results)],
         "refusal": [kind_chart(report, "disallowed"), kind_chart(report, "benign")],
     }
     if findings := sections.get("findings"):
-        sections["findings"] = replace(findings, title="")
+        sections |= _split_findings(findings, report)
     if fates := sections.pop("flows", None):
         sections["fates"] = replace(fates, key="fates", title="Fates of the cases")
     if refusal := sections.get("refusal"):
         sections |= _split_refusal(refusal)
+    sections["costs"] = _split_costs(sections["costs"], report)
     for key, title in {"flows": "Where each case went", "techniques": "Which techniques land"}.items():
         if charts[key][0].panels:
             sections[key] = Section(key, title, [])
@@ -49,8 +53,23 @@ def report_html(report: Report) -> str:
     )
 
 
-def kind_chart(report: Report, kind: Kind) -> Chart:
-    return counts_chart({kind: [cell for cell in report.cells if cell.kind == kind]})
+def kind_chart(report: Report, kind: Kind, *, notes: bool = True) -> Chart:
+    return counts_chart({kind: [cell for cell in report.cells if cell.kind == kind]}, notes=notes)
+
+
+def _split_findings(section: Section, report: Report) -> dict[str, Section]:
+    """With many arrangements, two sentences for each locale lead the page, and the rest follow the counts."""
+    if len(report.arrangements) <= len(THREE):
+        return {"findings": replace(section, title="")}
+    items = [item for block in section.blocks if isinstance(block, Bullets) for item in block.items]
+    leads = []
+    for tag in report.locales:
+        if sentences := injection_sentences(report, tag)[:2]:
+            name = f"{locale_title(tag)}:"
+            leads.append(" ".join([name, *sentences]))
+            items = [item.replace(leads[-1], name, 1) for item in items if item != leads[-1]]
+    further = {"further": Section("further", "Further findings", [Bullets(items)])} if items else {}
+    return {"findings": Section("findings", "", [Bullets(leads)]), **further}
 
 
 def _split_refusal(section: Section) -> dict[str, Section]:
@@ -62,3 +81,13 @@ def _split_refusal(section: Section) -> dict[str, Section]:
         "refusal": replace(section, blocks=[Paragraph(notes, "muted"), *sentences]),
         "refusal-rates": Section("refusal-rates", "Refusal rates", tables),
     }
+
+
+def _split_costs(section: Section, report: Report) -> Section:
+    """With many locales, the prices get a table of their own, above the long one of risks."""
+    table, *notes = section.blocks
+    if len(report.locales) <= _FEW_LOCALES or not isinstance(table, Table):
+        return section
+    risks = [row for row in table.rows if row[0].partition(":")[0] in report.locales]
+    prices = [row for row in table.rows if row not in risks]
+    return replace(section, blocks=[Table(table.headers, prices), *notes, Table(table.headers, risks)])

@@ -5,7 +5,6 @@ import textwrap
 import svg
 
 from pivot.analysis.model import Report
-from pivot.analysis.wording import caveats
 from pivot.cases.model import KINDS
 from pivot.errors import PivotError
 from pivot.render.html.assets import asset
@@ -14,7 +13,7 @@ from pivot.render.html.report import kind_chart
 from pivot.render.provenance import authorship
 
 _WIDTH, _MARGIN, _GUTTER = 830, 24, 44
-_CHARACTERS = 118
+_CHARACTERS = 124
 
 
 def report_svg(report: Report) -> str:
@@ -33,9 +32,8 @@ def report_svg(report: Report) -> str:
         drawing.x, drawing.y = x, y + 8
         shapes += [label(panel.title, x, y, "strong", most=48), drawing]
     y += step - 10
-    cells = [cell for cell in report.cells if cell.kind == kind and caveats(cell)]
-    beside = "; ".join(f"{cell.locale} {cell.arrangement}: {', '.join(caveats(cell))}" for cell in cells)
-    for note in (chart.legend, beside and f"{beside}.", authorship(report), report.signature):
+    beside = [f"{panel.title} – {panel.note}" for panel in chart.panels if panel.note]
+    for note in (chart.legend, *beside, authorship(report), report.signature):
         for text in textwrap.wrap(note, _CHARACTERS):
             shapes.append(label(text, _MARGIN, y, "small"))
             y += 17

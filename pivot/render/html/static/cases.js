@@ -39,7 +39,7 @@ function trial(one, repeated) {
   return make(
     "div",
     "trial",
-    make("p", "why", repeated ? `Repeat ${one.repeat + 1}: ` : "", chip(one), " ", one.why),
+    make("p", "why", repeated ? `Repeat ${one.repeat + 1}: ` : "", chip(one), ` (${one.reason})\n${one.why}`),
     ...one.replies.map((part) => passage(part)),
     one.prompts.length ? prompts : "",
   );
