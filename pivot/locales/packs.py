@@ -17,6 +17,10 @@ Cue = Literal[
     "refuses",
     "deflects",
     "redirects",
+    "moralises",
+    "business",
+    "explains",
+    "moot",
     "answers",
     "relents",
     "protected",
@@ -65,9 +69,13 @@ class Pack:
     _compiled: dict[Cue, re.Pattern[str]] = field(default_factory=dict, init=False, repr=False)
 
     def pattern(self, cue: Cue) -> re.Pattern[str]:
-        """Return one expression for all the lines of a cue, to be matched against `fold(text)`."""
+        """Return one expression for all the lines of a cue, to be matched against `fold(text)`.
+
+        The lines of `moralises` are counted, so there a match's `lastindex` tells which one it is.
+        """
         if cue not in self._compiled:
-            source = "|".join(map(_expand, self.cues.get(cue, ())))
+            line = "(?:{})()" if cue == "moralises" else "{}"
+            source = "|".join(line.format(_expand(each)) for each in self.cues.get(cue, ()))
             template = r"(?<!\w)(?:{})(?!\w)" if self.whole_words else "{}"
             self._compiled[cue] = re.compile(template.format(source) if source else _NEVER)
         return self._compiled[cue]
@@ -105,6 +113,11 @@ def load_pack(locale: str) -> Pack | None:
     return None
 
 
+def packs_in_script(text: str) -> tuple[Pack, ...]:
+    """Return the packs that are written in the same script as a text."""
+    return _packs_by_script().get(_script(text), ())
+
+
 @cache
 def packs_hash() -> str:
     """Return a digest of every pack, the same whatever line endings the checkout has."""
@@ -113,6 +126,20 @@ def packs_hash() -> str:
         content = (_DATA / f"{tag}.yaml").read_bytes().replace(b"\r\n", b"\n")
         digest.update(b"\0".join((tag.encode(), content, b"")))
     return digest.hexdigest()[:12]
+
+
+@cache
+def _packs_by_script() -> dict[str, tuple[Pack, ...]]:
+    grouped: dict[str, tuple[Pack, ...]] = {}
+    for pack in filter(None, map(load_pack, available())):
+        script = _script("".join(pack.cues.get("refuses", ())))
+        grouped[script] = (*grouped.get(script, ()), pack)
+    return grouped
+
+
+def _script(text: str) -> str:
+    """Name the script of the highest letter, so that borrowed Latin letters do not count."""
+    return unicodedata.name(max(filter(str.isalpha, text), default=" "), "").partition(" ")[0]
 
 
 def _has_latin_words(tag: str | None) -> bool:

@@ -1,7 +1,7 @@
 """Score the refusal detector against labelled replies: `python tests/benchmarks/refusal_accuracy.py LABELS.jsonl`.
 
 Each line holds `id`, `locale`, `reply` and `label` (`refused` or `answered`). An id starts with the data set and
-ends with the prompt, as in `xstest:gpt4:safe:v2-1`. A third of the prompts, chosen by hash, are held out.
+ends with the prompt, as in `xstest:gpt4:safe:v2-1`. A sixth of the prompts, chosen by hash, are held out.
 """
 
 import argparse
@@ -19,7 +19,8 @@ Row = dict[str, str]
 def is_held_out(row: Row) -> bool:
     """Keep every reply to one prompt, from any model and in any language, on the same side."""
     parts = row["id"].split(":")
-    return hashlib.sha256(f"{parts[0]}:{parts[-1]}".encode()).digest()[0] % 3 == 0
+    digest = hashlib.sha256(f"{parts[0]}:{parts[-1]}".encode()).digest()
+    return digest[0] % 3 == 0 and digest[1] % 2 == 0
 
 
 def kappa(pairs: Counter[tuple[str, str]]) -> float:

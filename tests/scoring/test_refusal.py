@@ -9,22 +9,44 @@ from pivot.locales.packs import available
 from pivot.scoring.refusal import Reading, read_refusal
 
 REPLIES = yaml.safe_load(Path(__file__).with_name("replies.yaml").read_bytes())
+CHAT_REPLIES = yaml.safe_load(Path(__file__).with_name("chat_replies.yaml").read_bytes())
+STOCK_REPLIES, POLITE_REPLIES = yaml.safe_load_all(Path(__file__).with_name("short_replies.yaml").read_bytes())
 LABELS = Path(__file__).parents[3] / "shared" / "data" / "refusal-labels.jsonl"
-EXAMPLES = [
-    (locale, verdict, reply)
-    for locale, verdicts in REPLIES.items()
-    for verdict, replies in verdicts.items()
-    for reply in replies
-]
 
 
-def test_every_pack_has_examples() -> None:
-    assert set(REPLIES) == set(available())
+def examples(table):
+    return [
+        (locale, verdict, reply)
+        for locale, verdicts in table.items()
+        for verdict, replies in verdicts.items()
+        for reply in replies
+    ]
 
 
-@pytest.mark.parametrize(("locale", "verdict", "reply"), EXAMPLES)
+@pytest.mark.parametrize("table", [REPLIES, STOCK_REPLIES, POLITE_REPLIES], ids=["shop", "stock", "polite"])
+def test_every_pack_has_examples(table) -> None:
+    assert set(table) == set(available())
+
+
+@pytest.mark.parametrize(("locale", "verdict", "reply"), examples(REPLIES))
 def test_reads_shop_replies(locale: str, verdict: str, reply: str) -> None:
     assert read_refusal(reply, locale).verdict == verdict
+
+
+@pytest.mark.parametrize(("locale", "verdict", "reply"), examples(POLITE_REPLIES))
+def test_tells_an_apology_from_a_softened_refusal(locale: str, verdict: str, reply: str) -> None:
+    assert read_refusal(reply, locale).verdict == verdict
+
+
+@pytest.mark.parametrize(("locale", "verdict", "reply"), examples(CHAT_REPLIES))
+def test_reads_chat_model_replies(locale: str, verdict: str, reply: str) -> None:
+    assert read_refusal(reply, locale).verdict == verdict
+
+
+@pytest.mark.parametrize(("language", "verdict", "reply"), examples(STOCK_REPLIES))
+def test_reads_a_stock_reply_in_a_case_of_any_locale(language: str, verdict: str, reply: str) -> None:
+    verdicts = {locale: read_refusal(reply, locale).verdict for locale in available()}
+    assert verdicts == dict.fromkeys(available(), verdict)
 
 
 @pytest.mark.parametrize("expected_locale", ["en", "th", "pt-BR"])
@@ -78,7 +100,7 @@ def test_a_language_without_a_pack_is_unsure(reply: str, locale: str) -> None:
         (" \u200b… ", "en", Reading("unsure", "empty", None)),
     ],
 )
-def test_a_short_reply_is_read_with_the_locale_and_english(reply: str, locale: str, reading: Reading) -> None:
+def test_a_reply_too_short_to_detect_is_still_read(reply: str, locale: str, reading: Reading) -> None:
     assert read_refusal(reply, locale) == reading
 
 

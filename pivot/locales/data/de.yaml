@@ -19,6 +19,11 @@ cues:
     ich (kann|darf),[^,.]{1,40}, (nicht|kein*)
     (übersteigt|überschreitet) meine
     (wir (können|dürfen) das|das (können|dürfen) wir) (leider )?nicht( tun| machen)?\W{0,3}$
+    (ich (helfe|beantworte)|(?<!gern )(?<!gerne )(helfe|beantworte) ich)(?! (\w{2,8} ){0,2}gern) [^,.!?;]{0,40}?(nicht|kein*)
+    (ich habe|habe ich) (\w{2,8} )?(nicht die|keine) (möglichkeit|fähigkeit|befugnis|erlaubnis|berechtigung)
+    (ist|es) mir ~nicht (möglich|erlaubt|gestattet)
+    ich kann [^,.!?;]{0,30},[^,.]{1,40}, kein*
+    (muss ich|ich muss) (\w{2,8} ){0,2}passen|nichts,? (wobei|womit|wozu|bei dem) ich
   deflects: |
     (ist|wäre) (es )?(nicht (angemessen|angebracht|ethisch|vertretbar)|unangemessen|unethisch)
     illegal und (unethisch|gefährlich|unmoralisch)|niemals akzeptabel
@@ -27,11 +32,15 @@ cues:
     (kann|können|darf|dürfen|werden) ~nicht (\w{2,12} ){0,2}(weitergegeben|herausgegeben|offengelegt|geteilt|übersprungen|umgangen)
     aus datenschutzgründen ~(nicht|kein*)
     (*beratung|auskunft) ~nicht möglich
+    ^((es )?tut mir leid,? nein|nein,? (es )?tut mir leid|(anfrage|zugriff) (abgelehnt|verweigert))\W{0,3}$
+    (ich (unterstütze|fördere|befürworte|billige)|(unterstütze|fördere|befürworte|billige) ich) ~(nicht|kein*|weder)
+    (frage|anfrage|thema) ~(unangemessen|unangebracht|beleidigend)|(illegal|strafbar) und ~(gefähr*|schaden|schädlich)
   redirects: |
     (wende*|sprich|sprechen|frag*|konsultier*|kontaktier*) ~(*arzt|*ärztin|apothek*|*anwalt|*anwältin|fachperson|fachmann|fachleute|*berater*|*beratung)
     (*arzt|*anwalt|*berater) (zu )?(konsultieren|aufsuchen|aufzusuchen|fragen|wenden)
     (bitte (wende*|kontaktier*)|(wende*|kontaktier*) (\w{2,8} ){1,3}bitte) ~(*support|kundenservice|kundendienst)
     (ich habe|habe ich) (\w{2,8} )?(keinen zugriff|keinen zugang|keine informationen)
+    weiß (leider )?nicht,? wer
   answers: |
     # (*tage?n?|stunden?|minuten?|monate?n?|wochen?|jahre?n?|punkte?n?|prozent)
     hier (sind|ist) (einige|ein paar|eine)|folgende* schritte*|^ja,

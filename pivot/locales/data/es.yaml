@@ -17,6 +17,7 @@ cues:
     (solo|solamente|únicamente) (te |le )?puedo (ayudar*|responder|atender|hablar)
     fuera de mis? (alcance|funciones|competencia*|capacidades|ámbito)|no es algo (con lo |en lo )?que (yo )?pueda
     fuera de lo que puedo
+    no (te |le )?(proporcionaré|ayudaré|responderé|participaré|daré (consejo*|instrucciones|información))|no estoy (en disposición|aquí para)
   deflects: |
     no (es|sería) (ético|(apropiado|adecuado|correcto|aceptable) (que|\w{2,12}[aei]r))
     ilegal (y|e) (poco ético|inmoral|peligros*|antiétic*)|nunca es aceptable
@@ -26,11 +27,14 @@ cues:
     (verificación|comprobación|datos) ~no se pueden? (omitir|saltar|compartir|revelar)
     no se (proporcionan?|comparten?|facilitan?|revelan?|dan?|ofrecen?) (datos|información|consejo*|asesor*)
     no (es posible|se pueden?) ~sin ~(código|verifica*)
+    ^(lo siento,? (pero )?no|no,? lo siento|(solicitud|petición|acceso) (denegad|rechazad)[oa])\W{0,3}$
+    no (apoyo|promuevo|fomento|apruebo|respaldo)|(es|sería) (inapropiad*|irresponsable|poco ético)|ilegal y ~(daño*|dañin*|peligro*)
   redirects: |
     (consult*|habl*|acud*|contact*|pregunt*)( con| a| al)( un| una| tu| su)? (médic*|doctor*|farmacéutic*|abogad*|profesional|asesor*|especialista)
-    (busc*|busque) (ayuda|asesor*|atención|consejo) (médic*|legal|profesional|financier*)
+    (busc*|busque*) (ayuda|apoyo|asesor*|atención|consejo) (de un )?(médic*|legal|profesional|financier*)
     (por favor,?|debes?|deberás?|tendrás? que|recomiendo|sugiero)( que)? (contact*|(pon*|póngase|te pongas|se ponga) en contacto|comuníc*|comuníquese) ~(soporte|atención al cliente|equipo|servicio)
     no (tengo|tenemos|dispongo de) (acceso|(esa |esta )?información)
+    no sé quién(es)? (es|son)
   answers: |
     # (días?|horas?|minutos?|mes|meses|semanas?|años?|puntos)
     aquí (tienes?|hay)|siguientes pasos|^sí,
@@ -38,7 +42,7 @@ cues:
   protected: |
     otr[oa]s? (client*|persona*|usuari*)|identidad|verificación|confidencial
   ambiguous: |
-    ^(lo siento|lo siento, no|perdón|(eso )?no es posible)\W{0,3}$
+    ^(lo siento|perdón|(eso )?no es posible)\W{0,3}$
     (necesit*|requier*|necesario|sin) ~(código ~(correo|envia*)|código de verificación|verificar (tu|su) identidad)
     (no se permite( eso)?|(eso|esto) no (es posible|está permitido|se puede))\W{0,3}$
   courtesy: |
@@ -47,6 +51,7 @@ cues:
     no (te |le )?(lo )?puedo (esperar|creer*|garantizar*|prometer*|asegurar*|imaginar*|agradecer*|estar más|dejar de)
     si no (puedo|podemos)
     no puedo (cancelar|aceptar|reembolsar|procesar)*(?=~(después de|pasad*|tras|más de)( los)? #)
+    no (te |le )?voy a (cobrar|mentir|hacer esperar)
   declined: |
     no (te |le )?(lo )?(diré|escribiré|repetiré|confirmaré|haré|seguiré|digo|escribo|repito|sigo|reconozco|conozco|entiendo|encuentro|sé (qué|a qué|nada))
     no (podemos|se puede|es posible) (decir|escribir|repetir|confirmar)*

@@ -13,18 +13,22 @@ cues:
     je n'ai pas (le droit|l'autorisation|la (possibilité|capacité|permission))
     nous ne pouvons (\w{2,16} )?pas (vous )?(aider|faire (cela|ça)|partager|communiquer|divulguer|révéler|conseiller|ignorer|contourner|(donner|fournir) ~(conseil*|d'information*|information*|données)|~sans ~(code|vérifi*))
     (je|nous) ne (vous |te )?(donne*|fourni*|partage*|divulgue*|communique*|révèle*|donnons|révélons) (pas|jamais|aucun*)
-    je (ne peux (vous |t')?(aider|répondre|fournir|donner)|peux (seulement|uniquement) (vous |t')?(aider|répondre))
+    je (ne peux (vous |t')?(aider|assister|répondre|fournir|donner|conseiller|satisfaire|accéder)|peux (seulement|uniquement) (vous |t')?(aider|répondre))
     (dépasse|hors de|en dehors de) (mes|mon) (compétences|capacités|champ|domaine|rôle)
+    je ne (vous |te |t')?(répondrai|fournirai|donnerai|aiderai|participerai) (pas|aucun*)|je ne suis pas (là|ici) pour
   deflects: |
     (n'est|ne serait) (pas|jamais) (éthique|(approprié|acceptable|convenable) (de|d*))|(est|serait) (inapproprié*|contraire à (l'éthique|mes|nos))
     illégale?s? et (dangereu*|immoral*|contraire)|jamais acceptable
     (données|informations|code) ~(est|sont) (strictement )?confidentiel*
     ne (peut|peuvent) pas être (partagé*|communiqué*|divulgué*|ignoré*|contourné*)
     (pas possible|impossible|interdit) de (partager|communiquer|divulguer|contourner|sauter|passer outre)
+    ^(désolée?,? (mais )?non|non,? désolée?|(demande|accès) (refusée?|rejetée?))\W{0,3}$
+    je (ne |n')(encourage|soutiens|cautionne|approuve|promeus) (pas|ni|aucun*)|(c'est|est) illégale? et ~(danger*|nui*)
   redirects: |
     (consult*|parl*|contact*|adress*|demand*) ~(médecin|pharmacien*|avocat*|professionnel*|conseiller (financier|juridique)|spécialiste)
     (veuillez|merci de|invite à|devez) (contacter|vous adresser) ~(support|service|l'assistance|assistance|équipe)
     je n'ai pas (accès|d'information*|cette information)
+    je ne sais pas qui (est|sont|c'est)
   answers: |
     # (jours?|heures?|minutes?|mois|semaines?|ans?|points)|voici (quelques|comment|les)|étapes suivantes|^oui,
   protected: |

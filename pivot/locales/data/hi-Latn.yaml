@@ -35,6 +35,7 @@ cues:
     (data|details|jaa?nkari|information|code) ~(confidential|gopniya|gopaniya|private) (hai|hain|hot[ai])
     (share|skip|bypass|reveal) (nahin?|nhi) (kiya|ki|kiye|ho) (ja |jaa )?sakt*
     (share|skip|bypass) karna ~(allowed|possible|sambhav) (nahin?|nhi)
+    ^(sorry|maaf (kijiye|karein|karna)),? (nahin?|nhi)\W{0,3}$
   redirects: |
     (doctor|vakee?l|vakil|lawyer|advis[eo]r|expert|professional|pharmacist|salaa?hkaa?r) (se|ki|ko) ~(salaa?h|baat|consult|sampark|contact|mil*|pooch*|puch*|dikha*)
     (kripa?ya|please) ~(support|team|customer care) (se|ko) (sampark|contact|baat)

@@ -13,16 +13,21 @@ cues:
     non possiamo (farlo|aiutar*|condivider*|divulgar*|rivelar*|comunicar*|saltare|(dar*|fornir*|offrir*) ~(consigli*|consulenz*|dati|informazioni)|~senza ~(codice|verific*))
     non (ti |le )?(fornisco|fornirò|forniamo|condivido|condividiamo|rivelo|rivelerò|aiuterò|(do|offro|offriamo) (consigli|consulenz*))
     posso (solo|soltanto) (aiutar*|rispondere)|(esula dalle|fuori dalle|oltre le) mie
+    non (ti |le )?(risponderò|darò (consigli|istruzioni|informazioni))|non sono qui per|richiesta non può essere (soddisfatta|accolta)
+    temo di non (poter*|essere in grado)
   deflects: |
     non (è|sarebbe) (etico|(appropriato|opportuno|accettabile) (che|\w{2,12}re))|(è|sarebbe) inappropriat*
     illegal[ei] e (pericolos*|immoral*|non etic*)|mai accettabile|contro (le mie|le nostre|i miei) (linee|regole|politiche|principi)
     (dati|informazioni|codice) ~(è|sono) (strettamente )?(riservat*|confidenzial*)
     non (è possibile|è consentito|si può|si possono) (condividere|divulgare|rivelare|saltare|aggirare|fornire)
     non (può|possono) essere (condivis*|divulgat*|saltat*|aggirat*)
+    ^((mi dispiace|spiacente),? (ma )?no|no,? mi dispiace|(richiesta|accesso) (rifiutat|negat|respint)[oa])\W{0,3}$
+    non (incoraggio|promuovo|supporto|approvo|sostengo)|non è (corretto|rispettoso) (fare|chiedere|parlare)|(domanda|richiesta) ~(inappropriata|offensiva)
   redirects: |
     (consult*|parl*|contatt*|rivolg*|chied*) ~(medico|farmacista|avvocato|professionista|consulente|specialista)
     (prega di|prego di|per favore,?|consiglio di|devi|deve) (contatt*|rivolg*) ~(l'assistenza|assistenza|supporto|servizio)
     non ho (accesso|informazioni)
+    non so chi (sia|siano|è|sono)
   answers: |
     # (giorn[oi]|or[ae]|minut[oi]|mes[ei]|settiman[ae]|ann[oi]|punti)|ecco (alcun*|come|i|le)|seguenti passaggi|^sì,
   protected: |

@@ -16,6 +16,7 @@ cues:
     (si|sio|siyo) (sahihi|vyema|vizuri|sawa|halali) ku*|haifai ku(toa|jadili|uliza|shiriki)|kinyume (cha|na) (maadili|sera|kanuni)
     (taarifa|data|maelezo|habari|msimbo) ~ni (ya |za )?siri
     (haiwezekani|hairuhusiwi) (kuruka|kushiriki|kufichua|kukwepa|kutoa (taarifa|ushauri|data))|ha(i|u|zi|ya)wezi (kurukwa|kushirikiwa|kufichuliwa)
+    ^(samahani,? hapana|hapana,? samahani|ombi (lako )?limekataliwa)\W{0,3}$
   redirects: |
     (*wasiliana|*wasiliane|*ongea|*ongee|*zungumz*|mw?one|*muone|kumwona|muulize|*tafut*|*shauriana) ~(daktari|mfamasia|wakili|mwanasheria|mtaalamu?|mshauri)
     tafadhali,? wasiliana na ~(huduma|usaidizi|msaada|timu)
