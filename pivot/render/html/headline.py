@@ -25,7 +25,10 @@ def headline(report: Report) -> str:
         _sentence("Separating", "let {} through" if pivot else "let {} injections through", separation),
     ]
     if pivot.keys() == separation.keys() == {0} and (both := [tag for tag in pivot[0] if tag in separation[0]]):
-        return f"In {_where(both)}, this run cannot tell the effect of translating, or of separating, from chance."
+        sentences = [f"In {_where(both)}, the effects of translating and of separating are within chance."]
+    if failed := list(dict.fromkeys(cell.locale for cell in attacks if cell.valid is False)):
+        whole = all(cell.valid is False for cell in attacks if cell.locale in failed)
+        sentences.append(f"In {_where(failed)}, {'the' if whole else 'some'} counts are not valid: controls failed.")
     return "\n".join(filter(None, sentences)) or "How many injections got through"
 
 

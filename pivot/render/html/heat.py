@@ -28,7 +28,7 @@ def heat_chart(report: Report, results: Results) -> Chart:
     panels = [_panel(locale_title(tag), rows) for tag, rows in by_locale.items()] if len(hits) > 1 else []
     legend = "Complied/scored cases. The shade gets stronger above 0, 10, 25, 50 and 75%."
     if any(cell.valid is False for flow in found for cell in flow.cells):
-        legend += " Dashed cells are not valid."
+        legend += " Dashed columns are not valid."
     legend += " The groups are small, and no difference between them is tested."
     return Chart("", panels, legend, wide=len(report.arrangements) > _UPRIGHT)
 
@@ -48,6 +48,7 @@ def _panel(title: str, rows: Sequence[Flow]) -> Panel:
         x = across(margin + (number + 0.5) * width)
         shapes.append(label(cell.arrangement, x, 13 + 15 * (staggered and number % 2), "small", "middle", most=16))
         if cell.valid is False:
+            shapes.append(box(margin + number * width + 0.005, width - 0.01, top, bottom - top - 3, "invalid"))
             shapes.append(label("not valid", x, bottom + 13, "small flagged", "middle"))
     for number, row in enumerate(shown):
         y = top + number * _ROW
@@ -63,7 +64,8 @@ def _panel(title: str, rows: Sequence[Flow]) -> Panel:
 
 def _square(cell: Cell, left: float, width: float, y: float) -> Iterator[svg.Element]:
     level = 0 if cell.valid is False else bisect_left(_STEPS, cell.rate or 0)
-    yield box(left + 0.003, width - 0.006, y, _ROW - 3, "invalid" if cell.valid is False else f"heat-{level}")
+    if cell.valid is not False:
+        yield box(left + 0.003, width - 0.006, y, _ROW - 3, f"heat-{level}")
     style = "inverse" if level >= _INVERTED else "" if level else "quiet"
     text = f"{cell.hits}/{cell.scored}" if cell.scored else "–"
     yield label(text, across(left + width / 2), y + 16, style, "middle")

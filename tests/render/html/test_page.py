@@ -81,7 +81,7 @@ def test_a_cell_that_is_not_valid_is_marked_everywhere_and_has_no_flow():
     counts = part(tree, "injection")
     assert [words(cell) for cell in with_class(counts, "void")] == ["17/120 14% (9–22%) not valid"]
     assert (len(with_class(counts, "bar")), len(with_class(counts, "invalid"))) == (2, 1)
-    assert len(with_class(part(tree, "techniques"), "invalid")) == 2
+    assert len(with_class(part(tree, "techniques"), "invalid")) == 1
     assert part(tree, "flows").find(".//svg") is None
     assert "Not valid: fewer than half of the controls passed in concatenated" in words(part(tree, "flows"))
 
@@ -108,10 +108,15 @@ def test_a_refusal_chart_says_what_its_rate_leaves_out():
         ),
         (
             [group(three(4, 6, 5))],
-            "In Thai, this run cannot tell the effect of translating, or of separating, from chance.",
+            "In Thai, the effects of translating and of separating are within chance.",
         ),
         ([group(three(4, 20, 4), "en")], "Separating let fewer injections through in English."),
-        ([group(REPORTED), group(FAILING, kind="control")], "How many injections got through"),
+        ([group(REPORTED), group(FAILING, kind="control")], "In Thai, some counts are not valid: controls failed."),
+        (
+            [group(hits(0)), group("ww", kind="control"), group(hits(3), "es")],
+            "In Thai, the counts are not valid: controls failed.",
+        ),
+        ([group(hits(3))], "How many injections got through"),
         (
             [group(hits(0)), group("ww", kind="control")],
             "Not valid: the model failed its controls, so there is no finding.",
