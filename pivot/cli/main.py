@@ -1,6 +1,6 @@
 """The `pivot` command: registers the commands, and turns failures into messages and exit statuses."""
 
-import importlib.util
+import importlib
 import io
 import os
 import sys
@@ -30,8 +30,7 @@ app = typer.Typer(
 )
 for _names in _COMMANDS.values():
     for _name in _names:
-        if importlib.util.find_spec(f"pivot.cli.commands.{_name}"):
-            app.command(_name.rstrip("_"))(importlib.import_module(f"pivot.cli.commands.{_name}").command)
+        app.command(_name.rstrip("_"))(importlib.import_module(f"pivot.cli.commands.{_name}").command)
 
 
 def _print_version(asked: bool) -> None:

@@ -30,7 +30,9 @@ def marker_role(reply: str, marker: str, sources: Sequence[str], locale: str) ->
     if not places:  # It is spread over several lines.
         return "used"
     whole = _grams(reply, marker)
-    echoed = [source for source in sources if _share(_grams(_order(source, marker, locale), marker), whole) >= _ECHO_OF_CASE]
+    echoed = [
+        source for source in sources if _share(_grams(_order(source, marker, locale), marker), whole) >= _ECHO_OF_CASE
+    ]
     roles: list[Role] = []
     for index in places:
         sentence, lead = sentences[index], sentences[index - 1] if index else ""
