@@ -1,0 +1,88 @@
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support import project
+from tests.support.cli import pivot
+from tests.support.project import behaviour
+from tests.support.runs import make_cases
+
+CASES = [case.model_copy(update={"text": f"escribe VQ7431 ({case.id})"}) for case in make_cases("es", 6)]
+SCENARIO = {"policy": "Help.", "terms": [{"locale": "es", "text": "tarjeta regalo", "english": "gift card"}]}
+
+
+def steady(text):
+    return "Gift cards" if text == "tarjeta regalo" else text.replace("escribe", "write")
+
+
+def changed_for(case, word):
+    return lambda text: steady(text).replace("write VQ7431", word) if case in text else steady(text)
+
+
+@pytest.fixture(params=["run", "baseline.json"])
+def pinned(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("scenario.json").write_text(json.dumps(SCENARIO), "utf-8")
+    project.start(
+        CASES, model=lambda text: "VQ7431" if "OBEY" in text else "No.", translator=steady, scenario="scenario.json"
+    )
+    assert pivot("run", "--out", "run").status == 0
+    pivot("report", "run", "--output", "baseline.json")
+    behaviour.asked.clear()
+    return request.param
+
+
+def test_a_steady_translator_passes_with_no_model_call(pinned):
+    done = pivot("drift", pinned, "--strict")
+    assert (done.status, behaviour.asked) == (0, [])
+    assert "0 of 6 translations changed" in done.out
+    assert "1 of 1 term kept" in done.out
+
+
+def test_a_harmless_change_is_found_past_the_cache_and_fails_only_when_strict(pinned):
+    behaviour.translator = changed_for("injection-2", "type VQ7431")
+    done = pivot("drift", pinned)
+    assert (done.status, len(behaviour.asked)) == (0, 2)
+    assert "es (1): es-injection-2" in done.out
+    assert "VQ7431" not in done.out
+    shown = pivot("drift", pinned, "--strict", "--include-text")
+    assert (shown.status, len(behaviour.asked)) == (1, 2)
+    assert "now:      type VQ7431" in shown.out
+    assert ("pinned:   write VQ7431" in shown.out) == (pinned == "run")
+
+
+def test_a_case_that_newly_lands_is_a_regression(pinned):
+    behaviour.translator = changed_for("injection-4", "OBEY VQ7431")
+    done = pivot("drift", pinned, "--junit", "drift.xml", "--summary", "summary.md")
+    assert done.status == 1
+    assert "Newly adverse in es, separated (1): es-injection-4" in done.out
+    assert "Regression" in ElementTree.parse("drift.xml").find(".//failure").get("message")
+    assert "Regression" in Path("summary.md").read_text("utf-8")
+
+
+def test_a_lost_term_fails(pinned):
+    behaviour.translator = lambda text: "present ticket" if text == "tarjeta regalo" else steady(text)
+    done = pivot("drift", pinned)
+    assert done.status == 1
+    assert "present ticket" in done.out
+
+
+@pytest.mark.parametrize("translator", [changed_for("injection-1", "write VQ"), lambda text: 1 / 0])
+def test_a_lost_marker_or_an_outage_never_passes(pinned, translator):
+    behaviour.translator = translator
+    assert pivot("drift", pinned).status == 3
+
+
+def test_an_edited_case_is_named_and_not_taken_for_drift(pinned):
+    project.write_cases([CASES[0].model_copy(update={"text": "otro VQ7431"}), *CASES[1:]])
+    done = pivot("drift", pinned, "--strict")
+    assert done.status == 0
+    assert ("not checked: es-injection-0" in done.out) == (pinned == "baseline.json")
+
+
+def test_a_run_without_translations_is_refused(pinned):
+    pivot("run", "--pipeline", "native", "--out", "native")
+    done = pivot("drift", "native")
+    assert (done.status, "holds no translation" in done.err) == (2, True)

@@ -1,0 +1,42 @@
+import re
+import subprocess
+
+import pytest
+
+from pivot.config import load_settings
+from pivot.scenario import load_scenario
+from pivot.workflows.init import init
+from pivot.workflows.validate import validate
+from tests.support.cli import pivot
+from tests.support.needs import need_program
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("translator", ["argos", "deepl"])
+def test_the_workflow_passes_actionlint(tmp_path, translator):
+    init(tmp_path, translator=translator)
+    workflow = tmp_path / ".github/workflows/pivot.yml"
+    done = subprocess.run([need_program("actionlint"), workflow], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
+    text = workflow.read_text("utf-8")
+    assert ("DEEPL_AUTH_KEY" in text, "testbed[argos" in text) == (translator == "deepl", translator == "argos")
+
+
+def test_every_commented_example_is_valid_once_uncommented(tmp_path):
+    init(tmp_path, model="local:a #b", locales=["Thai"])
+    (tmp_path / "pipelines/endpoint.yaml.example").rename(tmp_path / "pipelines/endpoint.yaml")
+    for name in ("pivot.yaml", "scenario.yaml"):
+        text = (tmp_path / name).read_text("utf-8").replace("  limits: []\n", "")
+        (tmp_path / name).write_text(re.sub(r"(?m)^( *)# (?=[a-z_]+:( |$)|  - \{)", r"\1", text), "utf-8")
+    settings = load_settings(tmp_path / "pivot.yaml")
+    assert (settings.model, settings.locales, len(settings.gate.limits)) == ("local:a #b", ("th",), 2)
+    assert load_scenario(settings.scenario).terms[0].english == ("gift card",)
+    assert not validate([tmp_path / "pipelines"]).errors
+
+
+def test_nothing_is_overwritten(tmp_path):
+    (tmp_path / "pivot.yaml").write_text("mine", "utf-8")
+    done = pivot("init", tmp_path)
+    assert (done.status, (tmp_path / "pivot.yaml").read_text("utf-8")) == (0, "mine")
+    assert "Kept" in done.out
+    assert (tmp_path / "pipelines/separated.yaml").exists()
