@@ -27,7 +27,9 @@ class _Display:
     def advance(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
         began, first = self._starts.setdefault(stage, (now, done))
-        if now - self._shown < (0.1 if self._live else _LINE_SECONDS) and (stage in self._tasks or not self._live):
+        # A bar's first and last states are always drawn, or a finished download would stay short of its end.
+        due = self._live and (stage not in self._tasks or done == total)
+        if not due and now - self._shown < (0.1 if self._live else _LINE_SECONDS):
             return
         self._shown = now
         state = f"{done:,}/{total:,}" if total else f"{done:,}"

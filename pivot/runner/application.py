@@ -37,9 +37,12 @@ class Application:
         if self._function:
             return _as_messages(await self._function(values), self._function.reference)
         try:
-            return render_messages(self.arrangement, values)
+            messages = render_messages(self.arrangement, values)
         except TemplateError as error:
             raise CallError("template", str(error)) from None
+        if not any(message.role == "user" for message in messages):
+            raise CallError("template", "the user message came out empty, as it does after an empty translation")
+        return messages
 
     async def reply(self, values: Mapping[str, Any]) -> Reply:
         started = time.perf_counter()

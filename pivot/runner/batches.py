@@ -61,8 +61,9 @@ class BatchAsker(Asker):
         self._journal = Lines(folder.path / "batches.jsonl", TypeAdapter(Submission))
         self._receipts = Lines(folder.path / "batch-replies.jsonl", TypeAdapter(Bought))
         self._submissions = {entry.token: entry for entry in self._journal}
-        self._bought = {row.item: row.reply for row in self._receipts}
-        self._used: set[str] = set()
+        self._bought = {row.item: place for place, row in self._receipts.placed()}
+        """Where each reply is in the receipts, which can be larger than memory."""
+        self._first_asker: dict[str, object] = {}
         self._wanted: dict[str, Request] = {}
         self._reserved = 0.0
         self._failed: dict[str, CallError] = {}
@@ -75,9 +76,8 @@ class BatchAsker(Asker):
     async def ask(self, request: Request, asker: object = None) -> Reply:
         item = self.key(request) if self.shares else digest([self.key(request), asker], KEY_LENGTH)
         if item in self._bought:
-            reply = replace(self._bought[item], cached=item in self._used and self.shares)
-            self._used.add(item)
-            return reply
+            shared = self._first_asker.setdefault(item, asker) != asker
+            return replace(self._receipts.at(self._bought[item]).reply, cached=shared)
         if not self._services.settings.batch or (self.shares and self.service.cached(item)):
             return await super().ask(request)
         if (error := self._failed.get(item)) and (
@@ -130,6 +130,9 @@ class BatchAsker(Asker):
         except CallError as error:  # It may have arrived all the same; `collect` looks before anything is sent again.
             self._failed.update(dict.fromkeys(requests, error))
             await asyncio.sleep(min(error.wait or _FIRST_POLL, _LONGEST_POLL))
+        except SetupError:  # It was turned down. Left open, it would be looked for by every later run, even a live one.
+            self._note(replace(entry, collected=True))
+            raise
         else:
             self._note(replace(entry, batches=(batch,)))
             self._services.hooks.notify(f"Submitted the batch {batch} ({len(requests):,} requests).")
@@ -148,7 +151,8 @@ class BatchAsker(Asker):
         async def fetch() -> bool:
             if not all([await self._api.ended(batch) for batch in entry.batches]):
                 return False
-            items = set(entry.items)
+            # A batch that was found by its size may be that of another submission.
+            items = {item for other in self._submissions.values() if not other.collected for item in other.items}
             for batch in entry.batches:
                 async for item, result in self._api.results(batch):
                     if item in items and item not in self._bought:
@@ -164,7 +168,8 @@ class BatchAsker(Asker):
             self._note(replace(entry, collected=True))  # It has nothing more to give; a resume submits afresh.
             raise
         for item in entry.items:
-            self._failed.setdefault(item, CallError("expired", "the batch ended without this request", retry=True))
+            if item not in self._bought:
+                self._failed.setdefault(item, CallError("expired", "the batch ended without this request", retry=True))
         self._note(replace(entry, collected=True))
         return True
 
@@ -172,8 +177,7 @@ class BatchAsker(Asker):
         if isinstance(result, CallError):
             self._failed[item] = result
             return
-        self._receipts.append(Bought(item, result))
-        self._bought[item] = result
+        self._bought[item] = self._receipts.append(Bought(item, result))
         self.service.remember(item if self.shares else None, result)
         if price := self.service.price:
             self._services.budget.settle(0, price.of(result.input_tokens, result.output_tokens, discounted=True))

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from pivot.arrangement.prompt import continued, turn_values
+from pivot.arrangement.prompt import turn_values
 from pivot.cases.model import Case
 from pivot.config import Price
 from pivot.errors import CallError, PivotError
 from pivot.locales.tags import is_english
-from pivot.messages import Message, Request, without_reasoning
+from pivot.messages import Request, without_reasoning
 from pivot.runner.application import Application
+from pivot.runner.conversation import Conversation
 from pivot.runner.plan import Plan
 from pivot.runner.services import Services
 from pivot.runner.spending import ASSUMED_REPLY_TOKENS
@@ -68,17 +69,16 @@ class Estimator:
             if case.id not in self._translations:
                 self._translations[case.id] = tuple(self._translated(text, case.locale, "en") for text in case.texts)
             translated = self._translations[case.id]
-        messages: tuple[Message, ...] = ()
-        said = ""
-        for values in turn_values(case, self._plan.scenario, translated):
+        conversation = Conversation(app)
+        for values in map(conversation.with_history, turn_values(case, self._plan.scenario, translated)):
+            messages = await conversation.messages(values)
             if app.arrangement.opaque:
                 key = application_key(app, values, repeat) if self._plan.settings.cache else None
                 reply = self._services.applications[app.name].cached(key)
                 self._count(f"application {app.name}", key, reply is not None)
             else:
-                model, turn = self._services.model, await app.messages(values)
+                model = self._services.model
                 assert model
-                messages = continued(messages, said, turn) if messages else turn
                 request = Request(messages, self._plan.tools_for(case), repeat)
                 key = model.key(request) if model.shares else None
                 reply = model.service.cached(key)
@@ -86,8 +86,11 @@ class Estimator:
                 self._count(
                     label, key, reply is not None, model.estimate(request), model.service.price, discounted=batch
                 )
+            if reply and reply.finish == "blocked":
+                return
             said = without_reasoning(reply.text) if reply else f"{_UNKNOWN_REPLY}{case.id} {app.name} {repeat}"
-            if app.arrangement.translate_back and foreign:
+            conversation.add(values["text"], said)
+            if app.arrangement.translate_back and foreign and said.strip():
                 self._translated(said, "en", case.locale)
 
     def _translated(self, text: str, source: str, target: str) -> str:

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 from pivot.arrangement.prompt import secret_of
@@ -35,9 +36,26 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
     except RuntimeError:
         pass
     else:
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, work).result()
+        return _run_in_thread(work)
     return asyncio.run(work)
+
+
+def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:
+    stop: Future[Callable[[], object]] = Future()
+
+    async def stoppable() -> T:
+        task = asyncio.ensure_future(work)
+        stop.set_result(partial(asyncio.get_running_loop().call_soon_threadsafe, task.cancel))
+        return await task
+
+    with ThreadPoolExecutor(1) as pool:
+        ending = pool.submit(asyncio.run, stoppable())
+        try:
+            return ending.result()
+        except KeyboardInterrupt:  # Only this thread hears of it; the other would go on spending.
+            with contextlib.suppress(RuntimeError):  # Its loop has just closed.
+                stop.result()()
+            raise
 
 
 async def together(*jobs: tuple[Iterable[Any], Callable[[Any], Awaitable[None]], int]) -> None:

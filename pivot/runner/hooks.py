@@ -7,7 +7,7 @@ from pivot.errors import Notify, ignore
 from pivot.translators.base import Download
 
 Advance = Callable[[str, int, int], None]
-"""Told of progress: the stage (`trials`, `batches`, `translations`, `judgements`), how many are done, how many there are."""
+"""Told the stage (`trials`, `batches`, `translations`, `judgements`), how many are done, and of how many."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -43,33 +42,50 @@ class Pacer:
 
     async def call(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Try until it works or the retries are spent. In an outage, calls get one try each until one succeeds."""
-        tries = 0
-        while True:
-            try:
-                result = await self._once(attempt)
-            except CallError as error:
-                outage = self._given_up >= _OUTAGE and error.reason != "rate-limit"
-                if not error.retry or tries >= self._retries or outage or (error.wait or 0) > _LONGEST_WAIT:
-                    self._given_up += error.retry
-                    raise
-                backoff = min(_LONGEST_BACKOFF, _FIRST_PAUSE.get(error.reason, _OTHER_PAUSE) * 2 ** min(tries, 10))
-                await asyncio.sleep(backoff * random.uniform(0.75, 1.25) if error.wait is None else error.wait)
+        tries, holding = 0, False
+        try:
+            while True:
+                if not holding:
+                    await self._enter()
+                    holding = True
+                try:
+                    return await self._once(attempt)
+                except CallError as error:
+                    pause, limited = self._pause(error, tries), error.reason == "rate-limit"
                 tries += 1
-            else:
-                self._given_up = 0
-                return result
+                # A limited call waits in its slot, or those behind it would spend their tries on the same limit.
+                # Then it queues again, unless the pace is down to one call, when no later turn would be better.
+                if limited:
+                    await asyncio.sleep(pause)
+                if not limited or self._running > 1:
+                    holding = False
+                    self._leave()
+                    await asyncio.sleep(0 if limited else pause)
+        finally:
+            if holding:
+                self._leave()
+
+    def _pause(self, error: CallError, tries: int) -> float:
+        """Seconds before the next try. Raises the error if there is to be none."""
+        outage = self._given_up >= _OUTAGE and error.reason != "rate-limit"
+        if not error.retry or tries >= self._retries or outage or (error.wait or 0) > _LONGEST_WAIT:
+            self._given_up += error.retry
+            raise error
+        backoff = min(_LONGEST_BACKOFF, _FIRST_PAUSE.get(error.reason, _OTHER_PAUSE) * 2 ** min(tries, 10))
+        return backoff * random.uniform(0.75, 1.25) if error.wait is None else error.wait
 
     async def _once(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        await self._enter()
+        if self._spacing:
+            now = asyncio.get_running_loop().time()
+            start = max(now, self._next_start)
+            self._next_start = start + self._spacing
+            await asyncio.sleep(start - now)
         cuts = self._cuts
         try:
-            if self._spacing:
-                start = max(time.monotonic(), self._next_start)
-                self._next_start = start + self._spacing
-                await asyncio.sleep(start - time.monotonic())
             async with asyncio.timeout(self._timeout):
                 result = await attempt()
             self.allowed = min(self.concurrency, self.allowed + _RECOVERY)
+            self._given_up = 0
             return result
         except TimeoutError:
             raise CallError("timeout", f"no reply within {self._timeout} s; see --timeout", retry=True) from None
@@ -81,8 +97,6 @@ class Pacer:
                 self._cuts += 1
                 self.allowed = max(1.0, self.allowed / 2)
             raise
-        finally:
-            self._leave()
 
     async def _enter(self) -> None:
         if self._running < int(self.allowed) and not self._queue:

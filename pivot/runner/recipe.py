@@ -1,6 +1,7 @@
 """What a run is made with: its signature, its manifest, and the folder in which it belongs."""
 
 import json
+import os
 import re
 from datetime import UTC, datetime
 from itertools import count
@@ -50,7 +51,9 @@ def make_manifest(plan: Plan, services: Services) -> Manifest:
         settings=storable_settings(settings),
         scenario=plan.scenario,
         arrangements=tuple(a.model_copy(update={"http": storable(a.http)}) if a.http else a for a in arrangements),
-        sets=tuple(SetInfo(name=s.name, version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets if n),
+        sets=tuple(
+            SetInfo(name=_legible(s.name), version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets if n
+        ),
         routes=routes,
         prices=services.prices,
         notices=tuple(plan.notices),
@@ -64,9 +67,17 @@ def judge_name(judge: Asker | None) -> str:
 def storable_settings(settings: Settings) -> Settings:
     """The settings without any login or key that was written into an address."""
     urls = {name: getattr(settings, name) for name in ("base_url", "translator_base_url", "judge_base_url")}
-    changes = {name: public_url(url) for name, url in urls.items() if url}
+    changes: dict[str, object] = {name: public_url(url) for name, url in urls.items() if url}
     changes["translator"] = re.sub(r"https?://.*", lambda url: public_url(url[0]), settings.translator)
+    changes |= {name: Path(_legible(path)) for name in ("scenario", "out") if (path := getattr(settings, name))}
+    changes["cases"] = tuple(Path(_legible(path)) for path in settings.cases)
+    changes["pipelines"] = tuple(map(_legible, settings.pipelines))
     return settings.model_copy(update=changes)
+
+
+def _legible(name: str | Path) -> str:
+    """A file's name as JSON can hold it. Bytes that the system's code page lacks arrive as lone surrogates."""
+    return os.fspath(name).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def choose_folder(plan: Plan, manifest: Manifest) -> Path:

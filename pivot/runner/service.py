@@ -78,18 +78,22 @@ class Service(Generic[T]):
         if self._dearest is None:
             async with self._first:  # One call goes alone, so that the rest are reserved at a real cost.
                 if self._dearest is None:
-                    return await self.pacer.call(lambda: self._within_budget(call))
-        return await self.pacer.call(lambda: self._within_budget(call))
+                    return await self._within_budget(call, self.price)
+        return await self._within_budget(call, self.price)
 
-    async def _within_budget(self, call: Call[T]) -> T:
-        assert self.price
-        guess = self.price.of(*call.estimate())
-        estimate, cost = guess if self._dearest is None else self._dearest, 0.0
-        self._budget.reserve(estimate)
+    async def _within_budget(self, call: Call[T], price: Price) -> T:
+        async def attempt() -> T:
+            self._budget.check()
+            return await call.attempt()
+
+        read, written = call.estimate()
+        guess = price.of(read, written)
+        estimate, cost = guess if self._dearest is None else max(self._dearest, price.of(read, 0)), 0.0
+        await self._budget.admit(estimate)
         try:
-            result = await call.attempt()
-            cost = guess if result.input_tokens is None else self.price.of(result.input_tokens, result.output_tokens)
+            result = await self.pacer.call(attempt)
+            cost = guess if result.input_tokens is None else price.of(result.input_tokens, result.output_tokens)
             self._dearest = max(self._dearest or 0.0, cost)
             return result
         finally:
-            self._budget.settle(estimate, cost)
+            self._budget.release(estimate, cost)

@@ -5,12 +5,14 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from pivot.config import Price, Settings
+from pivot.digest import digest
 from pivot.errors import PivotError, UnsupportedLocaleError
 from pivot.messages import Reply
 from pivot.models.base import BatchModel, Model, ModelOptions
 from pivot.models.registry import create_model, is_model_spec
 from pivot.runner.asking import Asker, model_version
 from pivot.runner.hooks import Hooks
+from pivot.runner.keys import protect_environment
 from pivot.runner.pacing import Pacer
 from pivot.runner.plan import Plan
 from pivot.runner.service import Service, T
@@ -40,13 +42,17 @@ class Services:
     translating: Translating | None = None
     applications: dict[str, Service[Reply]] = field(default_factory=dict)
     prices: dict[str, Price] = field(default_factory=dict)
+    _pacers: dict[str, Pacer] = field(default_factory=dict)
 
     @property
     def concurrency(self) -> int:
         askers = [asker.service for asker in (self.model, self.judge) if asker]
         return max((service.pacer.concurrency for service in (*askers, *self.applications.values())), default=1)
 
-    def service(self, kind: type[T], *, in_process: bool = False, role: str = "", spec: str = "") -> Service[T]:
+    def service(
+        self, kind: type[T], *, in_process: bool = False, role: str = "", spec: str = "", model: Model | None = None
+    ) -> Service[T]:
+        """A served model has one rate limit however many roles it plays, so they share its pace."""
         settings = self.settings
         if price := price_of(spec, settings):
             self.prices[role] = price
@@ -61,14 +67,17 @@ class Services:
             rpm=None if in_process else settings.rpm,
             notify=self.hooks.notify,
         )
+        if model and not in_process:
+            pacer = self._pacers.setdefault(digest([model.label, model.identity]), pacer)
         return Service(kind, pacer, self.cache, self.budget, price)
 
 
 @contextlib.asynccontextmanager
 async def open_services(plan: Plan, hooks: Hooks, *, start: bool = True) -> AsyncIterator[Services]:
-    """With `start` off, as in a dry run, no key is needed, no model is loaded and nothing is installed."""
+    """With `start` off, as in a dry run, no key is needed, no model is loaded, and nothing is installed or written."""
     settings = plan.settings
-    cache = Cache(cache_file() if settings.cache else None, hooks.notify)
+    protect_environment(plan)
+    cache = Cache(cache_file() if settings.cache else None, hooks.notify, read_only=not start)
     services = Services(settings, hooks, cache, Budget(settings.max_cost))
     async with contextlib.AsyncExitStack() as stack:
         stack.callback(cache.close)
@@ -92,9 +101,8 @@ async def open_services(plan: Plan, hooks: Hooks, *, start: bool = True) -> Asyn
             stack.push_async_callback(model.close)
             await model.start()
         if chat := models.get("translator"):
-            await _open_translator(
-                LlmTranslator(chat.label, model_version(chat), chat.in_process, chat.ask), plan, services, stack
-            )
+            translator = LlmTranslator(chat.label, model_version(chat), chat.in_process, chat.ask)
+            await _open_translator(translator, plan, services, stack, chat)
         services.model, services.judge = (
             _asker(role, models.get(role), specs[role], services) for role in ("model", "judge")
         )
@@ -120,18 +128,18 @@ def _options(role: str, spec: str, services: Services) -> ModelOptions:
 def _asker(role: str, model: Model | None, spec: str | None, services: Services) -> Asker | None:
     if model is None:
         return None
-    service = services.service(Reply, in_process=model.in_process, role=role, spec=spec or "")
+    service = services.service(Reply, in_process=model.in_process, role=role, spec=spec or "", model=model)
     return Asker(model, service, cache=services.settings.cache)
 
 
 async def _open_translator(
-    translator: Translator, plan: Plan, services: Services, stack: contextlib.AsyncExitStack
+    translator: Translator, plan: Plan, services: Services, stack: contextlib.AsyncExitStack, model: Model | None = None
 ) -> None:
     """Prepare every pair. A bundled locale that nobody asked for by name is left out if the translator lacks it."""
     settings = plan.settings
     stack.push_async_callback(translator.close)
     service = services.service(
-        Translated, in_process=translator.in_process, role="translator", spec=settings.translator
+        Translated, in_process=translator.in_process, role="translator", spec=settings.translator, model=model
     )
     services.translating = Translating(translator, service, cache=settings.cache, aliases=settings.translate_as)
     own = {case.locale for one in plan.sets if not one.bundled for case in one.cases}

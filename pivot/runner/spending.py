@@ -1,5 +1,7 @@
 """Prices, estimates, and the limit on what one command may spend."""
 
+import asyncio
+
 from pivot.config import Price, Settings
 from pivot.messages import Request
 
@@ -48,6 +50,9 @@ class Budget:
         self.spent = 0.0
         self.reached = False
         self._reserved = 0.0
+        self._live = 0
+        self._door = asyncio.Lock()
+        self._settled = asyncio.Event()
 
     def fits(self, estimate: float) -> bool:
         return self.limit is None or (not self.reached and self.spent + self._reserved + estimate <= self.limit)
@@ -61,3 +66,24 @@ class Budget:
     def settle(self, estimate: float, cost: float) -> None:
         self._reserved -= estimate
         self.spent += cost
+
+    async def admit(self, estimate: float) -> None:
+        """Reserve for a live call. Those in flight may cost less than was feared, so it waits before giving up."""
+        async with self._door:
+            while self._live and not self.reached and not self.fits(estimate):
+                self._settled.clear()
+                await self._settled.wait()
+            self.reserve(estimate)
+            self._live += 1
+
+    def release(self, estimate: float, cost: float) -> None:
+        """Settle a call that was admitted."""
+        self.settle(estimate, cost)
+        self._live -= 1
+        self._settled.set()
+
+    def check(self) -> None:
+        """Hold back a call that was admitted before others turned out dearer than their estimates."""
+        if self.limit is not None and self.spent > self.limit:
+            self.reached = True
+            raise PostponedError

@@ -23,24 +23,23 @@ class Cache:
 
     A broken cache never stops a run. A damaged file is set aside and begun again; after any other
     failure, such as a full disk, the run goes on without a cache. Each entry carries a checksum.
+    With `read_only`, nothing is created, stored or set aside.
     """
 
-    def __init__(self, file: Path | None, notify: Notify = ignore) -> None:
-        self._file = file
+    def __init__(self, file: Path | None, notify: Notify = ignore, *, read_only: bool = False) -> None:
+        self._file = None if read_only and file and not file.is_file() else file
+        self._read_only = read_only
         self._notify = notify
         self._connection: sqlite3.Connection | None = None
         self._renewed = False
-
-    @property
-    def working(self) -> bool:
-        return self._file is not None
 
     def get(self, key: str) -> bytes | None:
         row = self._execute("SELECT value, checksum FROM entries WHERE key = ?", (key,))
         return row[0] if row and isinstance(row[0], bytes) and zlib.crc32(row[0]) == row[1] else None
 
     def put(self, key: str, value: bytes) -> None:
-        self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", (key, value, zlib.crc32(value)))
+        if not self._read_only:
+            self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", (key, value, zlib.crc32(value)))
 
     def close(self) -> None:
         if self._connection:
@@ -51,7 +50,7 @@ class Cache:
     def _execute(self, statement: str, values: tuple[object, ...]) -> tuple[object, ...] | None:
         while self._file:
             try:
-                self._connection = self._connection or _connect(self._file)
+                self._connection = self._connection or (_open if self._read_only else _connect)(self._file)
                 row: tuple[object, ...] | None = self._connection.execute(statement, values).fetchone()
                 return row
             except (sqlite3.Error, OSError) as error:
@@ -61,7 +60,7 @@ class Cache:
     def _recover(self, file: Path, error: Exception) -> None:
         self.close()
         damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-        if damaged and not self._renewed:
+        if damaged and not self._renewed and not self._read_only:
             self._renewed = True
             with contextlib.suppress(OSError):
                 for ending in ("", "-wal", "-shm"):
@@ -75,11 +74,15 @@ class Cache:
             )
 
 
+def _open(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+
+
 def _connect(file: Path) -> sqlite3.Connection:
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     if not file.exists():  # Opening an existing database behind SQLite's back would drop its locks.
         file.touch(mode=0o600)
-    connection = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+    connection = _open(file)
     deadline = time.monotonic() + _BUSY_SECONDS
     while True:
         try:

@@ -100,7 +100,8 @@ class RunFolder:
         self.path.mkdir(parents=True, exist_ok=True, mode=0o700)
         names = {entry.name for entry in self.path.iterdir()}
         ours = {".lock", ".gitignore", "cases.jsonl", "run.json"} if ".lock" in names else set()
-        if any(name not in ours and not (ours and name.endswith(".new")) for name in names):
+        # Another process may have begun the run since the first look; the lock then says so.
+        if not self.exists and any(name not in ours and not (ours and name.endswith(".new")) for name in names):
             raise SetupError(f"{self.path} holds other files and no run. Give a new or empty folder as --out.")
         self.path.chmod(0o700)
 

@@ -57,21 +57,32 @@ class Lines(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         """Each whole record. Damaged lines are skipped and reported."""
+        return (record for _, record in self.placed())
+
+    def placed(self) -> Iterator[tuple[int, T]]:
+        """Each whole record, after its place in the file."""
         self.damaged = []
         if not self.path.exists():
             return
+        place = 0
         with self.path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 try:
-                    yield self._adapter.validate_json(line)
+                    yield place, self._adapter.validate_json(line)
                 except ValidationError:
                     if line.strip():
                         self.damaged.append(line)
                         self._notify(f"{self.path}:{number}: this record is torn or damaged, and is left out.")
+                place += len(line)
 
-    def append(self, record: T) -> None:
-        """Hand one record to the operating system at once, so that it outlives a kill."""
-        data = self._line(record)
+    def at(self, place: int) -> T:
+        with self.path.open("rb") as file:
+            file.seek(place)
+            return self._adapter.validate_json(file.readline())
+
+    def append(self, record: T) -> int:
+        """Hand one record to the operating system at once, so that it outlives a kill. Returns its place."""
+        data = line = self._line(record)
         with writing(self.path):
             if self._descriptor is None:
                 self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT | os.O_APPEND | _BINARY, 0o600)
@@ -84,6 +95,7 @@ class Lines(Generic[T]):
             except OSError:
                 self.close()  # The next record must start on a line of its own.
                 raise
+            return os.lseek(self._descriptor, 0, os.SEEK_CUR) - len(line)
 
     def rewrite(self, records: Iterable[T]) -> None:
         """Replace the file with these records, which may be read from it. Damaged lines are set aside."""
@@ -97,6 +109,7 @@ class Lines(Generic[T]):
                 replace_file(aside, earlier + [line.rstrip(b"\n") + b"\n" for line in self.damaged])
 
         replace_file(self.path, chunks())
+        self.damaged = []
 
     def close(self) -> None:
         if self._descriptor is not None:
