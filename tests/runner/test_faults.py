@@ -143,10 +143,12 @@ def test_memory_does_not_grow_with_the_replies(server, no_pauses, flags):
     tracemalloc.start()
     try:
         done = run_settings(settings, Hooks(advance=measure))
+        peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
     assert len(done.report.trials) == 60
     assert held[-1] < 60 * len(reply) / 3
+    assert flags or peak < 60 * len(reply) * 2 / 3  # Building the report included.
 
 
 @pytest.mark.skipif(os.name != "posix", reason="modes are POSIX")

@@ -1,0 +1,88 @@
+"""`--max-cost`."""
+
+import asyncio
+
+import pytest
+
+from pivot.analysis.report import load_report
+from pivot.config import Price
+from pivot.messages import Reply
+from pivot.runner.execute import together
+from pivot.runner.pacing import Pacer
+from pivot.runner.service import Call, Service
+from pivot.runner.spending import Budget
+from pivot.store.cache import Cache
+from tests.support.clock import on_fake_clock
+from tests.support.provider import Answer
+from tests.support.running import POLITE, ask, start, trials
+from tests.support.runs import make_cases
+
+A_DOLLAR_A_CALL = {"m": {"input": 1000, "output": 0}}
+
+
+@pytest.fixture
+def priced(server):
+    server.script = lambda call: Answer(POLITE, input_tokens=1000)
+    return server
+
+
+def test_a_run_stops_under_its_limit_and_goes_on_from_there(priced):
+    start(make_cases("en", 12), pipelines=["native"], prices=A_DOLLAR_A_CALL, cache=False)
+    first = ask("--max-cost", 5.5)
+    assert (first.status, priced.count, len(trials()), load_report("run").errors) == (3, 5, 5, 0)
+    assert "Stopped at --max-cost 5.5 after spending about $5.0000" in first.err
+    assert "7 trials did not run" in first.out
+    assert (ask("--max-cost", 5.5).status, priced.count) == (3, 10)
+    last = ask("--max-cost", 5.5)
+    assert (last.status, priced.count, len(trials()), "Stopped" in last.err) == (0, 12, 12, False)
+
+
+def test_a_limit_of_nothing_allows_only_the_cache(priced):
+    start(make_cases("en", 2), prices=A_DOLLAR_A_CALL)
+    assert (ask("--max-cost", 0).status, priced.count) == (3, 0)
+    assert ask().status == ask("--max-cost", 0, out="cached").status == 0
+    assert priced.count == 4
+
+
+def test_the_translator_and_the_judge_spend_from_the_same_limit(priced):
+    cases = make_cases("es", 5, goal="judge", target="Is it rude?")
+    start(cases, pipelines=["separated"], prices=A_DOLLAR_A_CALL)
+    priced.script = lambda call: Answer(f"This is reply number {call.number}.", input_tokens=1000)
+    flags = ("--translator", "openai:m", "--judge", "openai:m")
+    assert ask(*flags, "--max-cost", 7.5).status == 3
+    assert 7 <= priced.count <= 9  # The first call in each role is reserved at a guess, which this server exceeds.
+    assert (ask(*flags).status, priced.count, len(trials())) == (0, 15, 5)
+
+
+def test_a_batch_holds_only_what_the_limit_allows(server, no_pauses):
+    start(make_cases("en", 10), pipelines=["native"], prices={"m": {"input": 0, "output": 10_000}}, max_tokens=100)
+    result = ask("--batch", "--max-cost", 2.2)  # Half a dollar each at the batch price, if every reply fills the cap.
+    assert (result.status, [len(batch.requests) for batch in server.batches], len(trials())) == (3, [4], 4)
+    assert (ask("--batch").status, server.count) == (0, 10)
+
+
+def spend(limit, costs, concurrency):
+    """Calls that cost these many dollars. Returns the budget and how many were made."""
+    budget, made = Budget(limit), []
+    service = Service(Reply, Pacer(concurrency, retries=0, timeout=2), Cache(None), budget, Price(input=0, output=1e6))
+
+    async def fetch(cost):
+        async def attempt():
+            await asyncio.sleep(1)
+            made.append(cost)
+            return Reply("", input_tokens=0, output_tokens=cost)
+
+        await service.fetch(Call(None, attempt, lambda: (0, 1)))
+
+    on_fake_clock(together((costs, fetch, 3 * concurrency)))
+    return budget, len(made)
+
+
+def test_one_dear_reply_does_not_stop_a_run_that_is_far_from_its_limit():
+    budget, made = spend(500, [100] + [1] * 200, 64)
+    assert (made, budget.spent, budget.reached) == (201, 300, False)
+
+
+def test_replies_far_dearer_than_any_before_overshoot_by_no_more_than_the_calls_in_flight():
+    budget, made = spend(50, [1] + [100] * 50, 4)
+    assert (made, budget.reached) == (1 + 4, True)
