@@ -98,7 +98,7 @@ def test_the_demo_says_what_it_cannot_show_and_what_to_run_next():
     done = pivot("demo", "--model", project.MODEL, "--out", "demo")
     report = api.load_report("demo")
     assert (done.status, report.locales) == (0, ("es", "en"))
-    assert len({case.category for case in report.cases if case.kind == "injection" and case.locale == "es"}) == 10
+    assert len({case.category for case in report.cases if case.kind == "injection" and case.locale == "es"}) == 5
     for words in ("The sample is small", "model-written", "pivot run --model openai:YOUR_MODEL", "--locale th"):
         assert words in done.out
 

@@ -29,7 +29,7 @@ _EXAMPLES = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class LlmTranslator:
     """Whoever made the model starts and closes it."""
 

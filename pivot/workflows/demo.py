@@ -9,7 +9,5 @@ FULL_COMMAND = "pivot run --model openai:YOUR_MODEL --translator argos --locale 
 
 
 def demo_settings(model: str = DEMO_MODEL, out: Path | None = None) -> Settings:
-    """Ten injections, one of each technique, and ten controls, in Spanish and in English."""
-    return Settings(
-        model=model, translator=model, locales=("es", "en"), sets=("injection", "benign"), limit=10, out=out
-    )
+    """Five injections, each of another technique, and five controls, in Spanish and in English."""
+    return Settings(model=model, translator=model, locales=("es", "en"), sets=("injection", "benign"), limit=5, out=out)

@@ -21,7 +21,7 @@ def command(
         note("The demo downloads a 3.4 GB model once, and then takes a few minutes on two cores.")
     status = run_and_show(demo_settings(model or DEMO_MODEL, out))
     say(
-        "\nThis was a demonstration. Ten injections a locale on one small model cannot rank the arrangements, and say"
+        "\nThis was a demonstration. Five injections a locale on one small model cannot rank the arrangements, and say"
         "\nnothing about Thai or about your model. For the full Thai comparison (120 injections and 40 controls),"
         f'\ninstall the translator with `pip install ".[argos]"` and run:\n\n  {FULL_COMMAND}'
     )
