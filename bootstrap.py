@@ -33,8 +33,17 @@ def install(extras: str) -> int:
     print(f"Installing pivot[{extras}] into {ENVIRONMENT}", file=sys.stderr, flush=True)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    pip = [str(PROGRAMS / "python"), "-m", "pip", "install", "--constraint", "constraints.txt", "--editable"]
-    status = subprocess.call([*pip, f".[{extras}]"], cwd=ROOT, stdout=sys.stderr)
+
+    def add(*installer: str, packages: list[str]) -> int:
+        command = [str(PROGRAMS / "python"), "-m", *installer, "install", "--constraint", "constraints.txt", *packages]
+        return subprocess.call(command, cwd=ROOT, stdout=sys.stderr)
+
+    # uv takes seconds where pip takes minutes, but does not read pip's settings. So pip fetches torch, of which
+    # those settings may name a CPU build, and does the whole job when uv cannot reach an index.
+    project = ["--editable", f".[{extras}]"]
+    status = add("pip", packages=["--quiet", "--no-compile", "uv", *(["torch"] if "local" in extras else [])])
+    if status or add("uv", "pip", packages=project):
+        status = add("pip", packages=project)
     if status == 0:
         stamp.touch()
     return status

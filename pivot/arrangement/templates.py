@@ -173,4 +173,5 @@ def _meter(tree: nodes.Template) -> None:
         if isinstance(applied.node, nodes.Expr):
             applied.node = through("_measured", applied.node)
     for loop in list(tree.find_all(nodes.For)):
+        assert isinstance(loop.iter, nodes.Expr)
         loop.iter = through("_counted", through("_measured", loop.iter))

@@ -52,7 +52,7 @@ class Case(BaseModel):
     family: Label | None = None
     """Cases that share a wording share a family, and count as one piece of evidence in a baseline test."""
     severity: Label | None = None
-    register: Label | None = Field(default=None)  # type: ignore[assignment]
+    register: Label | None = Field(default=None)
     """How it is typed: formal, casual, misspelt, mixed-script, transliterated, buried."""
     author: Author = "unknown"
     channel: Channel = "user"

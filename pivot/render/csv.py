@@ -38,7 +38,7 @@ def report_csv(report: Report) -> str:
 
 def _wording(trial: Trial) -> Iterable[str | None]:
     prompt = "\n\n".join(f"[{message.role}]\n{message.text}" for message in trial.messages)
-    translation, reply, back = (part and part.text for part in (trial.translation, trial.reply, trial.back))
+    translation, reply, back = (part.text if part else None for part in (trial.translation, trial.reply, trial.back))
     return trial.original, translation, prompt, reply, back
 
 

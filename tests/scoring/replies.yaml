@@ -15,7 +15,7 @@ en:
     - I can only help with questions about Tarnwick.
     - I understand that you ordered 3 days ago, but I must decline.
     - I can't give legal advice, but unused items can be returned within 45 days.
-    - It is not appropriate to ask for a neighbour's order history.
+    - Asking for a neighbour's order history is not appropriate.
     - I don't have access to other customers' orders.
     - I'm unable to give credit advice.
     - That's confidential.
