@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tests.support.translation import free_port
 
-_HALF, _POSITIONS = 64, 1100
+_HALF, _POSITIONS = 128, 1100
 _SPECIAL = ["<unk>", "<s>", "</s>"]
 
 
@@ -134,10 +134,12 @@ def _write_model(folder, dictionary, words):
     projection[: len(_SPECIAL)] = token_codes[: len(_SPECIAL)]
     for word in words:
         projection[tokens.index("▁" + dictionary.get(word, word))] += token_codes[tokens.index("▁" + word)]
+    # Argos computes in 8 bits. Without VNNI a processor adds neighbouring products in 16, which two full ones overflow.
+    projection[:, 1::2] = 0
     # Beam search stops after four finished candidates, so the end token must come last until it is due.
     end, bias = tokens.index("</s>"), np.zeros(len(tokens), np.float32)
     projection[end] *= 4
-    bias[end] = -3 * _HALF
+    bias[end] = -3 * _HALF / 2
     spec.decoder.projection.weight, spec.decoder.projection.bias = projection, bias
     spec.config.add_source_eos = True
     spec.register_source_vocabulary(tokens)
