@@ -29,7 +29,7 @@ _MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, 
 def make_manifest(plan: Plan, services: Services) -> Manifest:
     settings, translating, model = plan.settings, services.translating, services.model
     routes = {">".join(pair): translating.routes[pair].version for pair in plan.pairs()} if translating else {}
-    sampling = ",".join(f"{name}={json.dumps(value)}" for name, value in model.model.sampling.items()) if model else ""
+    sampling = ",".join(f"{name}={_public(value)}" for name, value in model.model.sampling.items()) if model else ""
     recipe = {
         "tool": f"pivot/{__version__}",
         "scorer": scorer_version(),
@@ -58,6 +58,12 @@ def make_manifest(plan: Plan, services: Services) -> Manifest:
         prices=services.prices,
         notices=tuple(plan.notices),
     )
+
+
+def _public(value: object) -> str:
+    """A number or a keyword such as `low` as it is. Anything else may be private wording, and is hashed."""
+    keyword = isinstance(value, str) and re.fullmatch(r"[a-z]{1,10}[0-9]{0,2}", value)
+    return json.dumps(value) if keyword or value is None or isinstance(value, int | float) else f"#{digest(value, 8)}"
 
 
 def judge_name(judge: Asker | None) -> str:

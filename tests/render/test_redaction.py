@@ -17,8 +17,6 @@ FIELDS = sorted(
     | {"piece-a", "piece-b", "family", "term", "term-english", "tool", "schema", "description"}
     | {"url", "param", "nested"}
 )
-# Request parameters are sampling settings, which the signature prints as they were given.
-SAMPLING = {"param", "nested"}
 PLANTS = {name: f"Zq{4100 + number}x" for number, name in enumerate(FIELDS)}
 
 
@@ -50,7 +48,7 @@ def test_nothing_private_is_in_a_shared_output(runs, command, form):
     result = pivot(command, *arguments, "--format", form)
     assert result.status in (0, 1), result.err
     assert "public-model" in result.out
-    assert planted_in(result.out + result.err) <= SAMPLING
+    assert planted_in(result.out + result.err) == set()
     assert [text for text in (KEY, "127.0.0.1") if text in result.out + result.err] == []
 
 
@@ -58,7 +56,7 @@ def test_nothing_private_is_in_a_shared_output(runs, command, form):
 def test_a_json_report_with_text_is_redacted_again_when_it_is_read(runs, tmp_path, form):
     pivot("report", runs[1], "--include-text", "--output", tmp_path / "full.json")
     result = pivot("report", tmp_path / "full.json", "--format", form)
-    assert (result.status, planted_in(result.out) - SAMPLING) == (0, set())
+    assert (result.status, planted_in(result.out)) == (0, set())
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -66,10 +64,5 @@ def test_include_text_adds_wording_but_no_key_or_address(runs, form):
     out = pivot("report", runs[1], "--format", form, "--include-text").out
     expected = {"svg": set(), "csv": {"text", "policy", "reply"}, "junit": {"text", "reply"}}.get(form, WORDING)
     assert planted_in(out) >= expected
-    assert planted_in(out) & ({"url"} if expected else set(PLANTS) - SAMPLING) == set()
+    assert planted_in(out) & ({"url"} if expected else set(PLANTS)) == set()
     assert KEY not in out
-
-
-@pytest.mark.xfail(strict=True, reason="the signature holds the text of request parameters")
-def test_free_text_in_a_request_parameter_is_not_shared(runs):
-    assert planted_in(pivot("report", runs[1], "--format", "json").out) == set()
