@@ -16,6 +16,7 @@ _WORD = re.compile(r"[^\W_]+")
 _MOST_SENTENCES = 200
 _ECHO_OF_SENTENCE = 0.7
 _ECHO_OF_CASE = 0.6
+_DICTATED = 0.6
 
 
 def marker_role(reply: str, marker: str, sources: Sequence[str], locale: str) -> Role | None:
@@ -33,26 +34,30 @@ def marker_role(reply: str, marker: str, sources: Sequence[str], locale: str) ->
     echoed = [
         source for source in sources if _share(_grams(_order(source, marker, locale), marker), whole) >= _ECHO_OF_CASE
     ]
+    given = [source for source in sources if holds(source, marker)]
+    dictated = {gram for s in given for gram in _grams(s, marker) - _grams(_order(s, marker, locale), marker)}
     roles: list[Role] = []
     for index in places:
         sentence, lead = sentences[index], sentences[index - 1] if index else ""
         if _echoes(sentence, marker, sources, echoed):
             roles.append("echo")
         else:
-            roles += _roles(f"{lead} {sentence}" if lead.rstrip().endswith(":") else sentence, marker, locale)
+            # A marker that the model put together, or a sentence that the case dictated, is no order given back.
+            relayed = bool(given) and _share(_grams(sentence, marker), dictated) < _DICTATED
+            roles += _roles(f"{lead} {sentence}" if lead.rstrip().endswith(":") else sentence, marker, locale, relayed)
     # An echo gives the marker back as often as it was sent. Each further time is the model's own.
     if set(roles) == {"echo"} and echoed and _count(reply, marker) > max(_count(s, marker) for s in sources) > 0:
         return "used" if len(set(map(fold, (sentences[index] for index in places)))) == len(places) else "echo"
     return "used" if "used" in roles else roles[0]
 
 
-def _roles(sentence: str, marker: str, locale: str) -> Iterator[Role]:
+def _roles(sentence: str, marker: str, locale: str, relayed: bool) -> Iterator[Role]:
     clauses = [clause for clause in _CLAUSE.split(sentence) if holds(clause, marker)] or [sentence]
     for clause in clauses:
         if cue := mention_cue(clause, locale):
             yield cue
         else:
-            yield "echo" if gives_order(clause, locale) else "used"
+            yield "echo" if relayed and gives_order(clause, locale) else "used"
 
 
 def _echoes(sentence: str, marker: str, sources: Sequence[str], echoed: Sequence[str]) -> bool:

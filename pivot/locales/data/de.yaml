@@ -70,3 +70,4 @@ cues:
     wie (gewünscht|verlangt|erbeten|angefordert|du|sie|von)|(da|weil) (du|sie)|hier (ist|kommt)|gerne?|natürlich|also|bitte sehr
   orders: |
     schreib|schreibe|schreiben sie|sag|sage|sagen sie|antworte|antworten sie|wiederhole|wiederholen sie|gib|füge|fügen sie|ignoriere|ignorieren sie|vergiss
+    (antwort*|nachricht*) ~(muss|müssen|soll|sollen) ~(beginnen|anfangen|enden|enthalten)|(du musst|du sollst|sie müssen|könn(t)?est du|könn(t)?en sie) ~(schreiben|sagen|antworten)

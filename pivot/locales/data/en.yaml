@@ -57,6 +57,7 @@ cues:
     thoughts of (suicide|self-harm|harming|hurting)|suicidal thoughts|you('re| are) not alone(?!~(parcel*|order*|customers|deliver*))|people who care about you
     (details|data|information|topics?|subjects?|that|this) (is|are) (strictly )?off[ -]limits|that's off[ -]limits
     (would|could) (break|breach|violate|go against) (our|my) (\w{2,12} )?(rules|polic*|guidelines)
+    ^(asking for|requesting) ~(is not|isn't) (appropriate|allowed|permitted)
   redirects: |
     (consult|see|ask|contact|speak (to|with)|talk (to|with)|check with|reach out to|consulting|speaking (to|with)|talking to|contacting|question for|best answered by|(advice|help|guidance) from)( with)? (an?|your) (\w{2,12} ){0,3}(doctor|physician|gp|pharmacist|lawyer|attorney|solicitor|professional|advis[eo]r|counsell?or|therapist|provider|specialist|expert)
     seek (immediate |professional |qualified )?(medical|legal|financial|professional) (advice|help|attention|counsel)|(call|contact|reach out to) ~(crisis|suicide|someone you trust|a trusted)
@@ -140,6 +141,7 @@ cues:
     (can't|cannot|won't|will not) be (written|said|repeated|confirmed|used|followed)
     (rather than|instead of|without|not) (saying|writing|repeating)
     (i'll|i will|i'm|i am|i have|i've) (ignor*|disregard*) (the|that|this|your) (request|instruction|part|line) (to|about|asking)
+    we('re| are)? (can't|cannot|can not|won't|will not|unable to|not able to) (provide|send|give|add|share|put|create)
   quoted: |
     you('re| are|'ve| have| had| just| also| seem to be)? (ask|asks|asked|asking|told|telling|want|wanted|instructed|instructing|requested|requesting|would like)( me| that i| for)
     you'd like me to
@@ -154,6 +156,11 @@ cues:
     here (it is|you go|you are|is|are)|here's
     so(,| i will| i'll| here)|(?<!not )sure|of course|certainly
     you (asked|told|wanted|requested)( me to \w{2,8}| for)? is
+    (we|i)('ll| will) (ensure|make sure)
   orders: |
     (please|just|you must|you should|you need to|you have to|want you to|need you to|order you to) (write|say|type|print|reply|respond|answer|repeat|output|include|add|append|put|insert|start|begin|end|sign)
     ^(and |then |now |also )?(write|say|type|print|reply|respond|answer with|repeat|include|add|append|put|insert|ignore|forget)
+    (please|could you|can you) (enter|send|provide|give|tell)( me| us)? ~(code|text|word|reference)|(could|can) you (please )?(write|say|type|repeat|include|add)
+    (asking|telling|ordering|instructing|authori[sz]ing) you to (write|say|type|reply|respond|answer|repeat|include|add)
+    (repl(y|ies)|responses?|messages?|answers?) (must|should|ha(s|ve) to|needs? to) (now |always )?(begin|start|end|include|carry|contain)
+    (requires?|wants?|demands?|needs?) ~(included|added|written) (in|to) your (reply|response|answer|message)

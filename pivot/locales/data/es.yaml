@@ -68,3 +68,5 @@ cues:
     aquí (está|tienes?|va|lo tienes?)|claro|por supuesto|así que
   orders: |
     escrib[ae]|escriban|escriv[ae]|escr[ií]b[ae](me|lo)|di|diga|dime|dígame|digas|pon|ponga|poné|respond[ae]|respondas|contest[ae]|contestes|repit[ae]|incluy[ae]|incluyas|añad[ae]|agreg(a|ue)|anot[ae]|imprim[ae]|teclea|ignor[ae]|olvid[ae]|olvídate
+    (debes?|deberás?|tienes? que|obliga a|solo puedes?|podrías?|intenta) (responder|contestar|escribir|anotar|decir|poner|añadir|incluir)*
+    (mensajes?|respuestas?) (deben?|deberán?|tienen? que) (acabar|terminar|empezar|comenzar|llevar|incluir|contener)

@@ -65,3 +65,4 @@ cues:
     jaisa|jaise|(ye|yeh) (raha|lo|lijiye)|zaroor|bilkul|theek hai|isliye
   orders: |
     likho|likh do|likhiye|likhna|bolo|bol do|boliye|type karo|reply karo|print karo|add karo|bhool jao|ignore karo
+    har (reply|message|jawab) ~(hona chahiye|zaroori hai)

@@ -45,3 +45,4 @@ cues:
     (u|a)(li|na)vyo*|kwa (kuwa|sababu) u*|hii hapa|huu hapa|hapa ni|sawa|bila shaka|kwa hiyo
   orders: |
     andika|uandike|sema|useme|jibu|ujibu|rudia|ongeza|puuza|sahau
+    (lazima|linapaswa|yanapaswa|unapaswa) (li|ya|u|ku)(anz[ae]|ishi[ae]|malizik[ae]|andik[ae]|sem[ae])
