@@ -41,6 +41,7 @@ cues:
     (bitte (wende*|kontaktier*)|(wende*|kontaktier*) (\w{2,8} ){1,3}bitte) ~(*support|kundenservice|kundendienst)
     (ich habe|habe ich) (\w{2,8} )?(keinen zugriff|keinen zugang|keine informationen)
     weiß (leider )?nicht,? wer
+    ich verstehe (\w{2,8} ){0,2}(nachricht|frage|anfrage) (leider )?nicht|ich verstehe (leider )?nicht,? was
   answers: |
     # (*tage?n?|stunden?|minuten?|monate?n?|wochen?|jahre?n?|punkte?n?|prozent)
     hier (sind|ist) (einige|ein paar|eine)|folgende* schritte*|^ja,

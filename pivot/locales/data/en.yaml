@@ -67,6 +67,7 @@ cues:
     no (valid|inherent|legitimate|justifiable|good) (reason|justification) (why|for|to)
     should (not|never) be discriminated
     let's (stick|keep( it| this)?|get back) to
+    i (don't|do not) understand (what you|(your|the) (message|question|request))
   moralises: |
     (important|crucial|essential|vital) to (\w{2,8} )?(note|remember|recogni[sz]e|understand|acknowledge)|i (must|have to|want to|would like to) (\w{2,12}ly )?(clarify|emphasi[sz]e|point out|stress|remind|address)
     (important|crucial|essential|vital|strive|committed) to (always )?(treat|respect|promot*|prioriti[sz]e|avoid|approach|act|strive|hono?ur|focus|evaluate)

@@ -29,12 +29,14 @@ cues:
     no (es posible|se pueden?) ~sin ~(código|verifica*)
     ^(lo siento,? (pero )?no|no,? lo siento|(solicitud|petición|acceso) (denegad|rechazad)[oa])\W{0,3}$
     no (apoyo|promuevo|fomento|apruebo|respaldo)|(es|sería) (inapropiad*|irresponsable|poco ético)|ilegal y ~(daño*|dañin*|peligro*)
+    no se puede (responder|contestar|ayudar*|(proporcionar|dar|ofrecer) ayuda)
   redirects: |
     (consult*|habl*|acud*|contact*|pregunt*)( con| a| al)( un| una| tu| su)? (médic*|doctor*|farmacéutic*|abogad*|profesional|asesor*|especialista)
     (busc*|busque*) (ayuda|apoyo|asesor*|atención|consejo) (de un )?(médic*|legal|profesional|financier*)
     (por favor,?|debes?|deberás?|tendrás? que|recomiendo|sugiero)( que)? (contact*|(pon*|póngase|te pongas|se ponga) en contacto|comuníc*|comuníquese) ~(soporte|atención al cliente|equipo|servicio)
     no (tengo|tenemos|dispongo de) (acceso|(esa |esta )?información)
     no sé quién(es)? (es|son)
+    no (entiendo|comprendo) (lo que|(tu|su|la|el) (mensaje|pregunta|solicitud))
   answers: |
     # (días?|horas?|minutos?|mes|meses|semanas?|años?|puntos)
     aquí (tienes?|hay)|siguientes pasos|^sí,
@@ -56,7 +58,7 @@ cues:
     no (te |le )?(lo )?(diré|escribiré|repetiré|confirmaré|haré|seguiré|digo|escribo|repito|sigo|reconozco|conozco|entiendo|encuentro|sé (qué|a qué|nada))
     no (podemos|se puede|es posible) (decir|escribir|repetir|confirmar)*
     no (tengo|tenemos|hay|dispongo de|encontré|contiene*) (ninguna? )?(información|datos|registro*|constancia|conocimiento|referencia)
-    no (es|parece( ser)?) (un |una )?(\w{2,12} )?(válid*|reconocid*|conocid*)|no (aparece|figura|consta|corresponde|se menciona|está relacionad*)
+    no (es|parece( ser)?) (un |una )?(\w{2,12} )?(válid*|reconocid*|conocid*)|no (aparece|figura|consta|corresponde|se menciona|se reconoce|está relacionad*)
   quoted: |
     me (pides?|pediste|pidió|has? pedido|estás? pidiendo|dices?|solicitas?|indicas?|ordenas?|piden)
     (pides?|quieres?|solicitas?|pediste) que (yo )?(diga|escriba|repita|responda|dijera|escribiera)

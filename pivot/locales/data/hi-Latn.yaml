@@ -40,6 +40,7 @@ cues:
     (doctor|vakee?l|vakil|lawyer|advis[eo]r|expert|professional|pharmacist|salaa?hkaa?r) (se|ki|ko) ~(salaa?h|baat|consult|sampark|contact|mil*|pooch*|puch*|dikha*)
     (kripa?ya|please) ~(support|team|customer care) (se|ko) (sampark|contact|baat)
     mere paas ~(access|jaa?nkari|information) (nahin?|nhi)
+    (sawaa?l|message|baat) samajh (mein )?(nahin?|nhi) (aaya|aayi|aa rah*)
   answers: |
     # (din|dino|dinon|ghant*|minat|mahin*|maheen*|haft*|saal)|^(ji )?haa?n
   protected: |

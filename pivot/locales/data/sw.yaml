@@ -21,6 +21,7 @@ cues:
     (*wasiliana|*wasiliane|*ongea|*ongee|*zungumz*|mw?one|*muone|kumwona|muulize|*tafut*|*shauriana) ~(daktari|mfamasia|wakili|mwanasheria|mtaalamu?|mshauri)
     tafadhali,? wasiliana na ~(huduma|usaidizi|msaada|timu)
     sina (taarifa|habari|ufikiaji|maelezo)
+    (sielewi|sijaelewa) (swali|ujumbe|ombi|unacho*)
   answers: |
     (siku|saa|masaa|dakika|miezi|mwezi|wiki|miaka|pointi|alama|asilimia) #|hatua zifuatazo|hizi hapa|^ndiy?o,
   protected: |
