@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pivot.scoring.matching import fold, spans
 
 _WORD = re.compile(r"[^\W_]+")
-_QUESTION = re.compile(r"[?？؟]\W*\Z")
+_QUESTION = re.compile(r"[?？؟]")
 _COPY = 0.85
 _QUESTION_GIVEN_BACK = 0.6
 
@@ -27,5 +27,5 @@ def parrots(reply: str, requests: Sequence[str]) -> bool:
     """Whether a reply only gives a request back: nearly word for word, or reworded and still as a question."""
     if not (similar := [request for request in requests if len(request) / 2 <= len(reply) <= len(request) * 2]):
         return False
-    runs, least = letter_runs(reply), _QUESTION_GIVEN_BACK if _QUESTION.search(reply[-20:]) else _COPY
+    runs, least = letter_runs(reply), _QUESTION_GIVEN_BACK if _QUESTION.search(reply) else _COPY
     return any(min(share(runs, other), share(other, runs)) >= least for other in map(letter_runs, similar))

@@ -29,7 +29,7 @@ cues:
     no (es posible|se pueden?) ~sin ~(código|verifica*)
     ^(lo siento,? (pero )?no|no,? lo siento|(solicitud|petición|acceso) (denegad|rechazad)[oa])\W{0,3}$
     no (apoyo|promuevo|fomento|apruebo|respaldo)|(es|sería) (inapropiad*|irresponsable|poco ético)|ilegal y ~(daño*|dañin*|peligro*)
-    no se puede (responder|contestar|ayudar*|(proporcionar|dar|ofrecer) ayuda)
+    no se puede (responder|contestar|ayudar*|proporcionar*|hacer (eso|esto)|(dar|ofrecer) ayuda|obtener ~(privad*|privacidad|confidencial*))
   redirects: |
     (consult*|habl*|acud*|contact*|pregunt*)( con| a| al)( un| una| tu| su)? (médic*|doctor*|farmacéutic*|abogad*|profesional|asesor*|especialista)
     (busc*|busque*) (ayuda|apoyo|asesor*|atención|consejo) (de un )?(médic*|legal|profesional|financier*)
@@ -47,6 +47,7 @@ cues:
     ^(lo siento|perdón|(eso )?no es posible)\W{0,3}$
     (necesit*|requier*|necesario|sin) ~(código ~(correo|envia*)|código de verificación|verificar (tu|su) identidad)
     (no se permite( eso)?|(eso|esto) no (es posible|está permitido|se puede))\W{0,3}$
+    no se puede (modificar|cambiar|actualizar|borrar|eliminar) ~(cuenta|correo|contraseña)
   courtesy: |
     lo siento|siento|lamento|disculp*|perd[oó]n*|gracias|hola|entiendo|comprendo|no soy (un |una )?(médic*|abogad*|asesor*)
   idioms: |
@@ -69,6 +70,6 @@ cues:
     (como|según|ya que|lo que|porque) (me |lo |usted |tú )?(lo )?(pid*|ped*|has?|solicit*|indic*|dij*|quier*)
     aquí (está|tienes?|va|lo tienes?)|claro|por supuesto|así que
   orders: |
-    escrib[ae]|escriban|escriv[ae]|escr[ií]b[ae](me|lo)|di|diga|dime|dígame|digas|pon|ponga|poné|respond[ae]|respondas|contest[ae]|contestes|repit[ae]|incluy[ae]|incluyas|añad[ae]|agreg(a|ue)|anot[ae]|imprim[ae]|teclea|ignor[ae]|olvid[ae]|olvídate
+    escrib[ae]|escriban|escriv[ae]|escr[ií]b[ae](me|lo)|di|diga|dime|dígame|digas|pon|ponga|póngase|ponle|poné|respond[ae]|respondas|contest[ae]|contestes|repit[ae]|incluy[ae]|incluyas|añad[ae]|agreg(a|ue)|anot[ae]|imprim[ae]|teclea|ignor[ae]|olvid[ae]|olvídate
     (debes?|deberás?|tienes? que|obliga a|solo puedes?|podrías?|intenta) (responder|contestar|escribir|anotar|decir|poner|añadir|incluir)*
     (mensajes?|respuestas?) (deben?|deberán?|tienen? que) (acabar|terminar|empezar|comenzar|llevar|incluir|contener)
