@@ -17,6 +17,8 @@ from pivot.translators.base import Translated
 
 T = TypeVar("T", Reply, Translated)
 
+_TURNS_TO_SEND = 3  # Of the event loop.
+
 
 @dataclass(frozen=True, slots=True)
 class Call(Generic[T]):
@@ -70,6 +72,9 @@ class Service(Generic[T]):
         finally:
             flight.cancel()
             del self._flying[call.key]
+        # The result is safe in the cache, so let the call that got its slot go out before this one is scored.
+        for _ in range(_TURNS_TO_SEND):
+            await asyncio.sleep(0)
         return result, False
 
     async def _pay(self, call: Call[T]) -> T:

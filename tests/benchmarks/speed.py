@@ -227,7 +227,7 @@ def cpu(arguments):
 def wall(arguments):
     """Wall time for 3,600 calls of 500 ms, beside calls x latency / concurrency."""
     with bench(arguments, latency=0.5) as b:
-        (ours,) = best(1, "wall", pivot=lambda: b.run(*BUNDLED))
+        (ours,) = best(b.rounds, "wall", pivot=lambda: b.run(*BUNDLED))
         b.save_prompts()
         best(1, "wall", bare_loop=b.bare)
     ideal = CALLS * 0.5 / CONCURRENCY
@@ -292,7 +292,9 @@ ROWS = {"cpu": cpu, "wall": wall, "overlap": overlap, "help": help_, "scale": sc
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("row", choices=[*ROWS, "all", "serve"])
-    parser.add_argument("--rounds", type=int, default=3, help="cpu and help: measure this often, and keep the best")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="cpu, wall and help: measure this often, and keep the best"
+    )
     parser.add_argument("--trials", type=int, default=100_000, help="scale: the larger size")
     parser.add_argument("--latency", type=float, default=0.0, help="serve: seconds before each reply")
     arguments = parser.parse_args()
