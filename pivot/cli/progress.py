@@ -13,6 +13,7 @@ from pivot.cli.console import note
 from pivot.runner.hooks import Hooks
 
 _LINE_SECONDS = 15
+_SETTLED = 32
 
 
 class _Display:
@@ -33,7 +34,8 @@ class _Display:
             return
         self._shown = now
         state = f"{done:,}/{total:,}" if total else f"{done:,}"
-        if first < done < total:
+        # Calls start together, so the first few to end say little about the pace.
+        if first < done < total and done - first >= min(_SETTLED, (total - first) / 4):
             state += f", about {timedelta(seconds=round((now - began) * (total - done) / (done - first)))} left"
         if not self._live:
             note(f"{stage}: {state}")

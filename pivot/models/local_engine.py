@@ -46,6 +46,13 @@ def default_dtype() -> str:
     return "bfloat16" if device_name() == "mps" or native() else "float32"
 
 
+def _load(name: str, dtype: str) -> Any:
+    if dtype != "float32":
+        return AutoModelForCausalLM.from_pretrained(name, dtype=getattr(torch, dtype))
+    # Widening one tensor at a time, with no mapped file beside them, keeps the peak at the model's own size.
+    return AutoModelForCausalLM.from_pretrained(name, dtype="auto", disable_mmap=True).float()
+
+
 class _PrepackedLinear(torch.nn.Module):  # type: ignore[misc]
     """A linear layer whose weights are laid out once for oneDNN, rather than on every call."""
 
@@ -73,7 +80,7 @@ class Engine:
 
     def __init__(self, name: str, dtype: str) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(name)
-        self.model = AutoModelForCausalLM.from_pretrained(name, dtype=getattr(torch, dtype)).to(device_name()).eval()
+        self.model = _load(name, dtype).to(device_name()).eval()
         ends = self.model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
         self._pad = min(self._ends, default=0)

@@ -126,7 +126,11 @@ async def fill(folder: RunFolder, plan: Plan, services: Services, done: set[Tria
             if app.arrangement.translate and not is_english(case.locale) and case is not last:
                 yield (last := case)
 
+    door = asyncio.Lock()
+
     async def translate(case: Case) -> None:
+        async with door:  # One starts in each turn of the loop, so that a quick translator never holds up the calls.
+            await asyncio.sleep(0)
         await maker.translation(case)
 
     async def make(item: tuple[Case, Application, int]) -> None:

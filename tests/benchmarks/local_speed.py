@@ -62,7 +62,7 @@ def through_generate(name, trials):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
-    parser.add_argument("--limit", type=int, default=12, help="injections, and as many controls, in two arrangements")
+    parser.add_argument("--limit", type=int, default=9, help="injections, and as many controls, in two arrangements")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as out:
         ours = through_pivot(arguments.model, arguments.limit, out)
