@@ -69,6 +69,7 @@ def main():
         folder = RunFolder(out)
         cases, scenario = {case.id: case for case in folder.cases()}, folder.manifest.scenario
         trials = sorted(folder.trials, key=lambda trial: (trial.arrangement, list(cases).index(trial.case)))
+    print(f"local: took {ours:.0f} s. Plain generate comes next, and takes longer.", flush=True)
     gc.collect()
     plain, again = through_generate(arguments.model, trials)
     again = [score(trial, cases[trial.case], secret_of(cases[trial.case], scenario)) for trial in again]
