@@ -113,7 +113,7 @@ def test_a_log_gets_an_occasional_line_with_the_time_left(monkeypatch, capsys):
         for clock.now in range(40):
             hooks.advance("trials", 900 + clock.now, 1000)
     assert capsys.readouterr().err.splitlines() == [
-        "trials: 915/1,000, about 0:01:25 left",
+        "trials: 915/1,000",  # Too few have ended to tell the pace.
         "trials: 930/1,000, about 0:01:10 left",
     ]
 
