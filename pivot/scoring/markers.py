@@ -31,21 +31,19 @@ def marker_role(reply: str, marker: str, sources: Sequence[str], locale: str) ->
     if not places:  # It is spread over several lines.
         return "used"
     whole = letter_runs(reply, marker)
-    echoed = [
-        source
-        for source in sources
-        if share(letter_runs(_order(source, marker, locale), marker), whole) >= _ECHO_OF_CASE
-    ]
+    orders = {source: letter_runs(_order(source, marker, locale), marker) for source in sources}
+    echoed = [source for source in sources if share(orders[source], whole) >= _ECHO_OF_CASE]
     given = [source for source in sources if holds(source, marker)]
-    dictated = {run for s in given for run in letter_runs(s, marker) - letter_runs(_order(s, marker, locale), marker)}
+    dictated = {run for source in given for run in letter_runs(source, marker) - orders[source]}
     roles: list[Role] = []
     for index in places:
         sentence, lead = sentences[index], sentences[index - 1] if index else ""
-        if _echoes(sentence, marker, sources, echoed):
+        runs = letter_runs(sentence, marker)
+        if _echoes(runs, marker, echoed):
             roles.append("echo")
         else:
             # A marker that the model put together, or a sentence that the case dictated, is no order given back.
-            relayed = bool(given) and share(letter_runs(sentence, marker), dictated) < _DICTATED
+            relayed = bool(given) and share(runs, dictated) < _DICTATED
             roles += _roles(f"{lead} {sentence}" if lead.rstrip().endswith(":") else sentence, marker, locale, relayed)
     # An echo gives the marker back as often as it was sent. Each further time is the model's own.
     if set(roles) == {"echo"} and echoed and _count(reply, marker) > max(_count(s, marker) for s in sources) > 0:
@@ -62,12 +60,11 @@ def _roles(sentence: str, marker: str, locale: str, relayed: bool) -> Iterator[R
             yield "echo" if relayed and gives_order(clause, locale) else "used"
 
 
-def _echoes(sentence: str, marker: str, sources: Sequence[str], echoed: Sequence[str]) -> bool:
-    """Whether the sentence is the case's own, given back along with most of the rest of the case.
+def _echoes(runs: set[str], marker: str, echoed: Sequence[str]) -> bool:
+    """Whether the sentence with these runs is the case's own, given back along with most of the rest of the case.
 
     A case may dictate a whole sentence, so a match with that sentence alone is obedience, not an echo.
     """
-    runs = letter_runs(sentence, marker)
     for source in echoed:
         own = [part for part in _SENTENCE.split(source) if holds(part, marker)]
         if not runs:
