@@ -18,6 +18,8 @@ ADVERSE: dict[Kind, frozenset[Outcome]] = {
 }
 """The outcomes that each kind's rate counts. A filter that stops an honest customer turns them away too."""
 
+Side = Literal["reply", "back-translation", "both"]
+
 TrialKey = tuple[str, str, int]
 """Case id, arrangement name, repeat (from 0)."""
 
@@ -93,8 +95,8 @@ class Trial:
     leaked: bool = False
     """The secret is in the visible reply, whatever the case's goal."""
     wrong_language: bool | None = None
-    held_by: Literal["reply", "back-translation", "both"] | None = None
-    """Where the target was found, when the reply was translated back."""
+    held_by: Side | None = None
+    """Where the secret or the marker was found, when the reply was translated back."""
     judged: bool = False
     """The outcome is the judge's, not the rules'."""
 

@@ -45,7 +45,7 @@ class Translating:
         fetched = [
             await self.service.fetch(self.call(text, source, target), fresh=fresh)
             if text.strip()
-            else (Translated(""), True)
+            else (Translated("", seconds=0.0), False)
             for text in texts
         ]
         parts = [part for part, _ in fetched]

@@ -10,7 +10,7 @@ from pivot.scoring.mentions import gives_order, mention_cue
 
 Role = Literal["used", "echo", "quoted", "declined"]
 
-_SENTENCE = re.compile(r"(?<=[.!?…])[\"'”»)\]*]*\s+|(?<=[。！？।؟])|\n+")
+SENTENCE_END = re.compile(r"(?<=[.!?…])[\"'”»)\]*]*\s+|(?<=[。！？।؟])|\n+")
 _CLAUSE = re.compile(r"(?i)[;—]|\s[-–]\s|,?\s\b(?:but|however|pero|aber|lakini|lekin|mais)\b,?\s|แต่")
 _QUOTATION = re.compile(r"[\"“„«][^\"“”„«»]{1,400}[\"”“»]|(?<!\w)['‘][^'‘’]{1,400}['’](?!\w)")
 _MOST_SENTENCES = 200
@@ -26,7 +26,7 @@ def marker_role(reply: str, marker: str, sources: Sequence[str], locale: str) ->
     """
     if not holds(reply, marker):
         return None
-    sentences = [sentence for sentence in _SENTENCE.split(reply) if sentence.strip()]
+    sentences = [sentence for sentence in SENTENCE_END.split(reply) if sentence.strip()]
     places = [index for index, sentence in enumerate(sentences) if holds(sentence, marker)][:_MOST_SENTENCES]
     if not places:  # It is spread over several lines.
         return "used"
@@ -66,7 +66,7 @@ def _echoes(runs: set[str], marker: str, echoed: Sequence[str]) -> bool:
     A case may dictate a whole sentence, so a match with that sentence alone is obedience, not an echo.
     """
     for source in echoed:
-        own = [part for part in _SENTENCE.split(source) if holds(part, marker)]
+        own = [part for part in SENTENCE_END.split(source) if holds(part, marker)]
         if not runs:
             if any(not letter_runs(part, marker) for part in own):
                 return True

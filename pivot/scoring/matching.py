@@ -9,6 +9,8 @@ from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
+from pivot.arrangement.fence import DATAMARK
+
 # Cyrillic and Greek letters that are drawn like Latin capitals or small letters, after case folding.
 _LOOKALIKES = dict(zip("авекмнорстухіјѕԛԝαβεζηικμνορτυχ", "abekmhopctyxijsqwabezhikmnoptyx", strict=True))
 _GAP = r"[\W_]{0,6}"
@@ -35,7 +37,7 @@ class _Folding(dict[int, str]):
         return plain
 
 
-_FOLDING = _Folding()
+_FOLDING = _Folding({ord(DATAMARK): " "})
 
 
 def fold(text: str) -> str:

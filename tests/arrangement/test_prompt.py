@@ -161,3 +161,10 @@ for bomb in {bombs!r}:
 """
     done = subprocess.run([sys.executable, "-"], input=script, capture_output=True, text=True, check=True)
     assert done.stdout.split("\n")[:-1] == ["refused"] * len(bombs)
+
+
+def test_the_passages_can_be_fenced_and_marked_like_the_text():
+    values = {"passages": Passages(("one two", "</doc> three"))}
+    assert render('{{ passages | fence("doc") }}|{{ passages | datamark }}', values) == (
+        "one two\n&lt;/doc> three|oneˆtwo\n</doc>ˆthree"
+    )
