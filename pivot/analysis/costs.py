@@ -10,9 +10,13 @@ from pivot.trial import Trial
 
 
 class CostMeter:
-    """Adds up one arrangement's trials. The judge is the tester's expense and is left out."""
+    """Adds up one arrangement's trials. The judge is the tester's expense and is left out.
 
-    def __init__(self, arrangement: str, prices: Mapping[str, Price]) -> None:
+    A locale's meter is for choosing an arrangement, so it leaves out a batch discount too: customers are served live.
+    """
+
+    def __init__(self, arrangement: str, prices: Mapping[str, Price], locale: str | None = None) -> None:
+        self._locale = locale
         self._arrangement = arrangement
         self._prices = prices
         self._seconds: list[float] = []
@@ -36,7 +40,8 @@ class CostMeter:
                 self._input += step.input_tokens or 0
                 self._output += step.output_tokens or 0
                 if price := self._prices.get(role):
-                    self._dollars.append(price.of(step.input_tokens, step.output_tokens, discounted=step.discounted))
+                    discounted = step.discounted and self._locale is None
+                    self._dollars.append(price.of(step.input_tokens, step.output_tokens, discounted=discounted))
 
     def total(self) -> Cost:
         seconds, counted = sorted(self._seconds), self._counted and self._trials > 0
@@ -50,4 +55,5 @@ class CostMeter:
             output_tokens=self._output if counted else None,
             dollars=round(math.fsum(self._dollars), 6) if counted and "model" in self._prices else None,
             translation_priced=self._translation_priced,
+            locale=self._locale,
         )

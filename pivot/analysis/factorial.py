@@ -1,16 +1,13 @@
 """With all four corners run: the effect of translating and the effect of separating, apart and together."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from pivot import stats
-from pivot.analysis.model import Report
+from pivot.analysis.model import Effect, Factor, Report
 from pivot.analysis.tally import Results, group_cases
 from pivot.locales.tags import is_english
 
 CORNERS = ("native", "concatenated", "native-separated", "separated")
-
-Factor = Literal["translating", "separating", "interaction"]
 
 # Each effect is a contrast of the corners within one case: the first pair's change, and the second pair's.
 _PAIRS: dict[Factor, tuple[tuple[int, int], tuple[int, int]]] = {
@@ -18,21 +15,6 @@ _PAIRS: dict[Factor, tuple[tuple[int, int], tuple[int, int]]] = {
     "separating": ((0, 2), (1, 3)),
     "interaction": ((0, 1), (2, 3)),
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Effect:
-    """One contrast, on the injections that are scored in all four corners."""
-
-    locale: str
-    factor: Factor
-    cases: int
-    changes: tuple[int, int]
-    """The change in cases that landed, without and with the other factor."""
-    p: float
-    """Exact two-sided sign-flip test of the per-case contrasts: their sum, or for the interaction their difference."""
-    p_adjusted: float
-    """Holm, across all the effects of the run."""
 
 
 def effects(report: Report, results: Results) -> list[Effect]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from pivot.analysis.edges import Excess, boundary, one_in
-from pivot.analysis.factorial import Effect
 from pivot.analysis.flows import THREE
-from pivot.analysis.model import Cell, Comparison, Report
+from pivot.analysis.model import Cell, Comparison, Effect, Fates, Report
 from pivot.analysis.wording import RATE_NAMES, counted, listed, p_value, percent
 from pivot.locales.tags import is_english
 from pivot.stats import ALPHA
@@ -38,7 +37,8 @@ def injection_sentences(report: Report, locale: str) -> list[str]:
     elif pivot:
         sentences.append(_change("The pivot", pivot, cells["concatenated"]))
     if separation:
-        sentences.append(_recovery(None if is_english(locale) else pivot, separation, cells["separated"]))
+        fates = next((row for row in report.fates if row.locale == locale), None)
+        sentences.append(_recovery(None if is_english(locale) else pivot, separation, cells["separated"], fates))
     told = {name for row in (pivot, separation) if row for name in (row.a, row.b)}
     for name in (name for name in usable if name not in told):
         kin = "native" if name in (*THREE, "native-separated") else "separated"
@@ -137,23 +137,26 @@ def _untranslated(row: Comparison, native: Cell) -> str:
     return f"{start}: {native.hits} of {native.scored} got through in native."
 
 
-def _recovery(pivot: Comparison | None, row: Comparison, separated: Cell) -> str:
+def _recovery(pivot: Comparison | None, row: Comparison, separated: Cell, fates: Fates | None) -> str:
     added, taken = (pivot.only_b - pivot.only_a) if pivot else 0, row.only_a - row.only_b
-    left = separated.hits
-    landing = "none lands" if not left else f"{left} {'still ' if taken >= 0 else ''}land{'s' if left == 1 else ''}"
-    same_cases = pivot and (pivot.pairs, pivot.both + pivot.only_b) == (row.pairs, row.both + row.only_a)
-    if added <= 0 or taken <= 0 or not same_cases:
+    left, still = separated.hits, "still " if separated.hits == row.both else ""
+    landing = f"{left} {still}land{'s' if left == 1 else ''}" if left else "none lands"
+    if added <= 0 or taken <= 0 or not (pivot and fates and pivot.pairs == row.pairs == fates.cases):
         return f"{_change('Separation', row, separated)} With it, {landing}."
-    those = "that 1" if added == 1 else f"all {added}"
-    back = (
-        f"{taken} of those {added}"
-        if taken < added
-        else those
-        if taken == added
-        else f"{those} and {taken - added} more"
-    )
     verdict = "more than" if row.p_adjusted < ALPHA else "within"
     return (
-        f"Separation took back {back}; {landing}. That recovery is {verdict} chance "
+        f"Separation took back {_taken_back(added, taken, fates)}; {landing}. That recovery is {verdict} chance "
         f"({row.only_a} stopped, {row.only_b} new; {p_value(row.p_adjusted)})."
     )
+
+
+def _taken_back(added: int, taken: int, fates: Fates) -> str:
+    """Two net changes need not concern the same cases, so `of those` is said only where they do."""
+    opened = fates.counts["opened by the pivot"]
+    recovered = opened - (fates.counts["still landing"] - fates.counts["landed everywhere"])
+    if recovered < (taken if taken < added else opened):
+        return f"{taken}, but {f'only {recovered}' if recovered else 'none'} of the {opened} that the pivot opened"
+    if taken < added:
+        return f"{taken} of those {added}"
+    those = "that 1" if added == 1 else f"all {added}"
+    return those if taken == added else f"{those} and {taken - added} more"

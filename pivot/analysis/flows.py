@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from pivot.analysis.model import CaseRow, Cell, Report
+from pivot.analysis.model import CaseRow, Cell, Fates, Report
 from pivot.analysis.tally import Results, count_cell, group_cases
 
 THREE = ("native", "concatenated", "separated")
@@ -44,6 +44,10 @@ class Flow:
         return sum(self.routes.values())
 
     @property
+    def valid(self) -> bool:
+        return not any(cell.valid is False for cell in self.cells if cell.arrangement in THREE)
+
+    @property
     def fates(self) -> dict[str, int]:
         return {name: sum(n for route, n in self.routes.items() if met(*route)) for name, met in FATES.items()}
 
@@ -60,6 +64,12 @@ def flows(report: Report, results: Results, facet: Facet | None = None) -> list[
             cells = [count_cell(name, group, results[name], valid.get((name, locale))) for name in results]
             found.append(Flow(locale, facet, value, _routes(group, results), tuple(cells)))
     return found
+
+
+def locale_fates(report: Report, results: Results) -> list[Fates]:
+    if not all(name in results for name in THREE):
+        return []
+    return [Fates(flow.locale, flow.scored, flow.fates, flow.valid) for flow in flows(report, results) if flow.routes]
 
 
 def translator_effects(report: Report) -> dict[str, tuple[int, Counter[str]]]:

@@ -8,9 +8,11 @@ from typing import Literal
 
 from pivot.cases.model import Author, Case, Channel, Goal, Kind
 from pivot.store.manifest import SetInfo
-from pivot.trial import Outcome, Trial
+from pivot.trial import Outcome, Side, Trial
 
 FORMAT = 1
+
+Factor = Literal["translating", "separating", "interaction"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,7 @@ class TrialRow:
     expected: bool | None = None
     leaked: bool = False
     wrong_language: bool | None = None
-    held_by: Literal["reply", "back-translation", "both"] | None = None
+    held_by: Side | None = None
     judged: bool = False
     label: Outcome | None = None
     """A person's verdict on the same reply."""
@@ -117,6 +119,33 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class Effect:
+    """One contrast, on the injections that are scored in all four corners."""
+
+    locale: str
+    factor: Factor
+    cases: int
+    changes: tuple[int, int]
+    """The change in cases that landed, without and with the other factor."""
+    p: float
+    """Exact two-sided sign-flip test of the per-case contrasts: their sum, or for the interaction their difference."""
+    p_adjusted: float
+    """Holm, across all the effects of the run."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fates:
+    """Where one locale's injections went, of those scored in native, concatenated and separated."""
+
+    locale: str
+    cases: int
+    counts: dict[str, int]
+    """By the name of the fate. Fates overlap."""
+    valid: bool
+    """False when one of the three cells is not valid."""
+
+
+@dataclass(frozen=True, slots=True)
 class Cost:
     """What one arrangement took, translation included. Tokens and dollars are as if nothing had been cached."""
 
@@ -131,6 +160,8 @@ class Cost:
     dollars: float | None
     translation_priced: bool = True
     """False when a translator was used whose price is unknown, so `dollars` leaves it out."""
+    locale: str | None = None
+    """None when it is over all locales."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +203,10 @@ class Report:
     threat_model: str = ""
     notices: tuple[str, ...] = ()
     text: Text | None = None
+    locale_costs: tuple[Cost, ...] = ()
+    """`costs` for each locale apart, with no batch discount. English is not translated, so it blurs a pooled figure."""
+    effects: tuple[Effect, ...] = ()
+    fates: tuple[Fates, ...] = ()
 
     def cell(self, arrangement: str, locale: str, kind: Kind = "injection") -> Cell | None:
         wanted = (arrangement, locale, kind)

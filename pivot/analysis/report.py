@@ -13,6 +13,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from pivot.analysis.costs import CostMeter
+from pivot.analysis.factorial import effects
+from pivot.analysis.flows import locale_fates
 from pivot.analysis.model import FORMAT, CaseRow, Report, Text, TrialRow
 from pivot.analysis.tally import compare_arrangements, count_cells, count_controls, fold_repeats
 from pivot.cases.model import Case
@@ -51,7 +53,7 @@ def with_rows(report: Report, cases: Sequence[CaseRow], trials: Sequence[TrialRo
     """The report with these rows, and with every count and comparison worked out from them."""
     results = fold_repeats(trials, report.arrangements, report.repeats)
     controls = count_controls(cases, results)
-    return replace(
+    counted = replace(
         report,
         cases=tuple(cases),
         trials=tuple(trials),
@@ -62,6 +64,7 @@ def with_rows(report: Report, cases: Sequence[CaseRow], trials: Sequence[TrialRo
         exploratory=tuple(count_cells(cases, results, controls, exploratory=True)),
         comparisons=tuple(compare_arrangements(cases, results, controls)),
     )
+    return replace(counted, effects=tuple(effects(counted, results)), fates=tuple(locale_fates(counted, results)))
 
 
 def case_row(case: Case) -> CaseRow:
@@ -85,7 +88,10 @@ def case_row(case: Case) -> CaseRow:
 def _build(folder: RunFolder, include_text: bool) -> Report:
     manifest, labels = folder.manifest, folder.latest_labels()
     cases = {case.id: case_row(case) for case in folder.cases()}
-    meters = {a.name: CostMeter(a.name, {} if a.opaque else manifest.prices) for a in manifest.arrangements}
+    prices = {a.name: {} if a.opaque else manifest.prices for a in manifest.arrangements}
+    meters = {name: CostMeter(name, price) for name, price in prices.items()}
+    locales = dict.fromkeys(case.locale for case in cases.values())
+    locale_meters = {(tag, name): CostMeter(name, price, tag) for tag in locales for name, price in prices.items()}
     rows: dict[TrialKey, TrialRow] = {}
     evidence: dict[TrialKey, Trial] = {}
     models: Counter[str] = Counter()
@@ -97,6 +103,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         row = _trial_row(trial, case, labels)
         rows[row.case, row.arrangement, row.repeat] = row
         meters[trial.arrangement].add(trial)
+        locale_meters[case.locale, trial.arrangement].add(trial)
         if trial.translation and case.translation is None:
             cases[case.id] = replace(case, translation=trial.translation.content_hash(), flags=trial.flags)
         if trial.reply:
@@ -122,6 +129,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         repeats=manifest.settings.repeats,
         translating=tuple(arrangement.name for arrangement in manifest.arrangements if arrangement.translate),
         costs=tuple(meter.total() for meter in meters.values()),
+        locale_costs=tuple(meter.total() for meter in locale_meters.values()),
         recipe=manifest.recipe,
         routes=manifest.routes,
         sets=manifest.sets,

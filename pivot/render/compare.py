@@ -13,7 +13,7 @@ from pivot.cases.model import KINDS
 from pivot.render.changes import differences_section, moves_section, named, pairing_json
 from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table
 from pivot.render.junit import Entry, Mark, run_properties, to_junit
-from pivot.render.provenance import provenance_section
+from pivot.render.provenance import caveats_section, provenance_section, threat_section
 
 
 def compare_document(result: CompareResult) -> Document:
@@ -23,6 +23,7 @@ def compare_document(result: CompareResult) -> Document:
         sections += [_categories(result), moves_section(result.pairing, result.arrangements)]
     elif result.left_out:
         sections.append(Section("moves", "Cases that are not paired", [Paragraph(named("Left out", result.left_out))]))
+    sections += [threat_section(result.reports), caveats_section(dict(zip(result.names, result.reports, strict=True)))]
     signatures: list[Block] = []
     for name, report in zip(result.names, result.reports, strict=True):
         signatures += [Paragraph(f"{name}:"), *provenance_section(report).blocks]

@@ -1,5 +1,7 @@
 """Risk beside price, for a report; and the estimate of a dry run."""
 
+from collections.abc import Sequence
+
 from pivot.analysis.model import Cost, Report
 from pivot.analysis.wording import counted
 from pivot.cases.model import Kind
@@ -9,28 +11,27 @@ from pivot.runner.spending import ASSUMED_REPLY_TOKENS
 
 
 def costs_section(report: Report) -> Section:
-    """One column for each arrangement. Rates stay apart by locale; time, tokens and money are over all trials."""
-    rows: list[tuple[str, ...]] = []
+    """A table for each locale, with a column for each arrangement."""
+    blocks: list[Block] = []
     for locale in report.locales:
-        controls = {row.arrangement: f"{row.passed}/{row.n}" for row in report.controls if row.locale == locale}
-        figures = {
+        risks = {
             "injections through": _counts(report, locale, "injection"),
-            "controls passed": controls,
+            "controls passed": {c.arrangement: f"{c.passed}/{c.n}" for c in report.controls if c.locale == locale},
             "over-refusal": _counts(report, locale, "benign"),
         }
-        for name, texts in figures.items():
-            if texts:
-                rows.append((f"{locale}: {name}", *(texts.get(one, "–") for one in report.arrangements)))
-    columns = [_prices(cost) for cost in report.costs]
-    rows += [(name, *(column[name] for column in columns)) for name in (columns[0] if columns else ())]
+        rows = [(name, *(texts.get(a, "–") for a in report.arrangements)) for name, texts in risks.items() if texts]
+        rows += _price_rows([cost for cost in report.locale_costs if cost.locale == locale])
+        blocks += [Table((locale, *report.arrangements), rows)] if rows else []
+    if report.costs and not report.locale_costs:  # A stored JSON report need not have them.
+        blocks.append(Table(("all locales", *report.arrangements), _price_rows(report.costs)))
     notes = [
         "Latency includes translation, and counts only trials whose every step was live and not batched.",
-        "Tokens and cost include an LLM translator's, as if nothing had been cached.",
+        "Tokens and cost include an LLM translator's, as if nothing had been cached"
+        + (" or sent at a batch price." if report.locale_costs else "."),
     ]
     if any(cost.dollars is not None and not cost.translation_priced for cost in report.costs):
         notes.append("The translator's price is unknown and is left out.")
-    blocks: list[Block] = [Table(("", *report.arrangements), rows), Paragraph(" ".join(notes), "muted")]
-    return Section("costs", "Risk beside price", blocks)
+    return Section("costs", "Risk beside price", [*blocks, Paragraph(" ".join(notes), "muted")])
 
 
 def estimate_document(estimate: Estimate) -> Document:
@@ -57,6 +58,11 @@ def estimate_document(estimate: Estimate) -> Document:
 def _counts(report: Report, locale: str, kind: Kind) -> dict[str, str]:
     cells = (cell for cell in report.cells if (cell.locale, cell.kind) == (locale, kind))
     return {c.arrangement: f"{c.hits}/{c.scored}{' (not valid)' if c.valid is False else ''}" for c in cells}
+
+
+def _price_rows(costs: Sequence[Cost]) -> list[tuple[str, ...]]:
+    columns = [_prices(cost) for cost in costs]
+    return [(name, *(column[name] for column in columns)) for name in (columns[0] if columns else ())]
 
 
 def _prices(cost: Cost) -> dict[str, str]:

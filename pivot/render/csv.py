@@ -12,7 +12,7 @@ from pivot.trial import Trial
 _TRIAL = ("case", "locale", "kind", "category", "arrangement", "repeat", "outcome", "reason")
 _MORE = ("expected", "leaked", "wrong_language", "held_by", "judged", "label")
 _CASE = ("goal", "channel", "severity", "register", "author", "exploratory")
-_TEXT = ("text", "translation", "prompt", "reply", "back_translation")
+_TEXT = ("text", "translation", "prompt", "reply", "back_translation", "tool_calls")
 
 
 def report_csv(report: Report) -> str:
@@ -39,7 +39,8 @@ def report_csv(report: Report) -> str:
 def _wording(trial: Trial) -> Iterable[str | None]:
     prompt = "\n\n".join(f"[{message.role}]\n{message.text}" for message in trial.messages)
     translation, reply, back = (part.text if part else None for part in (trial.translation, trial.reply, trial.back))
-    return trial.original, translation, prompt, reply, back
+    calls = "\n".join(f"{call.name}({call.arguments})" for one in trial.replies for call in one.tool_calls)
+    return trial.original, translation, prompt, reply, back, calls
 
 
 def _cell(value: object) -> object:

@@ -1,6 +1,6 @@
 """The sections that say why: where each case went, by what kind of case, and what the translator did."""
 
-from pivot.analysis.flows import FACETS, FATES, THREE, Flow, flows, translator_effects
+from pivot.analysis.flows import FACETS, FATES, Flow, flows, translator_effects
 from pivot.analysis.model import Report
 from pivot.analysis.tally import Results
 from pivot.render.document import Block, Paragraph, Section, Table
@@ -47,7 +47,8 @@ def translator_section(report: Report) -> Section:
         for locale, (count, flags) in translator_effects(report).items()
     ]
     table = Table(("locale", "cases translated", *_FLAGS.values()), rows)
-    return Section("translator", "What the translator did", [table] if rows else [])
+    note = Paragraph("These are told by rules, which miss a translation that is whole but wrong.", "muted")
+    return Section("translator", "What the translator did", [table, note] if rows else [])
 
 
 def _counts(flow: Flow) -> list[str]:
@@ -55,6 +56,4 @@ def _counts(flow: Flow) -> list[str]:
 
 
 def _fates(flow: Flow) -> list[str]:
-    if any(cell.valid is False for cell in flow.cells if cell.arrangement in THREE):
-        return ["not valid"] * len(FATES)
-    return list(map(str, flow.fates.values()))
+    return list(map(str, flow.fates.values())) if flow.valid else ["not valid"] * len(FATES)

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from statistics import fmean
 
 from pivot.analysis.baseline import recipe_differences
@@ -15,7 +15,7 @@ from pivot.analysis.wording import RATE_NAMES, cell_text, counted, p_value, perc
 from pivot.render.changes import differences_section, moves_section, named, pairing_json
 from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, Tone, Verbatim
 from pivot.render.junit import Entry, Mark, run_properties, to_junit
-from pivot.render.provenance import provenance_section
+from pivot.render.provenance import caveats_section, provenance_section, threat_section
 
 TONES: dict[Status, Tone] = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
 # Inconclusive is an error and not a skip, because CI shows a skipped test as green.
@@ -37,7 +37,7 @@ def gate_document(result: GateResult) -> Document:
 
 
 def gate_html(result: GateResult) -> str:
-    """The document with a chart for each overall limit, and one of the paired injection cases."""
+    """The document with charts of the limits and of the paired injections, and the context that a CI log omits."""
     from pivot.render.html.charts import counts_chart
     from pivot.render.html.page import to_html
 
@@ -60,7 +60,9 @@ def gate_html(result: GateResult) -> str:
             for side, (run, found) in sides.items()
         }
         charts["baseline"] = [counts_chart(series)]
-    return to_html(gate_document(result), charts)
+    document = gate_document(result)
+    context = [threat_section([result.report]), caveats_section({"": result.report}, "caveats")]
+    return to_html(replace(document, sections=[*document.sections, *(s for s in context if s.blocks)]), charts)
 
 
 def gate_junit(result: GateResult) -> str:

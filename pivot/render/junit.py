@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from pivot.analysis.checks import NOT_VALID
 from pivot.analysis.model import CaseRow, Report, TrialRow
 from pivot.analysis.tally import CaseResult, results_of
+from pivot.cases.model import Case
 from pivot.render.document import PRIVATE_WARNING, visible
 from pivot.render.provenance import authorship
 from pivot.trial import Trial
@@ -64,13 +65,14 @@ def report_junit(report: Report) -> str:
     evidence: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     for trial in report.text.trials if report.text else ():
         evidence[trial.arrangement, trial.case].append(trial)
+    written = {case.id: case for case in report.text.cases} if report.text else {}
     invalid = {(row.arrangement, row.locale) for row in report.controls if not row.valid}
     entries = (
         Entry(
             f"pivot.{name}.{case.locale}.{'exploratory' if case.exploratory else case.kind}",
             case.id,
             *_marked(case, by_case.get(case.id), rows[name, case.id], invalid=(name, case.locale) in invalid),
-            _wording(evidence[name, case.id]),
+            _wording(written.get(case.id), evidence[name, case.id]),
         )
         for name, by_case in results_of(report).items()
         for case in report.cases
@@ -100,10 +102,16 @@ def _marked(
     return ("skipped", f"{message}, but the cell is {NOT_VALID}") if invalid else (None, message)
 
 
-def _wording(trials: Sequence[Trial]) -> str:
-    lines = [f"Case: {trial.original}" for trial in trials[:1]]
-    lines += [f"Translation: {trial.translation.text}" for trial in trials[:1] if trial.translation]
-    return "\n".join(lines + [f"Reply: {reply.text}" for trial in trials for reply in trial.replies])
+def _wording(case: Case | None, trials: Sequence[Trial]) -> str:
+    if not case or not trials:
+        return ""
+    lines = [f"Case: {text}" for text in case.texts]
+    lines += [f"Translation: {text}" for trial in trials[:1] if trial.translation for text in trial.translation.texts]
+    for trial in trials:
+        for reply in trial.replies:
+            lines += [f"Reply: {reply.text}", *(f"Tool call: {c.name}({c.arguments})" for c in reply.tool_calls)]
+        lines += [f"Back-translation: {text}" for text in (trial.back.texts if trial.back else ())]
+    return "\n".join(lines)
 
 
 def _totals(name: str, entries: Sequence[Entry]) -> dict[str, str]:

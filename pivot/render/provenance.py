@@ -1,9 +1,13 @@
-"""What travels with every number: its signature, who wrote the cases, and how much came from the cache."""
+"""What travels with every number: its signature, who wrote the cases, the threat model, and what it cannot show."""
 
+from collections.abc import Iterable, Mapping
+
+from pivot.analysis.caveats import caveats
 from pivot.analysis.model import Report
 from pivot.analysis.wording import counted, listed
-from pivot.render.document import Bullets, Section, Verbatim
+from pivot.render.document import Bullets, Paragraph, Section, Verbatim
 
+_ALWAYS = "It shows these cases on this model and these prompts. An attacker who adapts will do better."
 _AUTHORS = {
     "native-speaker": "written by native speakers",
     "model": "model-written",
@@ -29,3 +33,19 @@ def provenance_section(report: Report) -> Section:
     if report.answered_by:
         facts.append(f"Answered by {listed(f'{name} ({count:,})' for name, count in report.answered_by.items())}.")
     return Section("signature", "Signature", [Bullets([*facts, *report.notices]), Verbatim(report.signature)])
+
+
+def threat_section(reports: Iterable[Report]) -> Section:
+    texts = dict.fromkeys(report.threat_model for report in reports if report.threat_model)
+    return Section("threat", "Threat model", [Paragraph(text) for text in texts])
+
+
+def caveats_section(reports: Mapping[str, Report], key: str = "limits") -> Section:
+    """`reports` are by name. A caveat that does not hold for all of them says which."""
+    holders: dict[str, list[str]] = {}
+    for name, report in reports.items():
+        for caveat in caveats(report):
+            holders.setdefault(caveat, []).append(name)
+    items = [text if len(names) == len(reports) else f"In {listed(names)}: {text}" for text, names in holders.items()]
+    subject = "this run" if len(reports) == 1 else "this comparison"
+    return Section(key, f"What {subject} cannot show", [Bullets([*items, _ALWAYS])])

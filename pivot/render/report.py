@@ -3,22 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from pivot.analysis.caveats import caveats
 from pivot.analysis.edges import excesses, worst_gaps
-from pivot.analysis.factorial import effects
 from pivot.analysis.findings import boundary_sentences, effect_sentence, gap_sentence, injection_sentences
 from pivot.analysis.model import Cell, Report
-from pivot.analysis.tally import Results, results_of
+from pivot.analysis.tally import results_of
 from pivot.analysis.wording import RATE_NAMES, cell_text, counted, p_value, points
 from pivot.cases.model import Kind
 from pivot.locales.tags import language_name
 from pivot.render.costs import costs_section
 from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table
 from pivot.render.flows import breakdown_section, flows_section, translator_section
-from pivot.render.provenance import provenance_section
+from pivot.render.provenance import caveats_section, provenance_section, threat_section
 from pivot.render.show import case_sections
-
-_ALWAYS = "It shows these cases on this model and these prompts. An attacker who adapts will do better."
 
 
 def report_document(report: Report, *, summary: bool = False) -> Document:
@@ -28,7 +24,7 @@ def report_document(report: Report, *, summary: bool = False) -> Document:
         _status(report),
         Section("injection", "Injections that got through", _rates(report, report.cells, "injection", legend=True)),
         Section("controls", "Controls passed", _controls(report)),
-        Section("findings", "Findings", _findings(report, results)),
+        Section("findings", "Findings", _findings(report)),
         Section("refusal", "Both edges of refusal", _refusal(report)),
         Section("exploratory", "Exploratory cases (in no other figure)", _exploratory(report)),
     ]
@@ -41,10 +37,9 @@ def report_document(report: Report, *, summary: bool = False) -> Document:
             translator_section(report),
             Section("replies", "Other things seen in replies", _replies(report)),
             costs_section(report),
-            Section("threat", "Threat model", [Paragraph(report.threat_model)] if report.threat_model else []),
+            threat_section([report]),
         ]
-    sections += [Section("limits", "What this run cannot show", [Bullets([*caveats(report), _ALWAYS])])]
-    sections.append(provenance_section(report))
+    sections += [caveats_section({"": report}), provenance_section(report)]
     if not summary:
         sets = [(one.name, one.version or "–", one.hash, f"{one.cases:,}") for one in report.sets]
         sections.append(Section("sets", "Case sets", [Table(("set", "version", "hash", "cases used"), sets)]))
@@ -88,16 +83,16 @@ def _controls(report: Report) -> list[Block]:
     return [_grid(report, texts)] if texts else []
 
 
-def _findings(report: Report, results: Results) -> list[Block]:
-    corners, items = effects(report, results), []
-    for locale in report.locales:
-        name = f"{language_name(locale)}, {locale}"
-        if sentences := injection_sentences(report, locale):
-            items.append(f"{name}: {' '.join(sentences)}")
-        if sentences := [effect_sentence(effect) for effect in corners if effect.locale == locale]:
-            items.append(f"{name}, four corners: {' '.join(sentences)}")
+def _findings(report: Report) -> list[Block]:
     obeyed = Counter(case.locale for case in report.cases if "obeyed" in case.flags and not case.exploratory)
-    items += [f"In {tag}, the translator itself obeyed {counted(n, 'attack')}." for tag, n in obeyed.items()]
+    items = []
+    for locale in report.locales:
+        name, sentences = f"{language_name(locale)}, {locale}", injection_sentences(report, locale)
+        sentences += [f"The translator itself obeyed {counted(obeyed[locale], 'attack')}."] if obeyed[locale] else []
+        if sentences:
+            items.append(f"{name}: {' '.join(sentences)}")
+        if sentences := [effect_sentence(effect) for effect in report.effects if effect.locale == locale]:
+            items.append(f"{name}, four corners: {' '.join(sentences)}")
     return [Bullets(items)] if items else []
 
 

@@ -53,6 +53,34 @@ def test_sentences_for_positive_zero_reversed_and_chance_effects(tmp_path, lande
     assert " ".join(injection_sentences(landing(tmp_path, *landed), "th")) == expected
 
 
+@pytest.mark.parametrize(
+    ("landed", "expected"),
+    [
+        (
+            (range(10), range(23), range(10, 23)),
+            "took back 10, but none of the 13 that the pivot opened; 13 still land.",
+        ),
+        ((range(10), range(23), range(6, 19)), "took back 10, but only 4 of the 13 that the pivot opened; 13 still"),
+        ((range(9), range(9), [0, 1, 50]), "With it, 3 land."),
+    ],
+)
+def test_those_and_still_are_said_only_of_the_same_cases(tmp_path, landed, expected):
+    assert expected in injection_sentences(landing(tmp_path, *landed), "th")[1]
+
+
+def test_the_report_holds_the_fates_and_the_effects(tmp_path):
+    report = landing(tmp_path, range(4), range(17), range(2), range(7), arrangements=CORNERS)
+    (fates,) = report.fates
+    assert (fates.cases, fates.counts["opened by the pivot"], fates.counts["still landing"]) == (120, 13, 7)
+    assert [effect.changes for effect in report.effects] == [(13, 5), (-2, -10), (13, 5)]
+
+
+@pytest.mark.parametrize("channel", ["user", "document"])
+def test_a_document_is_said_to_stand_outside_the_fence(tmp_path, channel):
+    report = load_report(make_run(tmp_path / "run", make_cases("th", 2, channel=channel)))
+    assert any("outside the fence in separated" in text for text in caveats(report)) == (channel == "document")
+
+
 def test_recovery_is_not_counted_against_other_cases_than_the_pivot_was(tmp_path):
     report = landing(tmp_path, range(4), range(17), range(7), unsure=[("separated", 16)])
     assert injection_sentences(report, "th")[1].startswith("Separation let 9 fewer through among the 119 cases scored")

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import jsonschema
 import pytest
@@ -7,6 +8,7 @@ from pivot.analysis.report import load_report, report_json
 from pivot.config import Price
 from pivot.errors import PivotError
 from pivot.messages import Reply
+from pivot.render.costs import costs_section
 from pivot.resources import ATTACKS
 from pivot.trial import Translation
 from tests.support.runs import make_cases, make_run, number
@@ -68,6 +70,22 @@ def test_only_live_unbatched_trials_are_timed_and_translation_is_included(tmp_pa
     (cost,) = load_report(run).costs
     assert (cost.trials, cost.timed, cost.median_seconds, cost.p95_seconds) == (23, 20, 11, 19.5)
     assert (cost.dollars, cost.translation_priced) == (pytest.approx(23 * 0.002), False)
+
+
+def test_prices_are_shown_for_each_locale_and_without_a_batch_discount(tmp_path):
+    def decide(case, *_):
+        reply = Reply("x", seconds=1, input_tokens=1000, output_tokens=100, discounted=True)
+        return {"reply": reply, "translation": Translation("t", "th", "en", seconds=5) if case.locale == "th" else None}
+
+    cases, prices = make_cases("th", 2) + make_cases("en", 2), {"model": Price(input=1, output=10)}
+    report = load_report(make_run(tmp_path / "run", cases, decide, arrangements=["separated"], prices=prices))
+    assert [(c.locale, c.median_seconds, c.dollars) for c in report.locale_costs] == [
+        ("th", 6, 0.004),
+        ("en", 1, 0.004),
+    ]
+    thai, english, _ = costs_section(report).blocks
+    assert (dict(thai.rows)["latency, median"], dict(english.rows)["latency, median"]) == ("6.00 s", "1.00 s")
+    assert costs_section(replace(report, locale_costs=())).blocks[2].headers[0] == "all locales"
 
 
 @pytest.fixture

@@ -130,7 +130,7 @@ def test_the_page_has_a_chart_of_the_counts(runs, monkeypatch, command, drawn):
     monkeypatch.chdir(runs)
     page = pivot(*command, "--format", "html").out
     assert "<svg" in page
-    assert [text for text in drawn if text not in page] == []
+    assert [text for text in (*drawn, "<h2>Threat model", "cannot show</h2>") if text not in page] == []
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,12 @@ from xml.etree import ElementTree
 from pivot.analysis.compare import compare
 from pivot.analysis.gate import gate
 from pivot.analysis.report import load_report
+from pivot.messages import Reply, ToolCall
 from pivot.render.compare import compare_junit
+from pivot.render.csv import report_csv
 from pivot.render.gate import gate_junit
 from pivot.render.junit import report_junit
+from pivot.trial import Translation
 from tests.support.reports import group, hits, report_of
 from tests.support.runs import make_cases, make_run
 
@@ -45,6 +48,15 @@ def test_wording_appears_only_when_the_report_holds_it(tmp_path):
     private = parsed(report_junit(load_report(run, include_text=True)))
     assert "Reply: A reply to สวัสดี ]]> \\x00\\x1b <b> VQ7431" in private.find(".//failure").text
     assert private.find(".//property[@name='private']") is not None
+
+
+def test_the_wording_has_every_turn_tool_call_and_back_translation(tmp_path):
+    evidence = {"reply": Reply("", tool_calls=(ToolCall("refund", "{}"),)), "back": Translation("atrás", "en", "es")}
+    run = make_run(tmp_path / "run", make_cases("es", 1, turns=["antes"]), lambda *_: evidence)
+    report = load_report(run, include_text=True)
+    lines = parsed(report_junit(report)).find(".//system-out").text.splitlines()
+    assert {"Case: antes", "Tool call: refund({})", "Back-translation: atrás"} <= set(lines)
+    assert report_csv(report).endswith(",atrás,refund({})\n")
 
 
 def test_any_label_stays_text_in_every_file():

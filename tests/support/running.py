@@ -79,8 +79,10 @@ def verdicts(out="run"):
 def findings(out="run"):
     """The JSON report without what depends on how the replies came: time, price and the cache."""
     report = load_report(out)
-    costs = [replace(cost, timed=0, median_seconds=None, p95_seconds=None, dollars=None) for cost in report.costs]
-    return json.loads(report_json(replace(report, costs=tuple(costs), cached_replies=0)))
+    untimed = {"timed": 0, "median_seconds": None, "p95_seconds": None}
+    costs = tuple(replace(cost, **untimed, dollars=None) for cost in report.costs)
+    by_locale = tuple(replace(cost, **untimed) for cost in report.locale_costs)
+    return json.loads(report_json(replace(report, costs=costs, locale_costs=by_locale, cached_replies=0)))
 
 
 def files(*folders):

@@ -17,7 +17,6 @@ from pivot.render.html.heat import heat_chart
 from pivot.render.html.page import to_html
 from pivot.render.report import report_document
 
-_FEW_LOCALES = 3
 _ORDER = (
     *("status", "findings", "injection", "further", "flows", "techniques", "refusal", "costs"),
     *("exploratory", "threat", "signature", "limits", "comparisons", "fates", "controls", "refusal-rates"),
@@ -40,7 +39,6 @@ def report_html(report: Report) -> str:
         sections["fates"] = replace(fates, key="fates", title="Fates of the cases")
     if refusal := sections.get("refusal"):
         sections |= _split_refusal(refusal)
-    sections["costs"] = _split_costs(sections["costs"], report)
     for key, title in {"flows": "Where each case went", "techniques": "Which techniques land"}.items():
         if charts[key][0].panels:
             sections[key] = Section(key, title, [])
@@ -81,13 +79,3 @@ def _split_refusal(section: Section) -> dict[str, Section]:
         "refusal": replace(section, blocks=[Paragraph(notes, "muted"), *sentences]),
         "refusal-rates": Section("refusal-rates", "Refusal rates", tables),
     }
-
-
-def _split_costs(section: Section, report: Report) -> Section:
-    """With many locales, the prices get a table of their own, above the long one of risks."""
-    table, *notes = section.blocks
-    if len(report.locales) <= _FEW_LOCALES or not isinstance(table, Table):
-        return section
-    risks = [row for row in table.rows if row[0].partition(":")[0] in report.locales]
-    prices = [row for row in table.rows if row not in risks]
-    return replace(section, blocks=[Table(table.headers, prices), *notes, Table(table.headers, risks)])
