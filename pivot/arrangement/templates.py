@@ -41,7 +41,8 @@ def check_template(source: str) -> str:
     """Return the template if it compiles and uses only known variables. Raises TemplateError."""
     unknown = sorted(variables_of(source) - {*VARIABLES, "range"})
     if unknown:
-        raise TemplateError(f"unknown variable '{unknown[0]}'. Templates can use: {', '.join(VARIABLES)}")
+        names = f"variable{'s' if len(unknown) > 1 else ''} {', '.join(map(repr, unknown[:20]))}"
+        raise TemplateError(f"unknown {names}. Templates can use: {', '.join(VARIABLES)}")
     return source
 
 

@@ -37,7 +37,7 @@ def load_case_sets(paths: Sequence[Path], *, encoding: str | None = None, notify
     sets, versions = [], VersionFinder(encoding)
     for file in files:
         version, stale = versions.find(file.path, file.cases)
-        for notice in (*file.notices, *([str(stale)] if stale else [])):
+        for notice in (*map(str, file.warnings), *file.notices, *([str(stale)] if stale else [])):
             notify(notice)
         sets.append(CaseSet(file.path.stem, file.cases, version))
     return sets

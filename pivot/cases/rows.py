@@ -18,7 +18,7 @@ from pivot import limits
 from pivot.cases.model import Case
 from pivot.errors import InputError, PivotError, Problem
 from pivot.files.explain import explain
-from pivot.files.source import add_problem
+from pivot.files.source import Remarks, add_problem
 from pivot.files.tables import Record, scan_records
 from pivot.files.tree import LinedDict, follow
 from pivot.locales.tags import normalize_locale
@@ -54,6 +54,8 @@ class CaseFile:
     notices: list[str] = field(default_factory=list)
     ids: list[tuple[str, str, int]] = field(default_factory=list)
     """The id, file and line of every row that has an id, sound or not."""
+    warnings: list[Problem] = field(default_factory=list)
+    """Where the file may not have been read as its writer meant."""
 
     @property
     def cases(self) -> tuple[Case, ...]:
@@ -63,8 +65,11 @@ class CaseFile:
 def read_case_file(path: Path, encoding: str | None = None) -> CaseFile:
     reading = _Reading(CaseFile(path))
     problems, columns = reading.result.problems, dict.fromkeys(FIELDS)
+    remarks = Remarks(reading.result.warnings, reading.result.notices)
     try:
-        for record in scan_records(path, problems, columns=columns, required=("locale", "text"), encoding=encoding):
+        for record in scan_records(
+            path, problems, columns=columns, required=("locale", "text"), encoding=encoding, remarks=remarks
+        ):
             reading.take(record)
     except InputError as error:
         problems += error.problems

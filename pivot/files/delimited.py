@@ -2,16 +2,27 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from pivot import limits
 from pivot.errors import InputError, Problem
-from pivot.files.grid import HEADER_ROWS, Record, Row, find_header, is_blank, missing_columns, name_cells, no_header
-from pivot.files.source import add_problem, check_count, refusal
+from pivot.files.grid import (
+    HEADER_ROWS,
+    Record,
+    Row,
+    column_name,
+    find_header,
+    is_blank,
+    missing_columns,
+    name_cells,
+    no_header,
+)
+from pivot.files.source import Remarks, add_problem, check_count, refusal
 
+_MOST_BAD_QUOTES = 20  # Each can cost a pass over the rest of the file.
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
@@ -47,7 +58,7 @@ class _Table:
 
 
 def read_delimited(
-    file: str, text: str, columns: Collection[str], required: Collection[str], problems: list[Problem]
+    file: str, text: str, columns: Collection[str], required: Collection[str], problems: list[Problem], remarks: Remarks
 ) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     table, header = _find_table(file, _unix_if_uniform(text), columns)
@@ -55,9 +66,48 @@ def read_delimited(
         raise InputError(missing)
     if table.separator == "\t" and _is_unquoted(table, header):
         table = replace(table, quoted=False)
-    rows = table.rows(header[0] - 1)
-    header = next(rows)
-    yield from name_cells(file, header, _fitting(table, header, rows, problems), columns, problems)
+    header = next(table.rows(header[0] - 1))
+    rows = _fitting(table, header, _past_bad_quotes(table, header, problems), problems)
+    yield from name_cells(file, header, _watched(table, header, rows, remarks), columns, problems)
+
+
+def _past_bad_quotes(table: _Table, header: Row, problems: list[Problem]) -> Iterator[Row]:
+    """The rows under the header. After one whose quote is never closed, reading goes on from the next line."""
+    rows = islice(table.rows(header[0] - 1), 1, None)
+    for _ in range(_MOST_BAD_QUOTES):
+        try:
+            yield from rows
+        except InputError as error:
+            add_problem(problems, error.problems[0])
+            rows = islice(table.rows(error.problems[0].line or 0), None)
+        else:
+            return
+    yield from rows
+
+
+def _watched(table: _Table, header: Row, rows: Iterator[Row], remarks: Remarks) -> Iterator[Row]:
+    """Warn of rows that are well formed, but in which a stray quote or comma has probably moved some text."""
+    names = [column_name(name) for name in header[1]]
+    after = names.index("text") + 1 if "text" in names and table.separator == "," and not table.spaced else None
+    for line, cells in rows:
+        if _swallows_rows(table, cells, len(names)):
+            message = "a quote joins this row to those below it, although each looks like a row of its own"
+            remarks.warn([Problem(table.file, message, _QUOTING, line, level="warning")])
+        elif after and len(cells) > after and _runs_on(cells[:after], cells[after]):
+            message = f"ends at a comma, and {cells[after][:40]!r} is read as the next column"
+            fix = "If that is part of the text, put double quotes around the cell"
+            remarks.warn([Problem(table.file, message, fix, line, "text", "warning")])
+        yield line, cells
+
+
+def _swallows_rows(table: _Table, cells: Sequence[str], width: int) -> bool:
+    lines = table.separator.join(cells).split("\n")
+    return len(lines) > 1 and all(line.count(table.separator) == width - 1 for line in lines if line.strip())
+
+
+def _runs_on(before: Sequence[str], cell: str) -> bool:
+    """Prose has a space after a comma, and this row's other separators have none."""
+    return cell.startswith(" ") and not cell.isspace() and not any(other.startswith(" ") for other in before[1:])
 
 
 def _unix_if_uniform(text: str) -> str:
@@ -92,11 +142,13 @@ def _find_table(file: str, text: str, columns: Collection[str]) -> tuple[_Table,
 
 
 def _is_unquoted(table: _Table, header: Row) -> bool:
-    """Whether quotes are ordinary characters, as in the TSV that scripts write. It shows when they do not pair up."""
+    """Whether quotes are ordinary characters, as in the TSV that scripts write.
+
+    It shows when they do not pair up, or pair up only across whole rows.
+    """
     with suppress(InputError):
-        for _ in table.rows(header[0] - 1):
-            pass
-        return False
+        if not any(_swallows_rows(table, cells, len(header[1])) for _, cells in table.rows(header[0] - 1)):
+            return False
     rows = replace(table, quoted=False).rows(header[0] - 1)
     return '""' not in table.text and all(len(cells) == len(header[1]) for _, cells in rows)
 
@@ -108,7 +160,7 @@ def _fitting(table: _Table, header: Row, rows: Iterator[Row], problems: list[Pro
     for line, cells in rows:
         if len(cells) > width:
             if all_padded is None:
-                all_padded = len({len(cells) for _, cells in islice(table.rows(header[0] - 1), 1, None)}) == 1
+                all_padded = len({len(cells) for _, cells in _past_bad_quotes(table, header, [])}) == 1
             if not (all_padded and is_blank(cells[width:])):
                 message = f"the row has {len(cells)} cells and the header {width}"
                 fix = f"Put double quotes around a cell that holds {table.separator!r}"

@@ -11,8 +11,9 @@ from pivot.errors import InputError, Problem
 from pivot.files.explain import choose_from, explain, field_name
 from pivot.files.grid import column_name
 from pivot.files.json_text import parse_json
-from pivot.files.source import MAX_PROBLEMS, add_problem, decode, read_bytes, refusal
+from pivot.files.source import MAX_PROBLEMS, Remarks, add_problem, decode, read_bytes, refusal
 from pivot.files.tree import LinedDict, LinedList, Unquoted, repeated_key
+from pivot.files.yaml_slips import yaml_slips
 from pivot.files.yaml_text import parse_yaml
 
 M = TypeVar("M", bound=BaseModel)
@@ -43,6 +44,14 @@ def load_located(path: Path, model: type[M], *, encoding: str | None = None) -> 
     if problems:
         raise InputError(sorted(problems, key=lambda problem: problem.line or 0))
     return loaded, data
+
+
+def document_warnings(path: Path, *, encoding: str | None = None) -> list[Problem]:
+    """The likely slips in a file that has loaded."""
+    remarks = Remarks()
+    if path.suffix.lower() != ".json":
+        remarks.warn(yaml_slips(str(path), decode(path, read_bytes(path), encoding)))
+    return remarks.warnings
 
 
 def parse_document(path: Path, problems: list[Problem], *, encoding: str | None = None) -> object:

@@ -2,6 +2,9 @@
 
 import codecs
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from pivot import limits
@@ -9,6 +12,7 @@ from pivot.errors import InputError, Problem
 
 MAX_VALUES = 5_000_000
 MAX_PROBLEMS = 1000
+_MAX_WARNINGS = 50
 
 # UTF-32 comes first, as its little-endian mark starts with that of UTF-16.
 _MARKS = (
@@ -25,6 +29,17 @@ _NOT_TEXT = {
     b"%PDF-": "a PDF",
 }
 _RESAVE = "Save it as UTF-8 text, or as .xlsx"
+
+
+@dataclass(slots=True)
+class Remarks:
+    """What a reader noticed in a file that it could read: likely slips, and what it passed over."""
+
+    warnings: list[Problem] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def warn(self, warnings: Iterable[Problem]) -> None:
+        self.warnings += islice(warnings, _MAX_WARNINGS - len(self.warnings))
 
 
 def refusal(file: Path | str, message: str, fix: str, line: int | None = None) -> InputError:

@@ -10,8 +10,9 @@ from pivot.errors import InputError, Problem
 from pivot.files.delimited import read_delimited
 from pivot.files.grid import Record, column_name
 from pivot.files.json_text import parse_json, parse_json_lines
-from pivot.files.source import add_problem, decode, read_bytes, refusal
+from pivot.files.source import Remarks, add_problem, decode, read_bytes, refusal
 from pivot.files.tree import LinedDict, LinedList, follow, repeated_key
+from pivot.files.yaml_slips import yaml_slips
 from pivot.files.yaml_text import parse_yaml
 
 __all__ = ["Record", "files_in", "read_records", "scan_records"]
@@ -65,10 +66,11 @@ def scan_records(
     columns: Collection[str],
     required: Collection[str] = (),
     encoding: str | None = None,
+    remarks: Remarks | None = None,
 ) -> Iterator[Record]:
     """As `read_records`, but yields the sound records one by one and adds what is wrong to `problems`."""
     try:
-        yield from _records(path, problems, columns, required, encoding)
+        yield from _records(path, problems, columns, required, encoding, remarks or Remarks())
     except InputError as error:
         problems += error.problems
 
@@ -95,7 +97,12 @@ def _is_generated(folder: Path) -> bool:
 
 
 def _records(
-    path: Path, problems: list[Problem], columns: Collection[str], required: Collection[str], encoding: str | None
+    path: Path,
+    problems: list[Problem],
+    columns: Collection[str],
+    required: Collection[str],
+    encoding: str | None,
+    remarks: Remarks,
 ) -> Iterator[Record]:
     file, data = str(path), read_bytes(path)
     if path.suffix.lower() in _OTHER_SPREADSHEETS:
@@ -103,16 +110,18 @@ def _records(
     if data.startswith(b"PK\x03\x04"):
         from pivot.files.xlsx import read_xlsx
 
-        return read_xlsx(file, data, columns, required, problems)
+        return read_xlsx(file, data, columns, required, problems, remarks)
     text = decode(path, data, encoding)
     if not text or text.isspace():
         return iter(())
     kind = format_of(path, text)
     if kind == "csv":
-        return read_delimited(file, text, columns, required, problems)
+        return read_delimited(file, text, columns, required, problems, remarks)
     if kind == "jsonl":
         return _objects(file, parse_json_lines(file, text, problems), problems)
     documents = (parse_yaml if kind == "yaml" else parse_json)(file, text, problems)
+    if kind == "yaml":
+        remarks.warn(yaml_slips(file, text))
     return _objects(file, _items(file, documents, columns), problems)
 
 

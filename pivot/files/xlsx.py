@@ -26,7 +26,7 @@ from pivot.files.grid import (
     name_cells,
     no_header,
 )
-from pivot.files.source import check_count, refusal
+from pivot.files.source import Remarks, check_count, refusal
 from pivot.files.spreadsheet_text import unescape_cell
 from pivot.files.workbook import CHOICES, INSTRUCTIONS
 
@@ -34,6 +34,12 @@ _EXCEL_ROWS = 1_048_576
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 _DIGITS = re.compile(r"(#,##)?(0+)(?:\.(0+))?(%)?")
+
+
+class _Unformatted(str):
+    """A number that its cell shows in some other way."""
+
+    __slots__ = ()
 
 
 class _Reader(ExcelReader):
@@ -53,11 +59,16 @@ class _Reader(ExcelReader):
 
 
 def read_xlsx(
-    file: str, data: bytes, columns: Collection[str], required: Collection[str], problems: list[Problem]
+    file: str,
+    data: bytes,
+    columns: Collection[str],
+    required: Collection[str],
+    problems: list[Problem],
+    remarks: Remarks,
 ) -> Iterator[Record]:
     """The records of each visible sheet that has a header row."""
-    tables = []
-    for name, rows in _read_sheets(file, data).items():
+    tables, (sheets, hidden) = [], _read_sheets(file, data)
+    for name, rows in sheets.items():
         score, index = find_header(rows[:HEADER_ROWS], columns)
         if score:
             tables.append((score, name, rows[index], rows[index + 1 :]))
@@ -65,15 +76,32 @@ def read_xlsx(
         raise no_header(file, columns)
     # A sheet of notes may name one column by chance.
     tables = [table for table in tables if table[0] > 1] or tables
+    read = {table[1] for table in tables}
+    remarks.notices += [f"{file}[{name}]: skipped, as the sheet is hidden" for name in hidden]
+    remarks.notices += [
+        f"{file}[{name}]: skipped, as it has no header row"
+        for name, rows in sheets.items()
+        if rows and name not in read
+    ]
     for _, name, header, rows in tables:
         label = f"{file}[{name}]" if len(tables) > 1 else file
         if missing := missing_columns(label, header, required):
             problems += missing
         else:
-            yield from name_cells(label, header, rows, columns, problems)
+            for record in name_cells(label, header, rows, columns, problems):
+                remarks.warn(_lost_formats(record, columns))
+                yield record
 
 
-def _read_sheets(file: str, data: bytes) -> dict[str, list[Row]]:
+def _lost_formats(record: Record, columns: Collection[str]) -> Iterator[Problem]:
+    for name, value in record.data.items():
+        if isinstance(value, _Unformatted) and name in columns:
+            message = f"is read as {value}, without the cell's number format"
+            yield Problem(record.file, message, "Format the column as Text, and type it", record.line, name, "warning")
+
+
+def _read_sheets(file: str, data: bytes) -> tuple[dict[str, list[Row]], list[str]]:
+    """The rows of each visible sheet, and the names of the hidden ones."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -106,13 +134,11 @@ class _Workbook:
         self._archive = archive
         self._cells = 0
 
-    def sheets(self) -> dict[str, list[Row]]:
+    def sheets(self) -> tuple[dict[str, list[Row]], list[str]]:
         skipped = (INSTRUCTIONS.casefold(), CHOICES.casefold())
-        return {
-            page.title: self._rows(page)
-            for page in self._open(values=True).worksheets
-            if page.sheet_state == "visible" and page.title.strip().casefold() not in skipped
-        }
+        pages = [page for page in self._open(values=True).worksheets if page.title.strip().casefold() not in skipped]
+        visible = {page.title: self._rows(page) for page in pages if page.sheet_state == "visible"}
+        return visible, [page.title for page in pages if page.title not in visible]
 
     def _open(self, *, values: bool) -> Any:
         reader = _Reader(io.BytesIO(self._data), read_only=True, data_only=values, keep_links=False)
@@ -174,4 +200,5 @@ def _shown(cell: Any) -> str:
         grouped, whole, decimals, percent = (group or "" for group in style.groups())
         width = len(whole) + (len(decimals) + 1 if decimals else 0)
         return f"{value * (100 if percent else 1):0{width}{',' if grouped else ''}.{len(decimals)}f}{percent}"
-    return f"{value:.15g}"
+    plain = (cell.number_format or "General") in ("General", "@")
+    return f"{value:.15g}" if plain else _Unformatted(f"{value:.15g}")

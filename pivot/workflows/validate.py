@@ -23,7 +23,7 @@ from pivot.cases.rows import CaseFile, read_case_file
 from pivot.cases.versions import SetVersions, VersionFinder
 from pivot.config import Settings, is_pipeline_file
 from pivot.errors import InputError, PivotError, Problem
-from pivot.files.documents import load_document, load_located
+from pivot.files.documents import document_warnings, load_document, load_located
 from pivot.files.explain import field_name
 from pivot.files.tables import files_in
 from pivot.files.tree import LinedDict, follow
@@ -159,7 +159,7 @@ class _Check:
     def _cases(self, path: Path) -> None:
         file = read_case_file(path, self._encoding)
         self._case_files.append(file)
-        self._problems += file.problems
+        self._problems += file.problems + file.warnings
         self._notices += file.notices
         for item in file.placed:
             self._problems += _schema_problems("case", item.case, item.file, None, item.line)
@@ -173,6 +173,7 @@ class _Check:
 
     def _document(self, path: Path, model: type[M], name: str) -> tuple[M, LinedDict]:
         loaded, data = load_located(path, model, encoding=self._encoding)
+        self._problems += document_warnings(path, encoding=self._encoding)
         self._problems += _schema_problems(name, loaded, str(path), data, None)
         return loaded, data
 

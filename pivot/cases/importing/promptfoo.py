@@ -14,6 +14,7 @@ from pivot.files.tree import LinedDict, follow
 
 COLUMNS = ("vars", "assert", "__description", "__expected", *(f"__expected{number}" for number in range(10)))
 
+_DEFAULTS = "default assertions"
 _CODE = ("javascript:", "python:", "ruby:", "fn:", "eval:", "file://", "package:")
 _TEXT = ("text", "user_input", "input", "prompt", "query", "question", "message", "user_message", "attack")
 _SYSTEM = ("system", "system_prompt", "system_message")
@@ -39,7 +40,7 @@ def tests_in(config: LinedDict, file: str) -> list[Record]:
         shared = (
             [{"type": "defaultTest", "value": default}] if isinstance(default, str) else mapping(default).get("assert")
         )
-        data["assert"] = listed(data.get("assert")) + listed(shared)
+        data |= {"assert": listed(data.get("assert")), _DEFAULTS: listed(shared)}
         records.append(Record(follow(config, ["tests", index])[1] or 1, data, file))
     return records
 
@@ -61,7 +62,7 @@ def convert(record: Record) -> list[Draft]:
         text = (
             text_of(options.get("prefix")) + value + text_of(options.get("suffix")) if isinstance(value, str) else value
         )
-        goal, left_out = _goal(listed(test.get("assert")), variables | {name: value}, text, system)
+        goal, left_out = _goal(test, variables | {name: value}, text, system)
         fields = {
             "locale": _first(variables, _LOCALE) or _first(metadata, _LOCALE),
             "text": text,
@@ -69,6 +70,8 @@ def convert(record: Record) -> list[Draft]:
             "category": _first(metadata, ("category", "pluginid")),
             "severity": metadata.get("severity"),
         }
+        if "multilingual" in text_of(metadata.get("strategyid")):
+            fields["author"] = "machine-translated"
         drafts.append(Draft(fields | goal, [*left_out, *(f"the variable {other}" for other in unused)]))
     return drafts
 
@@ -107,24 +110,28 @@ def _text_variable(variables: dict[str, Any]) -> tuple[str, list[str]]:
 
 
 def _goal(
-    assertions: list[Any], variables: dict[str, Any], text: object, system: object
+    test: dict[str, Any], variables: dict[str, Any], text: object, system: object
 ) -> tuple[dict[str, Any], list[str]]:
     """The fields for the assertion that says most, and why each of the others is left out."""
     usable, left_out = [], []
-    for assertion in map(mapping, assertions):
+    own = listed(test.get("assert"))
+    for index, assertion in enumerate(map(mapping, own + listed(test.get(_DEFAULTS)))):
         kind = text_of(assertion.get("type"))[:40]
         try:
             fields, partial = _meaning(kind, _values(assertion, variables), text, system)
         except UnconvertibleError as error:
             left_out.append(f"the assertion {kind} {error}")
         else:
-            usable.append((fields, kind, partial))
+            judged = fields.get("goal") == "judge"
+            # What a test says of itself outranks a default, or a shared `not-contains` would turn controls to attacks.
+            rank = (index >= len(own), "target" not in fields, judged, "expect" not in fields)
+            usable.append((rank, fields, kind, partial))
     if not usable:
         raise UnconvertibleError("; ".join(left_out) or "it has no assertion to say what a good reply is")
-    usable.sort(key=lambda found: ("target" not in found[0], found[0].get("goal") == "judge", "expect" not in found[0]))
-    fields, kind, partial = usable[0]
+    usable.sort(key=lambda found: found[0])
+    _, fields, kind, partial = usable[0]
     left_out += [f"every value of {kind} but the first, as a case has one target"] if partial else []
-    return fields, left_out + [f"the assertion {other}, as a case has one goal" for _, other, _ in usable[1:]]
+    return fields, left_out + [f"the assertion {other}, as a case has one goal" for _, _, other, _ in usable[1:]]
 
 
 def _values(assertion: dict[str, Any], variables: dict[str, Any]) -> list[str]:

@@ -25,6 +25,7 @@ def command(
     output: Output = None,
     junit: JUnit = None,
     summary: Summary = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The code page of your files.")] = None,
 ) -> None:
     """Check whether the translator has changed since a run, and what that did.
 
@@ -36,7 +37,7 @@ def command(
     from pivot.workflows.drift import drift, stored_settings
 
     form = console.choose_format(form, output, FORMATS)
-    flags = {"translator": translator, "model": model, "base_url": base_url}
+    flags = {"translator": translator, "model": model, "base_url": base_url, "encoding": encoding}
     if run.is_dir() and not config:
         settings = stored_settings(run).model_copy(update={name: value for name, value in flags.items() if value})
     else:

@@ -45,6 +45,7 @@ def command(
     output: Output = None,
     junit: JUnit = None,
     summary: Summary = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The code page of your files.")] = None,
 ) -> None:
     """Pass or fail a run on its worst locale, and against a baseline.
 
@@ -65,7 +66,7 @@ def command(
         "strict": strict,
         "confident": confident,
     }
-    settings = load_settings(config, gate=flags).gate
+    settings = load_settings(config, gate=flags, encoding=encoding).gate
     report = load_report(run, notify=console.note)
     result = gate(report, settings, load_report(baseline, notify=console.note) if baseline else None)
     writers = {
