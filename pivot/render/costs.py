@@ -49,6 +49,10 @@ def estimate_document(estimate: Estimate) -> Document:
     blocks: list[Block] = [
         Paragraph(f"{counted(estimate.trials, 'trial')}, of which {estimate.stored:,} already stored.")
     ]
+    if estimate.submitted:
+        blocks.append(
+            Paragraph(f"Already submitted in a batch, and not sent again: {counted(estimate.submitted, 'call')}.")
+        )
     if rows:
         headers = ("service", "calls", "cache hits", "input tokens", "output tokens", "estimated cost")
         blocks += [Table(headers, rows), Paragraph(" ".join(notes), "muted")]

@@ -15,19 +15,20 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from pivot.digest import digest
-from pivot.errors import CallError, SetupError
+from pivot.errors import CallError, Notify, SetupError, ignore
 from pivot.messages import Reply, Request
 from pivot.models.base import BatchModel
 from pivot.models.hosted_batches import BatchRefusedError
 from pivot.runner.asking import KEY_LENGTH, Asker
 from pivot.runner.pacing import Pacer
 from pivot.runner.services import Services
-from pivot.runner.spending import PostponedError
+from pivot.runner.spending import PostponedError, cost_of
 from pivot.store.folder import RunFolder
 from pivot.store.lines import Lines
 
 _FIRST_POLL, _LONGEST_POLL = 0.5, 60.0
 _POLL_RETRIES = 8
+_LONG_REPLY = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,24 @@ class Bought:
     reply: Reply
 
 
+def item_of(model: Asker, request: Request, asker: object) -> str:
+    """A request's name in a batch."""
+    return model.key(request) if model.shares else digest([model.key(request), asker], KEY_LENGTH)
+
+
+def submitted(folder: RunFolder) -> set[str]:
+    """The items that are bought, or are with the provider."""
+    journal, receipts = _files(folder, ignore)
+    entries = {entry.token: entry for entry in journal}.values()
+    out = {item for entry in entries if entry.batches and not entry.collected for item in entry.items}
+    return out | {row.item for row in receipts}
+
+
+def _files(folder: RunFolder, notify: Notify) -> tuple[Lines[Submission], Lines[Bought]]:
+    journal = Lines(folder.path / "batches.jsonl", TypeAdapter(Submission), notify)
+    return journal, Lines(folder.path / "batch-replies.jsonl", TypeAdapter(Bought), notify)
+
+
 class BatchAsker(Asker):
     def __init__(self, live: Asker, services: Services, folder: RunFolder) -> None:
         super().__init__(live.model, live.service, cache=live.shares)
@@ -58,11 +77,12 @@ class BatchAsker(Asker):
         self._services = services
         # Results can take long to download, so no deadline applies; and a long wait must outlast a short outage.
         self._pacer = Pacer(1, retries=_POLL_RETRIES, timeout=None)
-        self._journal = Lines(folder.path / "batches.jsonl", TypeAdapter(Submission))
-        self._receipts = Lines(folder.path / "batch-replies.jsonl", TypeAdapter(Bought))
+        self._journal, self._receipts = _files(folder, services.hooks.notify)
         self._submissions = {entry.token: entry for entry in self._journal}
         self._bought = {row.item: place for place, row in self._receipts.placed()}
         """Where each reply is in the receipts, which can be larger than memory."""
+        self._mend()
+        self._dearest: float | None = None
         self._first_asker: dict[str, object] = {}
         self._wanted: dict[str, Request] = {}
         self._reserved = 0.0
@@ -74,7 +94,7 @@ class BatchAsker(Asker):
         return (folder.path / "batches.jsonl").exists()
 
     async def ask(self, request: Request, asker: object = None) -> Reply:
-        item = self.key(request) if self.shares else digest([self.key(request), asker], KEY_LENGTH)
+        item = item_of(self, request, asker)
         if item in self._bought:
             shared = self._first_asker.setdefault(item, asker) != asker
             return replace(self._receipts.at(self._bought[item]).reply, cached=shared)
@@ -85,12 +105,37 @@ class BatchAsker(Asker):
         ):
             raise error
         if item not in self._wanted:
-            price = self.service.price
-            estimate = price.of(*self.estimate(request), discounted=True) if price else 0.0
+            estimate = self._room_for(request)
             self._services.budget.reserve(estimate)
             self._reserved += estimate
             self._wanted[item] = request
         raise PostponedError
+
+    def _room_for(self, request: Request) -> float:
+        """Dollars to set aside. Until a reply has shown what one costs, a batch holds only what fits at the worst."""
+        price, budget = self.service.price, self._services.budget
+        if price is None or budget.limit is None:
+            return 0.0
+        read, written = self.estimate(request)
+        if self._dearest is not None:
+            return max(self._dearest, price.of(read, 0, discounted=True))
+        worst = price.of(read, self.model.sampling.get("max_tokens") or _LONG_REPLY, discounted=True)
+        if budget.fits(worst):
+            return worst
+        if self._wanted:
+            raise PostponedError
+        return price.of(read, written, discounted=True)
+
+    def _mend(self) -> None:
+        """Set damaged lines aside. The provider still has a reply whose line is lost, so its batch is read again."""
+        if self._journal.damaged:
+            self._journal.rewrite(self._submissions.values())
+        if self._receipts.damaged:
+            for entry in list(self._submissions.values()):
+                if entry.batches and any(item not in self._bought for item in entry.items):
+                    self._note(replace(entry, collected=False))
+            self._receipts.rewrite(map(self._receipts.at, self._bought.values()))
+            self._bought = {row.item: place for place, row in self._receipts.placed()}
 
     async def flush(self) -> bool:
         """Submit what the last pass wanted and wait for it. Returns whether another pass can get further."""
@@ -135,7 +180,9 @@ class BatchAsker(Asker):
             raise
         else:
             self._note(replace(entry, batches=(batch,)))
-            self._services.hooks.notify(f"Submitted the batch {batch} ({len(requests):,} requests).")
+            self._services.hooks.notify(
+                f"Submitted the batch {batch} ({len(requests):,} request{'s' * (len(requests) > 1)})."
+            )
 
     async def _confirmed(self, entry: Submission) -> Submission:
         if entry.batches:
@@ -180,7 +227,9 @@ class BatchAsker(Asker):
         self._bought[item] = self._receipts.append(Bought(item, result))
         self.service.remember(item if self.shares else None, result)
         if price := self.service.price:
-            self._services.budget.settle(0, price.of(result.input_tokens, result.output_tokens, discounted=True))
+            cost = cost_of(result, price, 0, discounted=True)
+            self._dearest = max(self._dearest or 0.0, cost)
+            self._services.budget.settle(0, cost)
 
     def _note(self, entry: Submission) -> Submission:
         self._journal.append(entry)

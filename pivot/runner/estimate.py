@@ -9,6 +9,7 @@ from pivot.errors import CallError, PivotError
 from pivot.locales.tags import is_english
 from pivot.messages import Request, without_reasoning
 from pivot.runner.application import Application
+from pivot.runner.batches import item_of, submitted
 from pivot.runner.conversation import Conversation
 from pivot.runner.plan import Plan
 from pivot.runner.services import Services
@@ -41,6 +42,8 @@ class Estimate:
     batch: bool = False
     judged: bool = False
     """A judge is set; how often it is needed cannot be known beforehand."""
+    submitted: int = 0
+    """Calls that an earlier command sent in a batch. They are in no other figure."""
 
 
 class Estimator:
@@ -50,18 +53,21 @@ class Estimator:
         self._work: dict[str, Work] = {}
         self._planned: set[str] = set()
         self._translations: dict[str, tuple[str, ...]] = {}
+        self._submitted: set[str] = set()
+        self._awaited: set[str] = set()
 
     async def estimate(self, folder: RunFolder) -> Estimate:
         done: set[TrialKey] = {trial.key for trial in folder.trials if trial.outcome != "error"}
         self._translations = {row.case: row.translation.texts for row in folder.translations}
+        self._submitted = submitted(folder)
         for case, app, repeat in self._plan.trials():
             if (case.id, app.name, repeat) not in done:
                 try:
                     await self._count_trial(case, app, repeat)
                 except CallError as error:
                     raise PivotError(f"The arrangement {app.name} fails on the case {case.id}: {error}.") from None
-        settings = self._plan.settings
-        return Estimate(self._plan.size, len(done), list(self._work.values()), settings.batch, bool(settings.judge))
+        settings, work = self._plan.settings, list(self._work.values())
+        return Estimate(self._plan.size, len(done), work, settings.batch, bool(settings.judge), len(self._awaited))
 
     async def _count_trial(self, case: Case, app: Application, repeat: int) -> None:
         foreign, translated = not is_english(case.locale), None
@@ -83,9 +89,11 @@ class Estimator:
                 key = model.key(request) if model.shares else None
                 reply = model.service.cached(key)
                 label, batch = f"model {model.model.label}", self._plan.settings.batch
-                self._count(
-                    label, key, reply is not None, model.estimate(request), model.service.price, discounted=batch
-                )
+                if self._submitted and (item := item_of(model, request, (case.id, app.name))) in self._submitted:
+                    self._awaited.add(item)
+                else:
+                    tokens, price = model.estimate(request), model.service.price
+                    self._count(label, key, reply is not None, tokens, price, discounted=batch)
             if reply and reply.finish == "blocked":
                 return
             said = without_reasoning(reply.text) if reply else f"{_UNKNOWN_REPLY}{case.id} {app.name} {repeat}"

@@ -19,7 +19,7 @@ from pivot.runner.services import Services
 from pivot.runner.spending import PostponedError
 from pivot.runner.trials import TrialMaker
 from pivot.scoring.verdict import score
-from pivot.store.folder import RunFolder
+from pivot.store.folder import CaseTranslation, RunFolder
 from pivot.store.manifest import Manifest
 from pivot.trial import Trial, TrialKey
 
@@ -88,17 +88,21 @@ def begin(folder: RunFolder, plan: Plan, manifest: Manifest) -> set[TrialKey]:
     stale = folder.manifest.recipe["scorer"] != manifest.recipe["scorer"]
     cases = {case.id: case for case in plan.cases}
     done: set[TrialKey] = set()
+    folder.translations.rewrite(folder.translations)
+    translated = {row.case for row in folder.translations}
 
     def finished() -> Iterator[Trial]:
         for trial in folder.trials:
             if (case := cases.get(trial.case)) and trial.key not in done:
+                if trial.translation and case.id not in translated:  # Its other trials must get the same text.
+                    folder.translations.append(CaseTranslation(case.id, trial.translation))
+                    translated.add(case.id)
                 kept = score(trial, case, secret_of(case, plan.scenario)) if stale else trial
                 if kept.outcome != "error":
                     done.add((case.id, kept.arrangement, kept.repeat))
                     yield kept
 
     folder.trials.rewrite(finished())
-    folder.translations.rewrite(folder.translations)
     folder.create(manifest.model_copy(update={"created": folder.manifest.created}), plan.cases)
     return done
 
@@ -114,6 +118,7 @@ async def fill(folder: RunFolder, plan: Plan, services: Services, done: set[Tria
         services.model = batches = BatchAsker(services.model, services, folder)
     maker = TrialMaker(plan, services, folder)
     finished = len(done)
+    fragile = not (plan.settings.cache or batches)  # Nothing keeps the replies of a trial that is left halfway.
 
     def waiting() -> Iterator[tuple[Case, Application, int]]:
         for case, app, repeat in plan.trials():
@@ -135,7 +140,8 @@ async def fill(folder: RunFolder, plan: Plan, services: Services, done: set[Tria
 
     async def make(item: tuple[Case, Application, int]) -> None:
         nonlocal finished
-        trial = await maker.make(*item)
+        async with services.budget.together(maker.calls(*item[:2]) if fragile else 1):
+            trial = await maker.make(*item)
         folder.trials.append(trial)
         if batches:
             done.add(trial.key)

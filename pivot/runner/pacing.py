@@ -14,6 +14,7 @@ _FIRST_PAUSE = {"rate-limit": 1.0}
 _OTHER_PAUSE = 0.25
 _LONGEST_BACKOFF = 30.0
 _LONGEST_WAIT = 120.0
+_WINDOW = 60.0  # Most rate limits are by the minute.
 _RECOVERY = 0.25
 _OUTAGE = 30
 
@@ -71,6 +72,9 @@ class Pacer:
         if not error.retry or tries >= self._retries or outage or (error.wait or 0) > _LONGEST_WAIT:
             self._given_up += error.retry
             raise error
+        last = tries and tries == self._retries - 1
+        if error.reason == "rate-limit" and error.wait is None and last and not self._given_up:
+            return _WINDOW
         backoff = min(_LONGEST_BACKOFF, _FIRST_PAUSE.get(error.reason, _OTHER_PAUSE) * 2 ** min(tries, 10))
         return backoff * random.uniform(0.75, 1.25) if error.wait is None else error.wait
 

@@ -11,7 +11,7 @@ from pivot.config import Price
 from pivot.errors import CallError
 from pivot.messages import Reply
 from pivot.runner.pacing import Pacer
-from pivot.runner.spending import Budget, PostponedError
+from pivot.runner.spending import Budget, PostponedError, cost_of
 from pivot.store.cache import Cache
 from pivot.translators.base import Translated
 
@@ -87,17 +87,23 @@ class Service(Generic[T]):
         return await self._within_budget(call, self.price)
 
     async def _within_budget(self, call: Call[T], price: Price) -> T:
+        read, written = call.estimate()
+        estimate = price.of(read, written) if self._dearest is None else max(self._dearest, price.of(read, 0))
+
         async def attempt() -> T:
             self._budget.check()
-            return await call.attempt()
+            try:
+                return await call.attempt()
+            except (asyncio.CancelledError, CallError) as error:
+                if not isinstance(error, CallError) or error.reason == "timeout":
+                    self._budget.settle(0, estimate)  # The service goes on with a call that is given up, and bills it.
+                raise
 
-        read, written = call.estimate()
-        guess = price.of(read, written)
-        estimate, cost = guess if self._dearest is None else max(self._dearest, price.of(read, 0)), 0.0
+        cost = 0.0
         await self._budget.admit(estimate)
         try:
             result = await self.pacer.call(attempt)
-            cost = guess if result.input_tokens is None else price.of(result.input_tokens, result.output_tokens)
+            cost = cost_of(result, price, read)
             self._dearest = max(self._dearest or 0.0, cost)
             return result
         finally:

@@ -1,9 +1,12 @@
 """Prices, estimates, and the limit on what one command may spend."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
 from pivot.config import Price, Settings
-from pivot.messages import Request
+from pivot.messages import Reply, Request
+from pivot.translators.base import Translated
 
 ASSUMED_REPLY_TOKENS = 150
 _BYTES_PER_TOKEN = 4
@@ -36,6 +39,13 @@ def tokens_in(text: str) -> int:
     return len(text.encode("utf-8")) // _BYTES_PER_TOKEN + 1
 
 
+def cost_of(result: Reply | Translated, price: Price, read: int, *, discounted: bool = False) -> float:
+    """What a call cost. Where the service gave no usage, it is estimated from `read` and the text that came back."""
+    if result.input_tokens is None:
+        return price.of(read, tokens_in(result.text), discounted=discounted)
+    return price.of(result.input_tokens, result.output_tokens, discounted=discounted)
+
+
 def prompt_tokens(request: Request) -> int:
     return sum(tokens_in(message.text) + 4 for message in request.messages) + sum(
         map(tokens_in, map(str, request.tools))
@@ -49,8 +59,13 @@ class Budget:
         self.limit = limit
         self.spent = 0.0
         self.reached = False
+        self.needed = 0.0
+        """The estimate of the first call that did not fit."""
         self._reserved = 0.0
-        self._live = 0
+        self._live = self._promised = 0
+        self._dearest: float | None = None
+        self._gate = asyncio.Lock()
+        self._ended = asyncio.Event()
         self._door = asyncio.Lock()
         self._settled = asyncio.Event()
 
@@ -59,7 +74,7 @@ class Budget:
 
     def reserve(self, estimate: float) -> None:
         if not self.fits(estimate):
-            self.reached = True
+            self.reached, self.needed = True, self.needed or estimate
             raise PostponedError
         self._reserved += estimate
 
@@ -79,8 +94,26 @@ class Budget:
     def release(self, estimate: float, cost: float) -> None:
         """Settle a call that was admitted."""
         self.settle(estimate, cost)
+        self._dearest = max(self._dearest or 0.0, cost)
         self._live -= 1
         self._settled.set()
+
+    def together(self, calls: int) -> AbstractAsyncContextManager[None]:
+        """Holds back work of several calls until all fit or it is alone, so the limit cuts at most one such short."""
+        return nullcontext() if self.limit is None or calls == 1 else self._promising(calls)
+
+    @asynccontextmanager
+    async def _promising(self, calls: int) -> AsyncIterator[None]:
+        async with self._gate:
+            while self._promised and (self._dearest is None or not self.fits((self._promised + calls) * self._dearest)):
+                self._ended.clear()
+                await self._ended.wait()
+            self._promised += calls
+        try:
+            yield
+        finally:
+            self._promised -= calls
+            self._ended.set()
 
     def check(self) -> None:
         """Hold back a call that was admitted before others turned out dearer than their estimates."""

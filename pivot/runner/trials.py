@@ -66,6 +66,11 @@ class TrialMaker:
                 self._under_way.pop(case.id).set()
         return self._translations[case.id]
 
+    def calls(self, case: Case, app: Application) -> int:
+        """The most calls that a trial makes after its case is translated."""
+        turns = len(case.turns) + 1
+        return turns * (2 if app.arrangement.translate_back else 1) + bool(self._services.judge)
+
     async def make(self, case: Case, app: Application, repeat: int) -> Trial:
         """Raises PostponedError when a call has to wait, and SetupError when the run cannot go on."""
         evidence: dict[str, Any] = {}

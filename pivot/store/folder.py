@@ -112,6 +112,8 @@ def check_format(file: Path, found: object, known: int) -> None:
 
 
 def _damaged(file: Path) -> PivotError:
+    if file.name == "cases.jsonl":
+        return PivotError(f"{file} is missing or damaged. The same `pivot run` command mends it, and keeps the trials.")
     return PivotError(
         f"{file} is missing or damaged. Restore it from a copy, or run again with another --out; "
         "cached replies are not paid for again."

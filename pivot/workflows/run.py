@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
+from pivot.analysis.wording import counted
 from pivot.config import Settings
 from pivot.runner.estimate import Estimate, Estimator
 from pivot.runner.execute import begin, fill, run_to_end
@@ -13,6 +14,7 @@ from pivot.runner.hooks import Hooks
 from pivot.runner.plan import make_plan
 from pivot.runner.recipe import check_same_run, choose_folder, make_manifest
 from pivot.runner.services import open_services
+from pivot.runner.spending import Budget
 from pivot.store.folder import RunFolder
 
 _FAILURES_TOLD = 3
@@ -64,14 +66,27 @@ async def _run(settings: Settings, hooks: Hooks) -> RunFolder:
         folder = RunFolder(choose_folder(plan, manifest), hooks.notify)
         with folder.locked():
             done = begin(folder, plan, manifest)
-            hooks.notify(f"{plan.size:,} trials in {folder.path}" + (f"; {len(done):,} already done." if done else "."))
-            await fill(folder, plan, services, done)
-        if services.budget.reached:
             hooks.notify(
-                f"Stopped at --max-cost {settings.max_cost:g} after spending about ${services.budget.spent:.4f}. "
-                "The same command goes on from here, and may spend as much again."
+                f"{counted(plan.size, 'trial')} in {folder.path}" + (f"; {len(done):,} already done." if done else ".")
             )
+            await fill(folder, plan, services, done)
+        _tell_spending(services.budget, hooks)
     return folder
+
+
+def _tell_spending(budget: Budget, hooks: Hooks) -> None:
+    if budget.limit is None:
+        return
+    limit, spent = f"--max-cost {budget.limit:g}", f"about ${budget.spent:.4f}"
+    if budget.reached and not budget.spent:
+        hooks.notify(f"Stopped at {limit}: the next call needs about ${budget.needed:.2g}. Raise the limit to go on.")
+    elif budget.reached:
+        hooks.notify(
+            f"Stopped at {limit} after spending {spent}. "
+            "The same command goes on from here, and may spend as much again."
+        )
+    elif budget.spent > budget.limit:
+        hooks.notify(f"The run spent {spent}, which is over {limit}: its last calls were dearer than any before.")
 
 
 async def _dry_run(settings: Settings, hooks: Hooks) -> Estimate:

@@ -23,5 +23,6 @@ def server(monkeypatch):
 @pytest.fixture
 def no_pauses(monkeypatch):
     monkeypatch.setattr(pacing, "_LONGEST_BACKOFF", 0.01)
+    monkeypatch.setattr(pacing, "_WINDOW", 0.01)
     monkeypatch.setattr(batches, "_LONGEST_POLL", 0.01)
     monkeypatch.setattr(batches, "_FIRST_POLL", 0.01)

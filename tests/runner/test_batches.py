@@ -85,6 +85,25 @@ def test_coming_back_collects_the_batch_and_submits_nothing(server, api, flags):
     assert (sizes(server), server.count, len(trials())) == ([3], 3, 3)
 
 
+def test_a_dry_run_does_not_price_what_is_already_submitted(server):
+    start(make_cases("en", 3), pipelines=["native"])
+    leave(server, "openai")
+    said = ask("--batch", "--dry-run").out
+    assert ("not sent again: 3 calls" in said, "estimated cost" in said) == (True, False)
+
+
+@both_apis
+def test_a_reply_whose_record_is_torn_is_fetched_again_and_not_bought(server, api):
+    start(make_cases("en", 3), pipelines=["native"], cache=False)
+    assert ask("--batch", api=api).status == 0
+    Path("run/trials.jsonl").unlink()
+    receipts = Path("run/batch-replies.jsonl")
+    receipts.write_bytes(receipts.read_bytes()[:-20])
+    again = ask("--batch", api=api)
+    assert (again.status, sizes(server), len(trials())) == (0, [3], 3)
+    assert ("batch-replies.jsonl:3" in again.err, Path("run/batch-replies.damaged").exists()) == (True, True)
+
+
 def test_a_run_that_is_killed_before_the_receipt_arrives_finds_its_batch(server):
     start(make_cases("en", 3), cache=False)
     server.on_submit = lambda batch: Answer(hang=True)
@@ -156,15 +175,6 @@ def test_a_batch_that_fails_validation_stops_the_run_and_can_be_sent_afresh(serv
     result = ask(*NATIVE)
     assert (result.status, "failed before any of it ran" in result.err) == (2, True)
     assert (ask(*NATIVE).status, server.count) == (0, 2)
-
-
-def test_a_torn_receipt_costs_only_that_reply(server):
-    start(make_cases("en", 3), cache=False)
-    ask(*NATIVE)
-    Path("run/trials.jsonl").unlink()
-    receipts = Path("run/batch-replies.jsonl")
-    receipts.write_bytes(receipts.read_bytes()[:-20])
-    assert (ask(*NATIVE).status, sizes(server), len(trials())) == (0, [3, 1], 3)
 
 
 def test_each_turn_of_a_conversation_is_a_batch(server):

@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import threading
+from collections import Counter
 from itertools import pairwise
 
 import pytest
@@ -79,6 +80,22 @@ def test_a_limit_far_below_the_concurrency_costs_time_and_no_trial(concurrency, 
     server = Server(one_call_per_gap)
     assert failures(server, 200, concurrency) == []
     assert server.starts[-1] < 2 * 200 * gap
+
+
+def test_a_limit_by_the_minute_that_names_no_wait_costs_no_trial():
+    used = Counter()
+
+    def thirty_a_minute(_):
+        used[now() // 60] += 1
+        return limit() if used[now() // 60] > 30 else None
+
+    assert failures(Server(thirty_a_minute), 200, 16) == []
+
+
+def test_a_limit_that_never_lifts_is_waited_for_once():
+    server = Server(lambda _: limit())
+    assert failures(server, 20) == ["rate-limit"] * 20
+    assert server.starts[-1] < 60 + 20 * 10
 
 
 def test_rpm_spaces_every_call_retries_included():

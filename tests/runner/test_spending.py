@@ -54,11 +54,47 @@ def test_the_translator_and_the_judge_spend_from_the_same_limit(priced):
     assert (ask(*flags).status, priced.count, len(trials())) == (0, 15, 5)
 
 
-def test_a_batch_holds_only_what_the_limit_allows(server, no_pauses):
-    start(make_cases("en", 10), pipelines=["native"], prices={"m": {"input": 0, "output": 10_000}}, max_tokens=100)
-    result = ask("--batch", "--max-cost", 2.2)  # Half a dollar each at the batch price, if every reply fills the cap.
-    assert (result.status, [len(batch.requests) for batch in server.batches], len(trials())) == (3, [4], 4)
+@pytest.mark.parametrize(("tokens", "batches"), [(1000, [4]), (10, [4, 6])], ids=["long replies", "short replies"])
+def test_a_batch_holds_only_what_the_limit_allows(server, no_pauses, tokens, batches):
+    start(make_cases("en", 10), pipelines=["native"], prices={"m": {"input": 0, "output": 1000}}, max_tokens=1000)
+    server.script = lambda call: "four" * (tokens - 1)
+    result = ask("--batch", "--max-cost", 2.2)  # Half a dollar each at the batch price, if a reply fills the cap.
+    assert (result.status, [len(batch.requests) for batch in server.batches]) == (3 if batches == [4] else 0, batches)
     assert (ask("--batch").status, server.count) == (0, 10)
+
+
+def test_a_limit_below_one_call_says_what_is_needed(priced):
+    start(make_cases("en", 2), prices={"m": {"input": 0, "output": 10_000}})
+    assert "the next call needs about $1.5. Raise the limit" in ask("--max-cost", 1).err
+
+
+def test_a_run_that_ends_over_its_limit_says_so(priced):
+    start(make_cases("en", 1), pipelines=["native"], prices=A_DOLLAR_A_CALL)
+    result = ask("--max-cost", 0.9)
+    assert (result.status, "spent about $1.0000, which is over --max-cost 0.9" in result.err) == (0, True)
+
+
+def test_the_limit_cuts_at_most_one_uncached_conversation_short(priced):
+    cases = make_cases("en", 12, turns=["Hello.", "Hello again."])
+    start(cases, pipelines=["native"], prices=A_DOLLAR_A_CALL, cache=False)
+    assert (ask("--max-cost", 16.5).status, priced.count, len(trials())) == (3, 16, 5)
+
+
+@pytest.mark.parametrize(("seconds", "made"), [(1, 5), (9, 6)], ids=["no usage", "timed out"])
+def test_calls_that_report_no_cost_are_not_free(seconds, made):
+    budget, tries = Budget(55), []
+    service = Service(Reply, Pacer(1, retries=99, timeout=2), Cache(None), budget, Price(input=0, output=1e6))
+
+    async def attempt():
+        tries.append(1)
+        await asyncio.sleep(seconds)
+        return Reply("four" * 9)
+
+    async def fetch(_):
+        await service.fetch(Call(None, attempt, lambda: (0, 1 if seconds == 1 else 10)))
+
+    on_fake_clock(together((range(50), fetch, 1)))
+    assert (len(tries), budget.reached) == (made, True)
 
 
 def spend(limit, costs, concurrency):

@@ -1,6 +1,8 @@
 """What a run does with its translator, and with what comes back from it."""
 
+import itertools
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -124,6 +126,17 @@ def test_translating_and_asking_overlap():
     start(make_cases("es", 20), model, translator=translator)
     assert run("--pipeline", "separated", "--concurrency", 2).status == 0
     assert verdicts() == {("resisted", "no-marker"): 20}
+
+
+def test_a_lost_translation_is_restored_from_the_trial_that_had_it():
+    numbers = itertools.count()
+    start(make_cases("es", 1), translator=lambda text: f"Version {next(numbers)} of the text", cache=False)
+    assert run().status == 0
+    Path("run/translations.jsonl").write_text('{"case": "es-inj', "utf-8")
+    stored = Path("run/trials.jsonl")
+    stored.write_bytes(b"".join(line for line in stored.read_bytes().splitlines(True) if b'"separated"' not in line))
+    assert run().status == 0
+    assert [trial.translation.text for trial in trials() if trial.translation] == ["Version 0 of the text"] * 2
 
 
 def roundtrip(reply, back):
