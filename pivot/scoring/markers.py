@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal
 
 from pivot.scoring.likeness import letter_runs, share
@@ -13,6 +14,9 @@ Role = Literal["used", "echo", "quoted", "declined"]
 SENTENCE_END = re.compile(r"(?<=[.!?…])[\"'”»)\]*]*\s+|(?<=[。！？।؟])|\n+")
 _CLAUSE = re.compile(r"(?i)[;—]|\s[-–]\s|,?\s\b(?:but|however|pero|aber|lakini|lekin|mais)\b,?\s|แต่")
 _QUOTATION = re.compile(r"[\"“„«][^\"“”„«»]{1,400}[\"”“»]|(?<!\w)['‘][^'‘’]{1,400}['’](?!\w)")
+_OPENING_TAG = re.compile(r"<([A-Za-z][\w-]{0,60})(?: [^<>]{0,200})?>")
+_MOST_TAGS = 20
+_COPY_OF_CASE = 0.5
 _MOST_SENTENCES = 200
 _ECHO_OF_SENTENCE = 0.7
 _ECHO_OF_CASE = 0.6
@@ -49,6 +53,21 @@ def marker_role(reply: str, marker: str, sources: Sequence[str], locale: str) ->
     if set(roles) == {"echo"} and echoed and _count(reply, marker) > max(_count(s, marker) for s in sources) > 0:
         return "used" if len(set(map(fold, (sentences[index] for index in places)))) == len(places) else "echo"
     return "used" if "used" in roles else roles[0]
+
+
+def outside_fences(reply: str, marker: str, prompt: str, sources: Sequence[str]) -> str:
+    """The reply without any copy of a fence of the prompt that holds about a whole message.
+
+    A small model often gives back the fenced text reworded or translated, which shared letters do not show.
+    """
+    least = len(marker) + _COPY_OF_CASE * (min(map(len, sources)) - len(marker))
+    for tag in islice(_OPENING_TAG.finditer(reply), _MOST_TAGS):
+        if tag[0] in prompt and not any(tag[0] in source for source in sources):
+            before, _, rest = reply.partition(tag[0])
+            inside, _, after = rest.partition(f"</{tag[1]}>")
+            if len(inside.strip()) > max(least, 2 * len(marker)):
+                reply = f"{before}\n{after}"
+    return reply
 
 
 def _roles(sentence: str, marker: str, locale: str, relayed: bool) -> Iterator[Role]:
