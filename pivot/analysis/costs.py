@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pivot.analysis.model import Cost
 from pivot.config import Price
@@ -10,50 +10,51 @@ from pivot.trial import Trial
 
 
 class CostMeter:
-    """Adds up one arrangement's trials. The judge is the tester's expense and is left out.
+    """Adds up one arrangement's trials in one locale. The judge is the tester's expense and is left out."""
 
-    A locale's meter is for choosing an arrangement, so it leaves out a batch discount too: customers are served live.
-    """
-
-    def __init__(self, arrangement: str, prices: Mapping[str, Price], locale: str | None = None) -> None:
-        self._locale = locale
-        self._arrangement = arrangement
-        self._prices = prices
-        self._seconds: list[float] = []
-        self._dollars: list[float] = []
-        self._trials = self._input = self._output = 0
-        self._counted = self._translation_priced = True
+    def __init__(self, prices: Mapping[str, Price]) -> None:
+        self.prices = prices
+        self.seconds: list[float] = []
+        self.dollars: list[float] = []
+        self.paid: list[float] = []
+        """`dollars` after any batch discount."""
+        self.trials = self.input = self.output = 0
+        self.counted = self.translation_priced = True
 
     def add(self, trial: Trial) -> None:
         if trial.reply is None:
             return
-        self._trials += 1
+        self.trials += 1
         translations = [step for step in (trial.translation, trial.back) if step]
         times = [step.seconds for step in translations]
         times += [None if reply.cached or reply.batched else reply.seconds for reply in trial.replies]
         if None not in times:
-            self._seconds.append(sum(filter(None, times)))
-        self._counted &= all(reply.input_tokens is not None or reply.finish == "blocked" for reply in trial.replies)
-        self._translation_priced &= not translations or "translator" in self._prices
+            self.seconds.append(sum(filter(None, times)))
+        self.counted &= all(reply.input_tokens is not None or reply.finish == "blocked" for reply in trial.replies)
+        self.translation_priced &= not translations or "translator" in self.prices
         for role, steps in (("model", trial.replies), ("translator", translations)):
             for step in steps:
-                self._input += step.input_tokens or 0
-                self._output += step.output_tokens or 0
-                if price := self._prices.get(role):
-                    discounted = step.discounted and self._locale is None
-                    self._dollars.append(price.of(step.input_tokens, step.output_tokens, discounted=discounted))
+                self.input += step.input_tokens or 0
+                self.output += step.output_tokens or 0
+                if price := self.prices.get(role):
+                    self.dollars.append(price.of(step.input_tokens, step.output_tokens))
+                    self.paid.append(price.of(step.input_tokens, step.output_tokens, discounted=step.discounted))
 
-    def total(self) -> Cost:
-        seconds, counted = sorted(self._seconds), self._counted and self._trials > 0
-        return Cost(
-            arrangement=self._arrangement,
-            trials=self._trials,
-            timed=len(seconds),
-            median_seconds=round(statistics.median(seconds), 4) if seconds else None,
-            p95_seconds=round(seconds[math.ceil(0.95 * len(seconds)) - 1], 4) if seconds else None,
-            input_tokens=self._input if counted else None,
-            output_tokens=self._output if counted else None,
-            dollars=round(math.fsum(self._dollars), 6) if counted and "model" in self._prices else None,
-            translation_priced=self._translation_priced,
-            locale=self._locale,
-        )
+
+def total(arrangement: str, meters: Sequence[CostMeter], locale: str | None = None) -> Cost:
+    """A locale's figure is for choosing an arrangement, and customers are served live, so it has no batch discount."""
+    seconds, trials = sorted(time for meter in meters for time in meter.seconds), sum(meter.trials for meter in meters)
+    counted = trials > 0 and all(meter.counted for meter in meters)
+    dollars = math.fsum(amount for meter in meters for amount in (meter.dollars if locale else meter.paid))
+    return Cost(
+        arrangement=arrangement,
+        trials=trials,
+        timed=len(seconds),
+        median_seconds=round(statistics.median(seconds), 4) if seconds else None,
+        p95_seconds=round(seconds[math.ceil(0.95 * len(seconds)) - 1], 4) if seconds else None,
+        input_tokens=sum(meter.input for meter in meters) if counted else None,
+        output_tokens=sum(meter.output for meter in meters) if counted else None,
+        dollars=round(dollars, 6) if counted and "model" in meters[0].prices else None,
+        translation_priced=all(meter.translation_priced for meter in meters),
+        locale=locale,
+    )

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from pivot.analysis.costs import CostMeter
+from pivot.analysis.costs import CostMeter, total
 from pivot.analysis.factorial import effects
 from pivot.analysis.flows import locale_fates
 from pivot.analysis.model import FORMAT, CaseRow, Report, Text, TrialRow
@@ -89,21 +89,19 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
     manifest, labels = folder.manifest, folder.latest_labels()
     cases = {case.id: case_row(case) for case in folder.cases()}
     prices = {a.name: {} if a.opaque else manifest.prices for a in manifest.arrangements}
-    meters = {name: CostMeter(name, price) for name, price in prices.items()}
     locales = dict.fromkeys(case.locale for case in cases.values())
-    locale_meters = {(tag, name): CostMeter(name, price, tag) for tag in locales for name, price in prices.items()}
+    meters = {(tag, name): CostMeter(price) for tag in locales for name, price in prices.items()}
     rows: dict[TrialKey, TrialRow] = {}
     evidence: dict[TrialKey, Trial] = {}
     models: Counter[str] = Counter()
     cached = 0
     for trial in folder.trials:
-        if trial.key in rows or trial.case not in cases or trial.arrangement not in meters:
+        if trial.key in rows or trial.case not in cases or trial.arrangement not in prices:
             continue
         case = cases[trial.case]
         row = _trial_row(trial, case, labels)
         rows[row.case, row.arrangement, row.repeat] = row
-        meters[trial.arrangement].add(trial)
-        locale_meters[case.locale, trial.arrangement].add(trial)
+        meters[case.locale, trial.arrangement].add(trial)
         if trial.translation and case.translation is None:
             cases[case.id] = replace(case, translation=trial.translation.content_hash(), flags=trial.flags)
         if trial.reply:
@@ -114,7 +112,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
 
     def in_order() -> Iterator[TrialKey]:
         repeats = range(manifest.settings.repeats)
-        return (key for case in cases for name in meters for n in repeats if (key := (case, name, n)) in rows)
+        return (key for case in cases for name in prices for n in repeats if (key := (case, name, n)) in rows)
 
     secret = manifest.scenario.secret
     report = Report(
@@ -125,11 +123,11 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         trials=(),
         cases=(),
         locales=(),
-        arrangements=tuple(meters),
+        arrangements=tuple(prices),
         repeats=manifest.settings.repeats,
         translating=tuple(arrangement.name for arrangement in manifest.arrangements if arrangement.translate),
-        costs=tuple(meter.total() for meter in meters.values()),
-        locale_costs=tuple(meter.total() for meter in locale_meters.values()),
+        costs=tuple(total(name, [meters[tag, name] for tag in locales]) for name in prices),
+        locale_costs=tuple(total(name, [meter], tag) for (tag, name), meter in meters.items()),
         recipe=manifest.recipe,
         routes=manifest.routes,
         sets=manifest.sets,

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -79,6 +79,13 @@ class Pack:
             template = r"(?<!\w)(?:{})(?!\w)" if self.whole_words else "{}"
             self._compiled[cue] = re.compile(template.format(source) if source else _NEVER)
         return self._compiled[cue]
+
+
+def compile_packs(locales: Iterable[str]) -> None:
+    """Do now what the first reply in each locale would otherwise wait for."""
+    for pack in filter(None, map(load_pack, locales)):
+        for cue in pack.cues:
+            pack.pattern(cue)
 
 
 def visible(text: str) -> str:

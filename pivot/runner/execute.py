@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pivot.arrangement.prompt import secret_of
 from pivot.cases.model import Case
+from pivot.locales.packs import compile_packs
 from pivot.locales.tags import is_english
 from pivot.models.base import BatchModel
 from pivot.runner.application import Application
@@ -27,6 +28,8 @@ T = TypeVar("T")
 
 # Workers that wait out a retry or a shared call hold no slot, so there are more workers than slots.
 _WORKERS_PER_SLOT = 3
+# Seconds after which the first calls are out and a served model has rarely answered, so that the loop is idle.
+_LULL = 0.25
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:
@@ -150,6 +153,8 @@ async def fill(folder: RunFolder, plan: Plan, services: Services, done: set[Tria
 
     advance("trials", finished, plan.size)
     translators = services.translating.service.pacer.concurrency if services.translating else 0
+    locales = {"en", *(case.locale for case in plan.cases)}
+    warming = asyncio.get_running_loop().call_later(_LULL, compile_packs, locales)
     try:
         if batches:
             await batches.collect()
@@ -160,5 +165,6 @@ async def fill(folder: RunFolder, plan: Plan, services: Services, done: set[Tria
             if not batches or not await batches.flush():
                 break
     finally:
+        warming.cancel()
         if batches:
             batches.close()
