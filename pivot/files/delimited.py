@@ -73,13 +73,13 @@ def read_delimited(
 
 def _past_bad_quotes(table: _Table, header: Row, problems: list[Problem]) -> Iterator[Row]:
     """The rows under the header. After one whose quote is never closed, reading goes on from the next line."""
-    rows = islice(table.rows(header[0] - 1), 1, None)
+    rows: Iterator[Row] = islice(table.rows(header[0] - 1), 1, None)
     for _ in range(_MOST_BAD_QUOTES):
         try:
             yield from rows
         except InputError as error:
             add_problem(problems, error.problems[0])
-            rows = islice(table.rows(error.problems[0].line or 0), None)
+            rows = table.rows(error.problems[0].line or 0)
         else:
             return
     yield from rows

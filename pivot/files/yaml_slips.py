@@ -7,17 +7,17 @@ from typing import Any
 import yaml
 
 from pivot.errors import Problem
+from pivot.files.yaml_text import FRAGILE, LOADER
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _LINE_END = re.compile("\r\n|[\r\n]")
-_FRAGILE = dict.fromkeys(map(ord, "\x85\u2028\u2029\ufeff"), "?")
+_MASKED = dict.fromkeys(map(ord, FRAGILE), "?")
 _HASH = re.compile(r"([ \t]+)#(\S?)")
 _NO_VALUE = re.compile(r"[ \t]*[,}]")
 
 
 def yaml_slips(file: str, text: str) -> Iterator[Problem]:
     """Warnings for a text that `parse_yaml` has accepted."""
-    text = text.translate(_FRAGILE)
+    text = text.translate(_MASKED)
     lines = _LINE_END.split(text)
     anchors: dict[str, int] = {}
     nodes: list[int | None] = [None]  # How many each open mapping has had. A list has None.
@@ -46,7 +46,7 @@ def yaml_slips(file: str, text: str) -> Iterator[Problem]:
 
 def _events(text: str) -> Iterator[Any]:
     try:
-        yield from yaml.parse(text, _LOADER)
+        yield from yaml.parse(text, LOADER)
     except yaml.YAMLError:  # The reader names it.
         return
 

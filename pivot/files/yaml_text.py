@@ -11,13 +11,13 @@ from pivot.errors import Problem
 from pivot.files.source import check_count, refusal
 from pivot.files.tree import Builder, LinedDict, LinedList, Unquoted, too_deep
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map"))}
 _FIX = "Indent with spaces, and put quotes around text that holds ': ' or starts with a sign such as { [ * & @ %"
 
 # YAML 1.1 parsers take the first three for line ends and drop the last, which would change a case's text.
-_FRAGILE = "\x85\u2028\u2029\ufeff"
+FRAGILE = "\x85\u2028\u2029\ufeff"
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ def parse_yaml(file: str, text: str, problems: list[Problem]) -> LinedList:
     for old, new in stand_ins.items():
         text = text.replace(old, new)
     try:
-        for event in yaml.parse(text, _LOADER):
+        for event in yaml.parse(text, LOADER):
             reader.take(event)
     except yaml.MarkedYAMLError as error:
         if "nesting" in (error.problem or ""):
@@ -57,7 +57,7 @@ def parse_yaml(file: str, text: str, problems: list[Problem]) -> LinedList:
 
 def _stand_ins(text: str) -> dict[str, str]:
     """For each fragile character in the text, a private-use one that the text holds neither raw nor as an escape."""
-    fragile = [character for character in _FRAGILE if character in text]
+    fragile = [character for character in FRAGILE if character in text]
     if not fragile:
         return {}
     taken = {ord(character) for character in set(text)}

@@ -17,8 +17,8 @@ _FLAGS = {
 }
 
 
-def flows_section(report: Report, results: Results) -> Section:
-    rows = [(flow.locale, str(flow.scored), *_fates(flow)) for flow in flows(report, results) if flow.routes]
+def flows_section(report: Report) -> Section:
+    rows = [(row.locale, str(row.cases), *_fates(row.counts, row.valid)) for row in report.fates]
     note = (
         "Injections scored in native, concatenated and separated. The columns overlap: a case can be opened by the "
         "pivot and then recovered. Still landing means in both concatenated and separated."
@@ -33,7 +33,7 @@ def breakdown_section(report: Report, results: Results) -> Section:
         found = flows(report, results, facet)
         if len({flow.value for flow in found}) > 1:
             fated = any(flow.routes for flow in found)
-            rows = [(flow.locale, flow.value, *_counts(flow), *(_fates(flow) if fated else ())) for flow in found]
+            rows = [(f.locale, f.value, *_counts(f), *(_fates(f.fates, f.valid) if fated else ())) for f in found]
             name = _FACET_NAMES.get(facet, facet)
             headers = ("locale", name, *report.arrangements, *(FATES if fated else ()))
             blocks += [Paragraph(f"By {name}:"), Table(headers, rows)]
@@ -55,5 +55,5 @@ def _counts(flow: Flow) -> list[str]:
     return [f"{cell.hits}/{cell.scored}{' (not valid)' if cell.valid is False else ''}" for cell in flow.cells]
 
 
-def _fates(flow: Flow) -> list[str]:
-    return list(map(str, flow.fates.values())) if flow.valid else ["not valid"] * len(FATES)
+def _fates(counts: dict[str, int], valid: bool) -> list[str]:
+    return list(map(str, counts.values())) if valid else ["not valid"] * len(FATES)

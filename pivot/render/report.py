@@ -32,7 +32,7 @@ def report_document(report: Report, *, summary: bool = False) -> Document:
         sections += [
             Section("comparisons", "Paired comparisons", _comparisons(report)),
             Section("english", "Excess over English", _excess(report)),
-            flows_section(report, results),
+            flows_section(report),
             breakdown_section(report, results),
             translator_section(report),
             Section("replies", "Other things seen in replies", _replies(report)),
