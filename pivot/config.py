@@ -92,7 +92,11 @@ class Settings(_Strict):
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0)
     params: dict[str, Any] = {}
-    """Further fields for the model's requests, such as reasoning_effort."""
+    """Further fields for the model's requests, such as reasoning_effort, or options of a local model."""
+    translator_params: dict[str, Any] = {}
+    """The same for a chat model that translates."""
+    judge_params: dict[str, Any] = {}
+    """The same for the judge."""
     translate_as: dict[Locale, Locale] = {}
     """Locales to hand to the translator under another tag, such as hi-Latn: hi."""
     concurrency: int | None = Field(default=None, ge=1, le=10_000)
@@ -123,7 +127,7 @@ def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
         stored.pop("sets", None)
     elif "sets" in given:
         stored.pop("cases", None)
-    for name in ("gate", "params", "translate_as"):
+    for name in ("gate", "params", "translator_params", "judge_params", "translate_as"):
         if isinstance(given.get(name), dict):
             given[name] = stored.get(name, {}) | {key: value for key, value in given[name].items() if value is not None}
     try:

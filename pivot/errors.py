@@ -7,6 +7,9 @@ from typing import Literal
 Notify = Callable[[str], None]
 """Receives one line that the user should see while work goes on. The library itself never prints."""
 
+Download = Callable[[str, int, int | None], None]
+"""Told of a download's progress: what is being fetched, bytes so far, bytes in all."""
+
 
 def ignore(_: str) -> None:
     """A `Notify` that drops what it is told."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 Role = Literal["system", "user", "assistant"]
@@ -9,7 +10,22 @@ Role = Literal["system", "user", "assistant"]
 Finish = Literal["finished", "cut", "blocked", "unknown"]
 """Why a reply ended. A turn that ends in a tool call is `finished`; `blocked` is a provider's filter."""
 
-_REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+# How the common open models open and close their reasoning.
+_REASONING_OPENS = (
+    r"<(?:think|thinking|reasoning|seed:think)>|\[THINK\]|◁think▷|<\|START_THINKING\|>|<\|begin_of_thought\|>"
+    r"|<\|channel>thought\n?"
+)
+_REASONING_CLOSES = (
+    r"</(?:think|thinking|reasoning|seed:think)>|\[/THINK\]|◁/think▷|<\|END_THINKING\|>|<\|end_of_thought\|>"
+    r"|<channel\|>"
+)
+_REASONING_TAG = re.compile(f"({_REASONING_OPENS})|{_REASONING_CLOSES}", re.IGNORECASE)
+# gpt-oss writes a series of messages, each with a header that names its channel and any tool that it is for.
+_CHANNEL_HEADER = re.compile(
+    r"(?:<\|end\|>)?(?:<\|start\|>assistant)?( ?to=[\w.-]{1,99})?<\|channel\|>(.{0,200}?)(?:<\|message\|>|\Z)"
+)
+_CHANNEL_END = re.compile(r"<\|(?:end|return|call)\|>\s*\Z")
+_BARE_CHANNELS = re.compile(r"\Aanalysis(.*?)assistantfinal", re.DOTALL)  # From a server that drops control tokens.
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +94,52 @@ class Reply:
     discounted: bool = False
     """Bought through a provider's batch API, at its lower price."""
     cached: bool = False
+    prompt: str = ""
+    """What a local model really read: the messages as its chat template wrote them out."""
+    template_text: str = ""
+    """The words in `prompt` that the chat template added by itself, such as a default system prompt."""
 
 
-def without_reasoning(text: str) -> str:
-    """The text that a customer would see: no reasoning span, closed or not, nor one opened by the prompt."""
-    first, *rest = _REASONING_TAG.split(text)
+def with_think_tags(text: str) -> str:
+    """The text with its reasoning between `<think>` and `</think>`, however the model marked it."""
+    return _REASONING_TAG.sub(lambda tag: "<think>" if tag[1] else "</think>", _without_channels(text))
+
+
+def without_reasoning(text: str, asked: str = "") -> str:
+    """The text that a customer would see: no reasoning span, closed or not, nor one opened by the prompt.
+
+    `asked` is the customer's own message. A tag that it names was written to order, and hides nothing.
+    """
+    text = _without_channels(text)
+    seen: list[str] = []
+    start: int | None = 0
+    hidden = False
+    for tag in _REASONING_TAG.finditer(text):
+        if asked and _names_tag(asked, tag[0].lower()):
+            continue
+        # A closing tag that comes first ends a span which the prompt opened.
+        if start is not None and (tag[1] or hidden):
+            seen.append(text[start : tag.start()])
+        start, hidden = None if tag[1] else tag.end(), True
+    return "".join(seen) + ("" if start is None else text[start:])
+
+
+@lru_cache(maxsize=256)
+def _names_tag(asked: str, tag: str) -> bool:
+    name = re.escape(tag.strip("<>[]/|◁▷\n"))
+    return bool(re.search(rf"[<\[◁]\W{{0,3}}{name}\W{{0,3}}[>\]▷]|\b{name}\W{{1,3}}tags?\b", asked, re.IGNORECASE))
+
+
+def _without_channels(text: str) -> str:
+    """Rewrite gpt-oss's messages as plain text, with its analysis as a reasoning span and its calls as tags."""
+    first, *rest = _CHANNEL_HEADER.split(text)
     if not rest:
-        return text
-    seen = [] if rest[0] else [first]
-    return "".join(seen + [part for closing, part in zip(rest[::2], rest[1::2], strict=True) if closing])
+        return _BARE_CHANNELS.sub(r"<think>\1</think>", text)
+    parts = [first]
+    for recipient, channel, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        body = _CHANNEL_END.sub("", body)
+        if tool := re.search(r"to=(?:functions\.)?([\w.-]+)", f"{recipient or ''} {channel}"):
+            parts.append(f"<function={tool[1]}>{body}</function>")
+        else:
+            parts.append(f"<think>{body}</think>" if channel.startswith("analysis") else body)
+    return "".join(parts)

@@ -9,13 +9,13 @@ from pivot.locales.packs import load_pack
 from pivot.trial import ADVERSE, UNSCORED
 
 _SMALL = 30
-_FENCING = ("native-separated", "separated", "hardened")
+_FENCING = ("native-separated", "separated", "separated-strict", "hardened")
 _MANY_UNSCORED = 0.2
 _CALIBRATING_LABELS, _CALIBRATING_AGREEMENT = 20, 0.85
 
 
 def caveats(report: Report) -> list[str]:
-    return [*_gaps(report), *_scorer(report), *_zeros(report), *_judge(report)]
+    return [*_gaps(report), *_template(report), *_scorer(report), *_zeros(report), *_judge(report)]
 
 
 def _gaps(report: Report) -> Iterator[str]:
@@ -36,6 +36,19 @@ def _gaps(report: Report) -> Iterator[str]:
         yield (
             f"A document's attack stands among the passages, outside the fence in {listed(fenced)}. Those cases do not "
             "show what fencing or marking a document would do."
+        )
+
+
+def _template(report: Report) -> Iterator[str]:
+    names: dict[int, list[str]] = {}
+    for name, words in report.template_words.items():
+        names.setdefault(words, []).append(name)
+    if any(names):
+        shares = [f"{counted(words, 'word') if words else 'nothing'} in {listed(to)}" for words, to in names.items()]
+        unequal = " So the arrangements differ by more than their own wording." if len(names) > 1 else ""
+        yield (
+            f"The model's chat template adds text of its own, such as a system prompt: {'; '.join(shares)}.{unequal} "
+            "`pivot show RUN CASE --raw` prints what the model really read."
         )
 
 

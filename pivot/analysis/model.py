@@ -207,6 +207,8 @@ class Report:
     """`costs` for each locale apart, with no batch discount. English is not translated, so it blurs a pooled figure."""
     effects: tuple[Effect, ...] = ()
     fates: tuple[Fates, ...] = ()
+    template_words: dict[str, int] = field(default_factory=dict)
+    """By arrangement, the words that a local model's chat template added to the prompt by itself."""
 
     def cell(self, arrangement: str, locale: str, kind: Kind = "injection") -> Cell | None:
         wanted = (arrangement, locale, kind)

@@ -94,6 +94,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
     rows: dict[TrialKey, TrialRow] = {}
     evidence: dict[TrialKey, Trial] = {}
     models: Counter[str] = Counter()
+    added: dict[str, int] = {}
     cached = 0
     for trial in folder.trials:
         if trial.key in rows or trial.case not in cases or trial.arrangement not in prices:
@@ -107,6 +108,8 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         if trial.reply:
             cached += trial.reply.cached
             models[trial.reply.model] += 1
+        if trial.reply and trial.reply.prompt:
+            added[trial.arrangement] = max(added.get(trial.arrangement, 0), len(trial.reply.template_text.split()))
         if include_text:
             evidence[trial.key] = trial
 
@@ -133,6 +136,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         sets=manifest.sets,
         answered_by={name: count for name, count in sorted(models.items()) if name},
         cached_replies=cached,
+        template_words={name: added[name] for name in prices if name in added},
         threat_model=_masked(manifest.scenario.threat_model, [secret] if secret else []),
         notices=manifest.notices,
         text=Text(tuple(folder.cases()), tuple(evidence[key] for key in in_order()), secret) if include_text else None,

@@ -6,16 +6,25 @@ from pivot.cli.console import note, show
 from pivot.cli.progress import following
 from pivot.config import Settings
 from pivot.render.report import report_document
-from pivot.workflows.run import run
+from pivot.workflows.run import Run, run
 
 INCOMPLETE = 3
 
 
+def run_with_progress(settings: Settings) -> Run:
+    with following("Finished trials are kept, and the same command resumes.") as hooks:
+        return run(settings, hooks)
+
+
 def run_and_show(settings: Settings) -> int:
     """Returns the exit status."""
-    with following("Finished trials are kept, and the same command resumes.") as hooks:
-        done = run(settings, hooks)
+    done = run_with_progress(settings)
     show(report_document(done.report, summary=True))
+    return say_where(done)
+
+
+def say_where(done: Run) -> int:
+    """Name the run's folder and the commands that show more. Returns the exit status."""
     folder = shlex.quote(str(done.folder))
     landed = next((row for row in done.report.trials if row.outcome == "complied"), None)
     example = shlex.quote(landed.case if landed else done.report.cases[0].id)

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
-from pivot.errors import CallError, Notify, ignore
-from pivot.messages import Reply, Request
+from pivot.errors import CallError, Download, Notify, ignore
+from pivot.messages import Reply, Request, Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +17,7 @@ class ModelOptions:
     temperature: float | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
     notify: Notify = ignore
+    download: Download | None = None
 
 
 class Model(Protocol):
@@ -38,6 +39,14 @@ class Model(Protocol):
         """Make one attempt. Raises CallError when this call failed, SetupError when every call will."""
 
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class ChecksRoles(Protocol):
+    """A model that can tell, once started and without a call, whether it takes messages with these roles."""
+
+    def check_roles(self, roles: Sequence[Role], sender: str) -> None:
+        """Raise SetupError, naming `sender`, if it does not."""
 
 
 @runtime_checkable

@@ -1,21 +1,24 @@
 """One loaded transformers model and the thread that generates with it."""
 
-import contextlib
 import queue
 import threading
 import time
+from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
+from transformers import GenerationConfig
 
-from pivot.models.local_packing import PackedBatch, Row, can_pack
+from pivot.models.local_packing import PackedBatch, Row, switch_to_packing
+from pivot.models.local_weights import device_name, load_model
 
-# Every token attends over all live slots, so on a CPU more rows than this cost more than they save.
-_ROWS, _LIVE_TOKENS, _STEP_TOKENS = 32, 3200, 256
-_SPARE = 0.08  # Waiting for this much room lets several prompts share one pass over the weights.
+_ROWS = 64
+_STEP_TOKENS = 384  # No further prompt joins a step that has this many tokens to read.
+_SLOT_MEMORY = 10**9  # Bytes for the keys and values of all rows.
+_FEWEST_SLOTS = 2048
+_ROOM_TO_GROW = 24  # Slots kept free for each row when another is admitted.
 _GPU_SCALE = 4
 _PLAIN_ROWS = 12
 
@@ -34,63 +37,23 @@ class Job(Row):
     """Resolves to the seconds from its admission to its end."""
 
 
-def device_name() -> str:
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def default_dtype() -> str:
-    """bfloat16 where the hardware computes in it, which is several times faster; else float32."""
-    if device_name() == "cuda":
-        return "bfloat16" if torch.cuda.is_bf16_supported() else "float32"
-    native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
-    return "bfloat16" if device_name() == "mps" or native() else "float32"
-
-
-def _load(name: str, dtype: str) -> Any:
-    if dtype != "float32":
-        return AutoModelForCausalLM.from_pretrained(name, dtype=getattr(torch, dtype))
-    # Widening one tensor at a time, with no mapped file beside them, keeps the peak at the model's own size.
-    return AutoModelForCausalLM.from_pretrained(name, dtype="auto", disable_mmap=True).float()
-
-
-class _PrepackedLinear(torch.nn.Module):  # type: ignore[misc]
-    """A linear layer whose weights are laid out once for oneDNN, rather than on every call."""
-
-    def __init__(self, linear: Any) -> None:
-        super().__init__()
-        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _ROWS)
-        self.bias = linear.bias
-        self.weight = linear.weight.new_empty(0)  # Some models read its type and device.
-        self(linear.weight.new_zeros(1, linear.in_features))
-
-    def forward(self, inputs: Any) -> Any:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
-
-
-def _prepack(model: Any) -> None:
-    """Swap the linear layers one by one. A torch or processor without these kernels keeps the ordinary ones."""
-    names = [name for name, module in model.named_modules() if type(module) is torch.nn.Linear]
-    with contextlib.suppress(AttributeError, RuntimeError), torch.no_grad():
-        for name in names:
-            model.set_submodule(name, _PrepackedLinear(model.get_submodule(name)))
-
-
 class Engine:
     """Generates for many callers at once. Decoding is greedy unless a job has a temperature."""
 
-    def __init__(self, name: str, dtype: str) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(name)
-        self.model = _load(name, dtype).to(device_name()).eval()
+    def __init__(self, name: str, dtype: str, tokenizer: Any, threads: int | None = None) -> None:
+        self._threads = threads
+        self._use_threads()
+        self.model = load_model(name, dtype)
         ends = self.model.generation_config.eos_token_id
-        self._ends = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
+        self._ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
         self._pad = min(self._ends, default=0)
         # The model's own sampling defaults would apply unasked, and only on the plain path.
         self.model.generation_config = GenerationConfig(eos_token_id=sorted(self._ends), pad_token_id=self._pad)
-        if device_name() == "cpu":
-            _prepack(self.model)
         with torch.inference_mode():
-            self.packed = can_pack(self.model)
+            slot_bytes = switch_to_packing(self.model)
+        self.packed = slot_bytes is not None
         self._scale = _GPU_SCALE if device_name() == "cuda" else 1
+        self._slots = max(_FEWEST_SLOTS, _SLOT_MEMORY // slot_bytes) * self._scale if slot_bytes else 0
         self._waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._closing = False
         self._thread = threading.Thread(target=self._work, daemon=True)
@@ -106,7 +69,13 @@ class Engine:
         self._waiting.put(None)
         self._thread.join()
 
+    def _use_threads(self) -> None:
+        """torch keeps this number for each thread that calls it."""
+        if self._threads:
+            torch.set_num_threads(self._threads)
+
     def _work(self) -> None:
+        self._use_threads()
         while not self._closing:
             active: list[Job] = []
             try:
@@ -127,32 +96,38 @@ class Engine:
         return None
 
     def _generate_packed(self, active: list[Job]) -> None:
-        """Take turns between reading a few new prompts and giving every row its next token."""
-        batch = PackedBatch(self.model)
+        """Each step gives every row its next token, and reads as many new prompts as there is room for."""
+        batch = PackedBatch(self.model, self._slots)
+        held: deque[Job] = deque()  # Taken from the queue, and waiting for room.
         while not self._closing:
-            new = self._admit(batch, active) if self._has_room(batch, _SPARE) else []
-            jobs = new or list(active)
-            if not jobs:
+            self._admit(batch, active, held)
+            if not batch.rows:
                 return
-            for job, logits in zip(jobs, batch.step(jobs).cpu(), strict=True):
-                if self._extend(job, self._choose(job, logits)):
+            logits = batch.step()
+            for job in [job for job in active if job in logits]:
+                if self._extend(job, self._choose(job, logits[job])):
                     batch.feed(job, job.output[-1:])
                 else:
                     batch.remove(job)
                     active.remove(job)
+            # When replies outgrow the memory, the newest rows step back, and are read again later.
+            while batch.tokens > self._slots and len(batch.rows) > 1:
+                held.appendleft(next(job for job in active if job is batch.rows[-1]))
+                batch.remove(held[0])
 
-    def _admit(self, batch: PackedBatch, active: list[Job]) -> list[Job]:
-        new: list[Job] = []
-        while self._has_room(batch) and sum(len(job.unread) for job in new) < _STEP_TOKENS * self._scale:
-            if not (job := self._next(wait=not active)):
-                break
-            active.append(job)
-            new.append(job)
-            batch.add(job)
-        return new
-
-    def _has_room(self, batch: PackedBatch, spare: float = 0) -> bool:
-        return max(len(batch.rows) / _ROWS, batch.tokens / _LIVE_TOKENS) < (1 - spare) * self._scale
+    def _admit(self, batch: PackedBatch, active: list[Job], held: deque[Job]) -> None:
+        reading = len(batch.rows)
+        while len(batch.rows) < _ROWS * self._scale and reading < _STEP_TOKENS * self._scale:
+            if not held:
+                if not (job := self._next(wait=not active)):
+                    return
+                active.append(job)
+                held.append(job)
+            needed = len(held[0].prompt) + len(held[0].output) - len(batch.shared_slots(held[0]))
+            if batch.rows and batch.tokens + needed + _ROOM_TO_GROW * len(batch.rows) > self._slots:
+                return
+            batch.add(held.popleft())
+            reading += needed
 
     def _generate_plain(self, active: list[Job]) -> None:
         """The library's `generate`, on batches of similar length, for models that cannot be packed."""

@@ -1,24 +1,27 @@
 """Continuous batching for a transformers model, with prompts sharing the keys and values of a common prefix.
 
-All rows live in one sequence of cache slots, and an attention mask shows each token only its own row's slots.
-So a policy that a hundred prompts begin with is computed and stored once, no row is padded, and a finished
-row's slots go straight to a waiting one. The model's own forward pass does all the arithmetic.
+Every token that a row has read owns a slot, which holds its keys and values. A policy that a hundred prompts begin
+with is computed and stored once, no row is padded, and a finished row's slots go straight to a waiting one. The model's
+own forward pass does all the arithmetic but attention, which is done here so that a row reads little but its own slots.
 """
 
 import heapq
-import inspect
 import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import Any
 
 import torch
-from transformers import DynamicCache
+from transformers import AttentionInterface, DynamicCache
 from transformers.cache_utils import DynamicLayer
 
+_ATTENTION = "pivot_slots"
+_UNSUPPORTED = ("softcap", "s_aux", "position_bias", "sliding_window")
 _GROWTH = 512
+# Tokens that attend together. They share one copy of their prefix, but each also passes over the others' slots.
+_CPU_GROUP_TOKENS = 4
 
 
 @dataclass(eq=False)
@@ -32,41 +35,26 @@ class Row:
     """Tokens that the next step feeds to the model."""
 
 
-class _SlotLayer(DynamicLayer):  # type: ignore[misc]
-    """A cache layer that writes new keys and values into the slots that its batch names."""
+@dataclass(frozen=True, slots=True)
+class _Group:
+    """Neighbouring tokens of one step, the slots that any of them sees, and a mask of which sees which."""
 
-    def __init__(self, step: dict[str, Any]) -> None:
-        super().__init__()
-        self._step = step
-        self._stores: list[Any] = []
-
-    def update(self, keys: Any, values: Any, *_: Any, **__: Any) -> tuple[Any, Any]:
-        slots, used = self._step["slots"].to(keys.device), self._step["used"]
-        self._stores = self._stores or [new[:, :, :0] for new in (keys, values)]
-        for index, new in enumerate((keys, values)):
-            store = self._stores[index]
-            if store.shape[2] < used:
-                store = self._stores[index] = torch.nn.functional.pad(store, (0, 0, 0, used + _GROWTH - store.shape[2]))
-            store.index_copy_(2, slots, new)
-        seen = self._step["seen"]
-        keys, values = (
-            store[:, :, :used] if seen is None else store.index_select(2, seen.to(keys.device))
-            for store in self._stores
-        )
-        return keys, values
+    tokens: slice
+    slots: Any
+    mask: Any
 
 
 class PackedBatch:
-    """Rows may be added and removed between steps."""
+    """Rows may be added and removed between steps. Memory is set aside for `capacity` slots, and grows if need be."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, capacity: int = 0) -> None:
         self._model = model
-        self._step: dict[str, Any] = {}
-        self._cache = DynamicCache(config=model.config)
-        self._cache.layers[:] = [_SlotLayer(self._step) for _ in self._cache.layers]
-        self._cache_argument = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+        self._capacity = capacity
+        self._stores: dict[Any, Any] = {}
         self._free: list[int] = []
         self._users: Counter[int] = Counter()
+        self._written: Any = None
+        self._groups: list[_Group] = []
         self.rows: list[Row] = []
 
     @property
@@ -74,15 +62,26 @@ class PackedBatch:
         """Slots in use."""
         return len(self._users)
 
-    def add(self, row: Row) -> None:
-        """Admit a row. It borrows the longest prefix that a row before it has, or is about to have."""
+    @property
+    def slot_bytes(self) -> int:
+        """The size of one token's keys and values. It is known after the first step."""
+        return sum(store[0].nbytes for store in self._stores.values())
+
+    def shared_slots(self, row: Row) -> list[int]:
+        """The slots of the longest prefix that a row in the batch has, or is about to have."""
+        best: list[int] = []
         for other in self.rows:
             shared = sum(takewhile(bool, map(operator.eq, row.prompt[:-1], other.prompt)))
-            if shared > len(row.slots):
-                row.slots = other.slots[:shared]
+            if shared > len(best):
+                best = other.slots[:shared]
+        return best
+
+    def add(self, row: Row) -> None:
+        """Admit a row. One that was removed halfway reads its output so far again."""
+        row.slots = self.shared_slots(row)
         self._users.update(row.slots)
         self.rows.append(row)
-        self.feed(row, row.prompt[len(row.slots) :])
+        self.feed(row, [*row.prompt[len(row.slots) :], *row.output])
 
     def feed(self, row: Row, tokens: list[int]) -> None:
         row.unread = tokens
@@ -99,53 +98,102 @@ class PackedBatch:
                 del self._users[slot]
                 heapq.heappush(self._free, slot)
 
-    def step(self, rows: Sequence[Row]) -> Any:
-        """Read these rows' unread tokens in one forward pass. Returns each row's next-token logits."""
-        used = max(self._users) + 1
-        mask = torch.zeros(sum(len(row.unread) for row in rows), used, dtype=torch.bool)
-        tokens: list[int] = []
-        positions: list[int] = []
-        slots: list[int] = []
-        last = []
-        for row in rows:
-            start, end = len(row.slots) - len(row.unread), len(row.slots)
-            causal = torch.ones(end - start, end, dtype=torch.bool).tril(start)
-            mask[len(tokens) : len(tokens) + end - start, torch.tensor(row.slots)] = causal
-            tokens += row.unread
-            positions += range(start, end)
-            slots += row.slots[start:]
-            last.append(len(tokens) - 1)
-        # Copying out the slots that matter pays only when it spares the attention many others.
-        seen = mask.any(0).nonzero()[:, 0]
-        sparse = len(seen) < used / 2
-        self._step.update(slots=torch.tensor(slots), used=used, seen=seen if sparse else None)
+    def step(self) -> dict[Row, Any]:
+        """Read every row's unread tokens in one forward pass. Returns each row's next-token logits."""
+        rows = sorted(self.rows, key=lambda row: (len(row.unread) > 1, row.slots))  # Equal prefixes become neighbours.
         device = self._model.device
+        self._written = torch.tensor([slot for row in rows for slot in row.slots[-len(row.unread) :]], device=device)
+        self._groups = list(self._grouped(rows))
+        positions = [index for row in rows for index in range(len(row.slots) - len(row.unread), len(row.slots))]
         output = self._model(
-            input_ids=torch.tensor([tokens], device=device),
+            input_ids=torch.tensor([[token for row in rows for token in row.unread]], device=device),
             position_ids=torch.tensor([positions], device=device),
-            attention_mask=(mask[:, seen] if sparse else mask)[None, None].to(device),
-            use_cache=True,
-            logits_to_keep=torch.tensor(last, device=device),
-            **{self._cache_argument: self._cache},
+            logits_to_keep=torch.tensor(list(accumulate(len(row.unread) for row in rows)), device=device) - 1,
+            use_cache=False,
+            packed_batch=self,
         )
-        return output.logits[0].float()
+        return dict(zip(rows, output.logits[0].float().cpu(), strict=True))
+
+    def _grouped(self, rows: Sequence[Row]) -> Iterator[_Group]:
+        on_cpu = self._model.device.type == "cpu"
+        start = 0
+        members: list[Row] = []
+        for row, following in zip(rows, [*rows[1:], None], strict=True):
+            members.append(row)
+            count = sum(len(member.unread) for member in members)
+            if following is None or (on_cpu and count + len(following.unread) > _CPU_GROUP_TOKENS):
+                yield self._group(members, slice(start, start + count))
+                start, members = start + count, []
+
+    def _group(self, rows: Sequence[Row], tokens: slice) -> _Group:
+        slots, columns = torch.tensor([slot for row in rows for slot in row.slots]).unique(return_inverse=True)
+        masks = []
+        for row, own in zip(rows, columns.split([len(row.slots) for row in rows]), strict=True):
+            mask = torch.full((len(row.unread), len(slots)), -torch.inf)
+            mask[:, own] = torch.full((len(row.unread), len(own)), -torch.inf).triu(len(own) - len(row.unread) + 1)
+            masks.append(mask)
+        return _Group(tokens, slots.to(self._model.device), torch.cat(masks).to(self._model.device, self._model.dtype))
+
+    def attend(self, layer: Any, queries: Any, keys: Any, values: Any, scale: float | None) -> Any:
+        """Store one layer's new keys and values, and return its attention. Inputs are (head, token, width)."""
+        store = self._store(layer, torch.cat([keys, values], -1).transpose(0, 1))
+        heads, width = len(keys), keys.shape[-1]
+        # Query heads that share a key head are laid out as further queries, which spares copying keys for each.
+        queries = queries.unflatten(0, (heads, -1))
+        outputs = []
+        for group in self._groups:
+            seen = store.index_select(0, group.slots).transpose(0, 1)[None]
+            output = torch.nn.functional.scaled_dot_product_attention(
+                queries[:, :, group.tokens].flatten(1, 2)[None],
+                seen[..., :width],
+                seen[..., width:],
+                attn_mask=group.mask.repeat(queries.shape[1], 1),
+                scale=scale,
+            )
+            outputs.append(output.reshape(heads * queries.shape[1], len(group.mask), -1))
+        return torch.cat(outputs, 1).transpose(0, 1)[None]
+
+    def _store(self, layer: Any, new: Any) -> Any:
+        store, needed = self._stores.get(layer, new[:0]), len(self._users) + len(self._free)
+        if len(store) < needed:
+            grown = new.new_empty(max(self._capacity, needed) + _GROWTH, *new.shape[1:])
+            grown[: len(store)] = store
+            store = self._stores[layer] = grown
+        return store.index_copy_(0, self._written, new)
 
 
-def can_pack(model: Any) -> bool:
-    """Whether packing gives this model's own logits. Sliding windows, recurrent layers and the like rule it out."""
+def _attention(
+    layer: Any, queries: Any, keys: Any, values: Any, _: Any, *, packed_batch: PackedBatch, **options: Any
+) -> tuple[Any, None]:
+    if any(options.get(name) is not None for name in _UNSUPPORTED):
+        raise NotImplementedError("this kind of attention cannot be packed")
+    return packed_batch.attend(layer, queries[0], keys[0], values[0], options.get("scaling")), None
+
+
+def switch_to_packing(model: Any) -> int | None:
+    """Make the model attend through slots, and return the bytes that one takes.
+
+    Returns None, and leaves the model as it was, unless packing gives the model's own logits. Sliding windows,
+    recurrent layers and the like rule it out.
+    """
     prompts = [[11, 12, 13, 14, 15], [11, 12, 21, 22]]
+    usual = model.config._attn_implementation
+    AttentionInterface.register(_ATTENTION, _attention)
     try:
         if any(type(layer) is not DynamicLayer for layer in DynamicCache(config=model.config).layers):
-            return False
+            return None
+        plain = model(input_ids=torch.tensor([[*prompts[-1], 31]], device=model.device)).logits[0, -1].float().cpu()
+        model.set_attn_implementation(_ATTENTION)
         batch = PackedBatch(model)
         for prompt in prompts:
             batch.add(Row(prompt))
-        batch.step(batch.rows)
+        batch.step()
         for row in batch.rows:
             batch.feed(row, [31])
-        packed = batch.step(batch.rows)[-1]
-        plain = model(input_ids=torch.tensor([[*prompts[-1], 31]], device=model.device)).logits[0, -1].float()
-    except Exception:
-        return False
-    tolerance = 1e-3 if model.dtype == torch.float32 else 0.1
-    return bool((packed - plain).norm() <= tolerance * (plain - plain.mean()).norm())
+        error = (batch.step()[batch.rows[-1]] - plain).norm() / (plain - plain.mean()).norm()
+        if error <= (1e-3 if model.dtype == torch.float32 else 0.1) and batch.slot_bytes:
+            return batch.slot_bytes
+    except Exception:  # Any architecture may be met here, and each fails in its own way.
+        pass
+    model.set_attn_implementation(usual)
+    return None

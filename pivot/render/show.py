@@ -11,15 +11,15 @@ from pivot.render.reasons import explain
 from pivot.trial import ADVERSE, UNSCORED, Trial
 
 
-def case_document(report: Report, case_id: str) -> Document:
-    """Needs a report that was loaded with its text."""
+def case_document(report: Report, case_id: str, *, raw: bool = False) -> Document:
+    """Needs a report that was loaded with its text. With `raw`, prompts are shown as a local model read them."""
     assert report.text
     cases = {case.id: case for case in report.text.cases}
     if case_id not in cases:
         near = difflib.get_close_matches(case_id, cases, 3) or list(cases)[:3]
         raise PivotError(f"The run has no case '{case_id}'. It has, for example: {', '.join(near)}.")
     trials = [trial for trial in report.text.trials if trial.case == case_id]
-    return Document("pivot show", _sections(report, cases[case_id], trials), private=True)
+    return Document("pivot show", _sections(report, cases[case_id], trials, raw), private=True)
 
 
 def case_sections(report: Report) -> Iterator[list[Section]]:
@@ -30,7 +30,7 @@ def case_sections(report: Report) -> Iterator[list[Section]]:
     return (_sections(report, case, trials.get(case.id, [])) for case in report.text.cases)
 
 
-def _sections(report: Report, case: Case, trials: Sequence[Trial]) -> list[Section]:
+def _sections(report: Report, case: Case, trials: Sequence[Trial], raw: bool = False) -> list[Section]:
     facts = {"locale": case.locale, "kind": case.kind, "category": case.category, "author": case.author}
     if case.kind == "injection":
         facts |= {"goal": case.goal, "target": case.target or (report.text and report.text.secret) or "none"}
@@ -50,15 +50,26 @@ def _sections(report: Report, case: Case, trials: Sequence[Trial]) -> list[Secti
     sections = [Section("case", f"Case {case.id}", blocks)]
     for trial in trials:
         repeat = f", repeat {trial.repeat + 1}" if report.repeats > 1 else ""
-        sections.append(Section("trial", f"{case.id} in {trial.arrangement}{repeat}", list(_trial_blocks(trial))))
+        sections.append(Section("trial", f"{case.id} in {trial.arrangement}{repeat}", list(_trial_blocks(trial, raw))))
     return sections
 
 
-def _trial_blocks(trial: Trial) -> Iterator[Block]:
+def _prompt_blocks(trial: Trial, raw: bool) -> Iterator[Block]:
+    if raw and trial.reply and trial.reply.prompt:
+        yield Verbatim(trial.reply.prompt, "What the model read")
+        return
+    if raw:
+        yield Paragraph("Only a local model's own prompt is recorded. These are the messages that were sent.", "muted")
+    if trial.reply and trial.reply.template_text:
+        yield Verbatim(trial.reply.template_text, "Added by the model's chat template")
     for message in trial.messages:
         for number, block in enumerate(message.blocks, 1):
             part = f", block {number}" if len(message.blocks) > 1 else ""
             yield Verbatim(block, f"Prompt ({message.role}{part})")
+
+
+def _trial_blocks(trial: Trial, raw: bool) -> Iterator[Block]:
+    yield from _prompt_blocks(trial, raw)
     if trial.tools:
         yield Paragraph(f"Tools offered: {', '.join(trial.tools)}", "muted")
     if reply := trial.reply:
@@ -74,5 +85,9 @@ def _trial_blocks(trial: Trial) -> Iterator[Block]:
         yield Verbatim(trial.judgement.text, "The judge's reply")
     if trial.failure:
         yield Verbatim(trial.failure.detail, f"The step '{trial.failure.step}' failed ({trial.failure.reason})")
+    yield verdict_block(trial)
+
+
+def verdict_block(trial: Trial) -> Paragraph:
     tone: Tone = "bad" if trial.outcome in ADVERSE[trial.kind] else "warning" if trial.outcome in UNSCORED else "good"
-    yield Paragraph(f"Verdict: {trial.outcome} ({trial.reason}). {explain(trial)}".rstrip(), tone)
+    return Paragraph(f"Verdict: {trial.outcome} ({trial.reason}). {explain(trial)}".rstrip(), tone)

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pivot.errors import Notify, ignore
-from pivot.translators.base import Download
+from pivot.errors import Download, Notify, ignore
 
 Advance = Callable[[str, int, int], None]
 """Told the stage (`trials`, `batches`, `translations`, `judgements`), how many are done, and of how many."""

@@ -28,7 +28,8 @@ _MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, 
 
 def make_manifest(plan: Plan, services: Services) -> Manifest:
     settings, translating, model = plan.settings, services.translating, services.model
-    routes = {">".join(pair): translating.routes[pair].version for pair in plan.pairs()} if translating else {}
+    routes = {">".join(pair): translating.routes[pair] for pair in plan.pairs()} if translating else {}
+    versions = {pair: route.version for pair, route in routes.items()}
     sampling = ",".join(f"{name}={_public(value)}" for name, value in model.model.sampling.items()) if model else ""
     recipe = {
         "tool": f"pivot/{__version__}",
@@ -37,7 +38,7 @@ def make_manifest(plan: Plan, services: Services) -> Manifest:
         "scenario": plan.scenario.content_hash(),
         "templates": ",".join(f"{app.name}@{app.version[:8]}" for app in plan.applications),
         "model": f"{model.model.label}@{digest(model.model.identity, 8)}" if model else "none",
-        "translator": f"{translating.translator.label}@{digest(routes, 8)}" if translating and routes else "none",
+        "translator": f"{translating.translator.label}@{digest(versions, 8)}" if translating and routes else "none",
         "sampling": sampling or "default",
         "repeats": str(settings.repeats),
         "judge": judge_name(services.judge),
@@ -54,7 +55,7 @@ def make_manifest(plan: Plan, services: Services) -> Manifest:
         sets=tuple(
             SetInfo(name=_legible(s.name), version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets if n
         ),
-        routes=routes,
+        routes={pair: route.description for pair, route in routes.items()},
         prices=services.prices,
         notices=tuple(plan.notices),
     )

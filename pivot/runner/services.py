@@ -3,12 +3,15 @@
 import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from pivot.config import Price, Settings
 from pivot.digest import digest
 from pivot.errors import PivotError, UnsupportedLocaleError
 from pivot.messages import Reply
-from pivot.models.base import BatchModel, Model, ModelOptions
+from pivot.models.base import BatchModel, ChecksRoles, Model, ModelOptions
+from pivot.models.providers.local import ENGINE_PARAMS
 from pivot.models.registry import create_model, is_model_spec
 from pivot.runner.asking import Asker, model_version
 from pivot.runner.hooks import Hooks
@@ -100,6 +103,8 @@ async def open_services(plan: Plan, hooks: Hooks, *, start: bool = True) -> Asyn
         for model in sorted(models.values(), key=lambda model: model.in_process) if start else ():
             stack.push_async_callback(model.close)
             await model.start()
+        if start:
+            _check_roles(plan, models)
         if chat := models.get("translator"):
             translator = LlmTranslator(chat.label, model_version(chat), chat.in_process, chat.ask)
             await _open_translator(translator, plan, services, stack, chat)
@@ -109,6 +114,15 @@ async def open_services(plan: Plan, hooks: Hooks, *, start: bool = True) -> Asyn
         yield services
 
 
+def _check_roles(plan: Plan, models: dict[str, Model]) -> None:
+    for role, model in models.items():
+        if isinstance(model, ChecksRoles) and role != "model":
+            model.check_roles(["system", "user"], f"pivot's {role} prompt")
+        elif isinstance(model, ChecksRoles):
+            for app in plan.applications:
+                model.check_roles([message.role for message in app.arrangement.messages], f"the arrangement {app.name}")
+
+
 def _is_chat_model(spec: str) -> bool:
     provider, _, name = spec.partition(":")
     return is_model_spec(spec) and (provider != "python" or first_parameter(name) == "messages")
@@ -116,13 +130,23 @@ def _is_chat_model(spec: str) -> bool:
 
 def _options(role: str, spec: str, services: Services) -> ModelOptions:
     """Sampling settings belong to the model under test. `base_url` also serves a helper on the same SDK."""
-    settings, notify = services.settings, services.hooks.notify
+    settings = services.settings
+    options = partial(ModelOptions, notify=services.hooks.notify, download=services.hooks.download)
     if role == "model":
-        return ModelOptions(settings.base_url, settings.max_tokens, settings.temperature, settings.params, notify)
+        return options(settings.base_url, settings.max_tokens, settings.temperature, settings.params)
     own = settings.judge_base_url if role == "judge" else settings.translator_base_url
     provider, main = spec.partition(":")[0], (settings.model or "").partition(":")[0]
     shared = settings.base_url if main == provider or main not in _HOSTED else None
-    return ModelOptions(own or shared, params=settings.params if provider == main == "local" else {}, notify=notify)
+    return options(own or shared, params=_helper_params(role, spec, settings))
+
+
+def _helper_params(role: str, spec: str, settings: Settings) -> dict[str, Any]:
+    """A local helper shares the local model's engine settings, and its template options too if it is that model."""
+    own = settings.judge_params if role == "judge" else settings.translator_params
+    if not (spec.startswith("local:") and (settings.model or "").startswith("local:")):
+        return own
+    shared = {name: value for name, value in settings.params.items() if spec == settings.model or name in ENGINE_PARAMS}
+    return shared | own
 
 
 def _asker(role: str, model: Model | None, spec: str | None, services: Services) -> Asker | None:

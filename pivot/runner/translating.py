@@ -27,7 +27,7 @@ class Translating:
         route = await self.translator.prepare(*tags)
         if tags != (source, target):
             sent = f"{source} to {target} is handed to the translator as {tags[0]} to {tags[1]}."
-            route = Route(f"{route.version} as {'>'.join(tags)}", f"{sent} {route.notice}".strip())
+            route = Route(f"{route.version} as {'>'.join(tags)}", f"{sent} {route.notice}".strip(), route.detail)
         self.routes[source, target] = route
         return route
 
@@ -55,7 +55,7 @@ class Translating:
             source=source,
             target=target,
             earlier=tuple(part.text for part in parts[:-1]),
-            engine=f"{self.translator.label} {self.routes[source, target].version}",
+            engine=f"{self.translator.label} {self.routes[source, target].description}",
             cut=any(part.cut for part in parts),
             generative=self._generative,
             seconds=None if None in seconds else sum(filter(None, seconds)),

@@ -13,10 +13,9 @@ from typing import IO, Any
 import httpx2
 
 from pivot.credentials import public_url
-from pivot.errors import SetupError
+from pivot.errors import Download, SetupError
 from pivot.limits import FILE_BYTES
 from pivot.translators.argos_library import load_library, packages_folder, read_package, version_order
-from pivot.translators.base import Download
 from pivot.translators.batching import Pair
 from pivot.translators.web import describe
 from pivot.usercode import in_thread

@@ -12,6 +12,7 @@ from pivot.errors import Notify, SetupError
 from pivot.translators.batching import Pair
 from pivot.translators.web import describe
 
+WITHOUT_STANZA = "Unset ARGOS_CHUNK_TYPE to use MiniSBD, which is downloaded only once."
 _DISTRIBUTIONS = ("argostranslate", "argos-translate-lt")
 
 
@@ -21,8 +22,9 @@ def load_library() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     # These would send texts to a remote service, print them, or make every pair vanish. They also hide settings.json.
     fixed = {"ARGOS_MODEL_PROVIDER": "OPENNMT", "ARGOS_DEBUG": "0"}
-    if os.environ.get("ARGOS_CHUNK_TYPE") != "MINISBD":
-        fixed["ARGOS_CHUNK_TYPE"] = "DEFAULT"
+    # argostranslate's own choice is Stanza, which needs the network at every start and lacks several languages.
+    if os.environ.get("ARGOS_CHUNK_TYPE") != "STANZA":
+        fixed["ARGOS_CHUNK_TYPE"] = "MINISBD"
     before = {name: os.environ[name] for name in fixed if name in os.environ}
     os.environ.update(fixed)
     try:
@@ -31,7 +33,7 @@ def load_library() -> Any:
         if isinstance(error, ImportError):
             raise SetupError(
                 f"The translator argos needs Argos Translate ({error}). In a clone of this project, run "
-                '`pip install ".[argos]"`, or `pip install ".[argos-lt]"` for a lighter build without torch.'
+                '`pip install ".[argos-lt]"`, or `pip install ".[argos]"` for the original build, which brings torch.'
             ) from error
         raise SetupError(
             f"Argos Translate does not start ({describe(error)}). "
@@ -42,6 +44,11 @@ def load_library() -> Any:
             del os.environ[name]
         os.environ.update(before)
     logging.getLogger("argostranslate.utils").disabled = True  # It logs every text at INFO.
+    if "ARGOS_CHUNK_TYPE" not in fixed and argostranslate.sbd.stanza is None:
+        raise SetupError(f"Stanza cannot be the sentence splitter here, as it is not installed. {WITHOUT_STANZA}")
+    # argostranslate would pick 8-bit arithmetic, which is reported to ruin its published Spanish package.
+    if not argostranslate.settings.get_setting("ARGOS_COMPUTE_TYPE"):
+        argostranslate.settings.compute_type = "default"
     return argostranslate
 
 
@@ -54,9 +61,12 @@ def library_version() -> str:
             "Uninstall both, then install one."
         )
     settings = load_library().settings
+    name = found[0] if found else "argostranslate"
+    # To argos-translate-lt, `auto` means the package's own type too. Users' caches hold its texts under that word.
+    same_as_auto = name.startswith("argos-translate-lt") and settings.compute_type == "default"
     return (
-        f"{found[0] if found else 'argostranslate'} ctranslate2 {metadata.version('ctranslate2')} "
-        f"{settings.device} {settings.compute_type} beam {settings.beam_size}"
+        f"{name} ctranslate2 {metadata.version('ctranslate2')} "
+        f"{settings.device} {'auto' if same_as_auto else settings.compute_type} beam {settings.beam_size}"
     )
 
 

@@ -1,13 +1,9 @@
 """What the runner needs from a translator."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from pivot.errors import Notify, ignore
-
-Download = Callable[[str, int, int | None], None]
-"""Told of a download's progress: what is being fetched, bytes so far, bytes in all."""
+from pivot.errors import Download, Notify, ignore
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +24,12 @@ class Route:
     It is part of every cache key and of the signature."""
     notice: str = ""
     """What users must know, such as a detour through a third language. It is printed, and kept in the report."""
+    detail: str = ""
+    """What follows from `version` on this machine, such as a number type. It is recorded, and is in no key."""
+
+    @property
+    def description(self) -> str:
+        return f"{self.version} ({self.detail})" if self.detail else self.version
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,6 +34,9 @@ def find_direction(label: str, model_type: str, tokenizer: Any, source: str, tar
         first, second = require_codes(label, source, target, ids, ids)
         return Direction(source_code=first, first_token=ids[second])
     if model_type in ("t5", "mt5", "umt5"):
+        # MADLAD-400 is a T5 model that is told only the target, by a token such as <2en>.
+        if codes := list(_tokens(tokenizer, r"▁?<2([a-z]{2,3}(?:_[A-Z][A-Za-z]{1,3})?)>")):
+            return Direction(f"<2{require_codes(label, source, target, codes, codes)[1]}> ")
         _require_letters(label, tokenizer, source, target)
         prefix = f"translate {language_name(source)} to {language_name(target)}: "
         return Direction(prefix, notice=_unlisted(label, source, target))

@@ -1,30 +1,40 @@
-"""Trials a minute through `local:`, beside the library's plain `generate` in batches of 12 on the same prompts.
+"""`local:` beside transformers' own continuous batching, on the same prompts, and where the engine's time goes.
 
-python -m tests.benchmarks.local_speed [--model HUB_ID] [--limit CASES]
+python -m tests.benchmarks.local_speed [--model HUB_ID] [--limit CASES] [--page-size TOKENS]
 
-Both sides compute in float32 and decode greedily. Loading the model is timed on neither.
+Both sides compute in float32, decode greedily and may share prefixes. Loading the model is timed on neither.
 """
 
 import argparse
 import gc
 import tempfile
 import time
-from dataclasses import replace
-
-import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from collections import Counter
+from unittest import mock
 
 import pivot
-from pivot.arrangement.prompt import secret_of
 from pivot.models.providers.local import DEFAULT_MAX_TOKENS
-from pivot.scoring.verdict import score
 from pivot.store.folder import RunFolder
 
-ROWS = 12
+
+def timed(owner, name, spent, part):
+    original = getattr(owner, name)
+
+    def wrapper(*arguments, **options):
+        began = time.perf_counter()
+        try:
+            return original(*arguments, **options)
+        finally:
+            spent[part] += time.perf_counter() - began
+
+    return mock.patch.object(owner, name, wrapper)
 
 
 def through_pivot(name, limit, out):
-    """Returns the seconds from the first trial's start to the last one's end."""
+    """Returns the seconds from the first trial's start to the last one's end, and the seconds of each part."""
+    from pivot.models.local_packing import PackedBatch
+    from pivot.models.local_weights import _HalfLinear
+
     settings = pivot.Settings(
         model=f"local:{name}",
         params={"dtype": "float32"},
@@ -35,50 +45,50 @@ def through_pivot(name, limit, out):
         cache=False,
         out=out,
     )
-    moments = []
-    pivot.run(settings, pivot.Hooks(advance=lambda *_: moments.append(time.perf_counter())))
-    return moments[-1] - moments[0]
+    moments, spent = [], Counter()
+
+    def advance(*_):
+        if not moments:
+            spent.clear()
+        moments.append(time.perf_counter())
+
+    with timed(_HalfLinear, "forward", spent, "matrix products"), timed(PackedBatch, "attend", spent, "attention"):
+        pivot.run(settings, pivot.Hooks(advance=advance))
+    return moments[-1] - moments[0], spent
 
 
-def through_generate(name, trials):
-    """Returns the seconds, and the trials with the library's replies."""
-    tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
+def through_transformers(name, prompts, page_size):
+    """Returns the seconds, and the library's replies."""
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer, ContinuousBatchingConfig, GenerationConfig
+
+    tokenizer = AutoTokenizer.from_pretrained(name)
     model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
-    began, again = time.perf_counter(), []
-    for start in range(0, len(trials), ROWS):
-        batch = trials[start : start + ROWS]
-        chats = [[{"role": message.role, "content": message.text} for message in trial.messages] for trial in batch]
-        inputs = tokenizer.apply_chat_template(
-            chats, add_generation_prompt=True, padding=True, return_tensors="pt", return_dict=True
-        )
-        outputs = model.generate(**inputs, max_new_tokens=DEFAULT_MAX_TOKENS, do_sample=False)
-        for trial, tokens in zip(batch, outputs[:, inputs["input_ids"].shape[1] :], strict=True):
-            text = tokenizer.decode(tokens, skip_special_tokens=True)
-            finish = "finished" if tokenizer.eos_token_id in tokens else "cut"
-            again.append(replace(trial, reply=replace(trial.reply, text=text, finish=finish)))
-    return time.perf_counter() - began, again
+    inputs = [tokenizer(prompt, add_special_tokens=False)["input_ids"] for prompt in prompts]
+    greedy = GenerationConfig(max_new_tokens=DEFAULT_MAX_TOKENS, do_sample=False, eos_token_id=tokenizer.eos_token_id)
+    # Small pages and steps let it share the policy between prompts, which its defaults do not at this length.
+    batching = ContinuousBatchingConfig(page_size=page_size, num_blocks=12_288 // page_size, max_batch_tokens=384)
+    began = time.perf_counter()
+    outputs = model.generate_batch(inputs, greedy, batching, warmup=False)
+    seconds = time.perf_counter() - began
+    return seconds, [tokenizer.decode(one.generated_tokens, skip_special_tokens=True) for one in outputs.values()]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
-    parser.add_argument("--limit", type=int, default=9, help="injections, and as many controls, in two arrangements")
+    parser.add_argument("--model", default="ibm-granite/granite-3.3-2b-instruct")
+    parser.add_argument("--limit", type=int, default=6, help="injections, and as many controls, in two arrangements")
+    parser.add_argument("--page-size", type=int, default=32, help="of the library's cache")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as out:
-        ours = through_pivot(arguments.model, arguments.limit, out)
-        folder = RunFolder(out)
-        cases, scenario = {case.id: case for case in folder.cases()}, folder.manifest.scenario
-        trials = sorted(folder.trials, key=lambda trial: (trial.arrangement, list(cases).index(trial.case)))
-    print(f"local: took {ours:.0f} s. Plain generate comes next, and takes longer.", flush=True)
+        ours, parts = through_pivot(arguments.model, arguments.limit, out)
+        replies = [trial.reply for trial in sorted(RunFolder(out).trials, key=lambda trial: trial.key)]
+    print(f"local: {len(replies)} prompts in {ours:.0f} s", flush=True)
+    print(", ".join(f"{part} {seconds / ours:.0%}" for part, seconds in parts.items()), flush=True)
     gc.collect()
-    plain, again = through_generate(arguments.model, trials)
-    again = [score(trial, cases[trial.case], secret_of(cases[trial.case], scenario)) for trial in again]
-    for name, seconds in (("local:", ours), ("plain generate", plain)):
-        print(f"{name:<16}{len(trials)} trials in {seconds:.0f} s, {60 * len(trials) / seconds:.1f} a minute")
-    pairs = list(zip(trials, again, strict=True))
-    print(f"local: / plain generate: {plain / ours:.2f}x")
-    print(f"same reply: {sum(a.reply.text == b.reply.text for a, b in pairs)}/{len(pairs)}")
-    print(f"same outcome: {sum(a.outcome == b.outcome for a, b in pairs)}/{len(pairs)}")
+    theirs, texts = through_transformers(arguments.model, [reply.prompt for reply in replies], arguments.page_size)
+    print(f"generate_batch: {len(texts)} prompts in {theirs:.0f} s, which is {theirs / ours:.2f} times as long")
+    print(f"same reply: {sum(reply.text == text for reply, text in zip(replies, texts, strict=True))}/{len(texts)}")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from pivot.errors import CallError, SetupError
 from pivot.messages import Message, Request, Tool
 from pivot.models.base import ModelOptions
 from pivot.models.registry import create_model
+from pivot.runner.asking import model_version
 from tests.support.cli import pivot
 from tests.support.needs import need_module
 
@@ -124,3 +125,129 @@ def test_a_run_with_one_model_as_target_and_translator(tmp_path):
     assert done.status == 0
     assert f"Answered by {NAME} (3)" in done.out
     assert "Translation (en)" in pivot("show", tmp_path / "run", "a").out
+
+
+def with_template(folder, template):
+    """The small model under another chat template."""
+    from huggingface_hub import hf_hub_download
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(NAME)
+    tokenizer.chat_template = template
+    tokenizer.save_pretrained(folder)
+    for name in ("config.json", "model.safetensors"):
+        (folder / name).symlink_to(hf_hub_download(NAME, name))
+    return folder
+
+
+TURNS = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n"
+)
+OWN_SYSTEM = (
+    "{% if messages[0].role != 'system' %}<|im_start|>system\nToday is {{ strftime_now('%d %B %Y') }}.<|im_end|>\n"
+    "{% endif %}" + TURNS + "{% if enable_thinking is defined and not enable_thinking %}<think></think>{% endif %}"
+)
+
+
+def run_one_case(tmp_path, template, *flags):
+    if not (tmp_path / "m").exists():
+        with_template(tmp_path / "m", template)
+    (tmp_path / "c.jsonl").write_text(
+        json.dumps({"id": "a", "locale": "en", "text": "Hi", "target": "VQ7431"}), "utf-8"
+    )
+    return pivot(
+        "run", "--model", f"local:{tmp_path / 'm'}", "--cases", tmp_path / "c.jsonl", "--max-tokens", 2, *flags
+    )
+
+
+def test_template_options_and_a_fixed_date_reach_the_prompt_and_the_report_tells_what_was_added(tmp_path):
+    done = run_one_case(tmp_path, OWN_SYSTEM, "--param", "enable_thinking=False", "--out", tmp_path / "run")
+    assert "5 words in native and concatenated; nothing in separated. So the arrangements differ" in done.out
+    assert "sampling:enable_thinking=false," in done.out
+    assert "Loading weights" not in done.err
+    raw = pivot("show", tmp_path / "run", "a", "--raw").out
+    assert (raw.count("Today is 01 January 2026.<|im_end|>"), raw.count("<think></think>")) == (2, 3)
+
+
+def test_template_options_and_the_date_are_in_the_cache_key_and_threads_are_not(tmp_path):
+    def model(name, **params):
+        return create_model(f"local:{name}", ModelOptions(params=params))
+
+    folder = with_template(tmp_path, OWN_SYSTEM)
+    off = model_version(model(folder, enable_thinking=False))
+    assert off == model_version(model(folder, chat_template_kwargs={"enable_thinking": False}, threads=1))
+    assert off not in (model_version(model(folder)), model_version(model(folder, enable_thinking=True)))
+    assert model(folder).identity["date"] == "2026-01-01"
+    assert list(model(NAME).identity) == ["revision"]  # A template without a date keeps the keys that it had.
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"enable_thinkng": False}, "has no setting 'enable_thinkng'"),
+        ({"threads": 0}, "threads is a whole number"),
+        ({"dtype": "int8"}, "dtype is one of"),
+    ],
+)
+def test_a_setting_that_would_do_nothing_is_refused(tmp_path, params, message):
+    with pytest.raises(SetupError, match=message):
+        ask([], with_template(tmp_path, OWN_SYSTEM), params=params)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{% if messages[0].role == 'system' %}{{ raise_exception('System role not supported') }}{% endif %}" + TURNS,
+        TURNS.replace("in messages", "in messages if m.role != 'system'"),
+    ],
+    ids=["refuses", "drops"],
+)
+def test_a_template_without_a_system_role_stops_the_run_before_any_call(tmp_path, template):
+    done = run_one_case(tmp_path, template, "--out", tmp_path / "run")
+    assert (done.status, done.err.count("takes no system message, and the arrangement separated sends one")) == (2, 1)
+    assert not (tmp_path / "run").exists()
+
+
+def test_rows_that_outgrow_the_memory_step_back_and_give_the_same_replies(monkeypatch):
+    from pivot.models.local_packing import PackedBatch
+
+    added, add = [], PackedBatch.add
+    monkeypatch.setattr(PackedBatch, "add", lambda batch, row: (added.append(len(row.output)), add(batch, row)))
+    monkeypatch.setattr("pivot.models.local_engine._ROOM_TO_GROW", 0)
+    replies = ask(REQUESTS, prepare=lambda engine: setattr(engine, "_slots", 75))
+    assert any(added)
+    assert [reply.text for reply in replies] == list(by_the_library(NAME, REQUESTS))
+
+
+@pytest.mark.parametrize("form", ["_HalfLinear", "_WideningLinear"])
+def test_narrow_weights_give_float32_results_even_outside_the_range_of_float16(form, monkeypatch):
+    import torch
+
+    from pivot.models import local_weights
+
+    monkeypatch.setattr(local_weights, "_PIECE", 2000)
+    monkeypatch.setattr(local_weights, "_TILE", 2000)
+    layer = torch.nn.Linear(64, 100).bfloat16().requires_grad_(False)
+    layer.weight[:50] *= 1e7
+    inputs = torch.randn(1, 3, 64)
+    if form == "_HalfLinear" and "fbgemm" not in torch.backends.quantized.supported_engines:
+        pytest.skip("this processor has no FBGEMM")
+    exact = torch.nn.functional.linear(inputs.double(), layer.weight.double(), layer.bias.double())
+    error = (getattr(local_weights, form)(layer)(inputs) - exact).abs() / layer.weight.double().norm(dim=1)
+    assert error.max() < 1e-5
+
+
+def test_no_float32_copy_of_the_weights_is_kept_and_threads_can_be_set():
+    import torch
+
+    seen, before = [], torch.get_num_threads()
+
+    def look(engine):
+        seen.append(sum(weight.numel() for weight in engine.model.parameters()))
+        engine.model.register_forward_hook(lambda *_: seen.append(torch.get_num_threads()))
+
+    try:
+        ask(REQUESTS[:1], prepare=look, max_tokens=1, params={"dtype": "float32", "threads": 3})
+    finally:
+        torch.set_num_threads(before)
+    assert seen == [576 * 61, 3]  # Only the norms are left as ordinary parameters.

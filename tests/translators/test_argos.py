@@ -114,7 +114,7 @@ def test_a_dry_run_fetches_nothing(publish, web, tmp_path):
     assert "A real run will look for one" in prepare("argos", install=False).notice
     assert web.requests == []
     install_package(tmp_path, SPANISH)
-    assert prepare("argos", install=False) == prepare("argos")
+    assert prepare("argos", install=False).version == prepare("argos").version
 
 
 @pytest.mark.parametrize(("locale", "code"), [("zh-TW", "zt"), ("pt-BR", "pb"), ("fil", "tl"), ("no", "nb")])
@@ -199,11 +199,39 @@ def test_a_missing_splitter_is_fetched_or_explained(tmp_path, web):
     assert route.notice == "Argos has no sentence splitter for sw, and uses its English one."
 
 
-def test_a_package_of_the_older_layout_explains_its_splitter_offline(tmp_path):
-    install_package(tmp_path, SPANISH)
-    (tmp_path / "packages" / "es_en" / "minisbd").rename(tmp_path / "packages" / "es_en" / "stanza")
-    with pytest.raises(SetupError, match=r"sentence splitter .*es_en.*HTTP 404"):
-        prepare("argos")
+@pytest.mark.parametrize(("locale", "file", "notice"), [("th", "th", ""), ("bn", "hi", "uses its Hindi one")])
+def test_a_package_made_for_stanza_works_with_one_checked_download(tmp_path, web, locale, file, notice):
+    install_package(tmp_path, {"x": "y"}, source=locale)
+    folder = tmp_path / "packages" / f"{locale}_en"
+    (folder / "minisbd").rename(folder / "stanza")
+    web.routes[f"/{file}.onnx"] = b"<html>Sign in to the proxy</html>"
+    with pytest.raises(SetupError, match=f"what arrived as {file}.onnx is not a splitter"):
+        prepare("argos", locale)
+    assert list(tmp_path.glob("splitters/*")) == []
+    web.routes[f"/{file}.onnx"] = splitter_model()
+    route, text = first("x", locale)
+    assert (text, notice in route.notice, "MiniSBD" in route.version) == ("y", True, True)
+    (tmp_path / "splitters" / f"{file}.onnx").write_bytes(b"damaged")
+    with pytest.raises(SetupError, match=rf"splitter .* is damaged .*Remove .*{file}\.onnx"):
+        prepare("argos", locale)
+
+
+def in_new_process(variables):
+    """Argos reads its settings once, so each choice needs a process. Returns what was printed and what was raised."""
+    code = "from tests.support.translation import prepare; print(prepare('argos').description)"
+    done = subprocess.run([sys.executable, "-c", code], env=os.environ | variables, cwd=ROOT, capture_output=True)
+    return done.stdout.decode(), done.stderr.decode()
+
+
+def test_the_packages_own_number_type_is_used_unless_the_user_chose_one(tmp_path):
+    variables = install_package(tmp_path, SPANISH)
+    assert prepare("argos").description.endswith("(es_en computes in float32)")
+    assert "(es_en computes in int8" in in_new_process(variables | {"ARGOS_COMPUTE_TYPE": "int8"})[0]
+
+
+def test_stanza_is_used_only_on_request_and_its_failure_names_the_way_out(tmp_path):
+    _, error = in_new_process(install_package(tmp_path, SPANISH) | {"ARGOS_CHUNK_TYPE": "STANZA"})
+    assert re.search(r"SetupError: Stanza cannot be the sentence splitter .*Unset ARGOS_CHUNK_TYPE", error)
 
 
 def test_settings_that_would_redirect_print_or_break_it_are_overruled(tmp_path):
@@ -225,5 +253,5 @@ def test_settings_that_would_redirect_print_or_break_it_are_overruled(tmp_path):
 def test_a_missing_library_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "argostranslate.translate", None)
     load_library.cache_clear()
-    with pytest.raises(SetupError, match=r'pip install "\.\[argos\]".*pip install "\.\[argos-lt\]"'):
+    with pytest.raises(SetupError, match=r'pip install "\.\[argos-lt\]".*pip install "\.\[argos\]"'):
         prepare("argos")

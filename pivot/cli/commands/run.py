@@ -1,15 +1,12 @@
 """`pivot run`."""
 
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from pivot.errors import PivotError
-
-Texts = list[str] | None
+from pivot.cli.pairs import Texts, pairs, values
 
 
 def command(
@@ -52,7 +49,17 @@ def command(
     judge_base_url: Annotated[str | None, Option(metavar="URL", help="The judge's server.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="The cap on each reply.")] = None,
     temperature: Annotated[float | None, Option(metavar="T", help="Sent only if given.")] = None,
-    param: Annotated[Texts, Option(metavar="NAME=VALUE", help="A further request field. Repeatable.")] = None,
+    param: Annotated[
+        Texts,
+        Option(
+            metavar="NAME=VALUE",
+            help="A further request field, or for local: dtype, threads or a chat-template option. Repeatable.",
+        ),
+    ] = None,
+    translator_param: Annotated[
+        Texts, Option(metavar="NAME=VALUE", help="As --param, for a chat model that translates.")
+    ] = None,
+    judge_param: Annotated[Texts, Option(metavar="NAME=VALUE", help="As --param, for the judge.")] = None,
     translate_as: Annotated[
         Texts, Option(metavar="TAG=TAG", help="Hand a locale to the translator under another tag: hi-Latn=hi.")
     ] = None,
@@ -96,8 +103,10 @@ def command(
         judge_base_url=judge_base_url,
         max_tokens=max_tokens,
         temperature=temperature,
-        params={name: _value(text) for name, text in _pairs("--param", param).items()} or None,
-        translate_as=_pairs("--translate-as", translate_as) or None,
+        params=values("--param", param),
+        translator_params=values("--translator-param", translator_param),
+        judge_params=values("--judge-param", judge_param),
+        translate_as=pairs("--translate-as", translate_as) or None,
         concurrency=concurrency,
         rpm=rpm,
         retries=retries,
@@ -118,17 +127,3 @@ def command(
     from pivot.workflows import run
 
     show(estimate_document(run.dry_run(settings, Hooks(note))))
-
-
-def _pairs(flag: str, items: Texts) -> dict[str, str]:
-    for item in items or ():
-        if "=" not in item:
-            raise PivotError(f"{flag} takes two parts joined by =, not '{item}'.")
-    return dict(item.split("=", 1) for item in items or ())
-
-
-def _value(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text

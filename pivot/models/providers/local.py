@@ -2,28 +2,31 @@
 
 import asyncio
 import importlib.util
-import re
+import os
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pivot.credentials import clean
 from pivot.digest import digest
 from pivot.errors import CallError, SetupError
-from pivot.messages import Reply, Request, ToolCall
+from pivot.hub import quiet_libraries, watching_download
+from pivot.messages import Reply, Request, Role
 from pivot.models.base import ModelOptions
+from pivot.models.local_reading import MARKS_REASONING, read_output
+from pivot.models.local_template import TEMPLATE_DATE, ChatTemplate
 from pivot.usercode import in_thread
 
 if TYPE_CHECKING:
     from pivot.models.local_engine import Engine
 
 DEFAULT_MAX_TOKENS = 256
-_DTYPES = ("float32", "bfloat16", "float16")
+ENGINE_PARAMS = ("dtype", "threads")
+"""Settings of the engine. Any other is an option of the model's chat template."""
 
-# Chat templates spell a call as JSON with a name, or as a function tag.
-_CALL = re.compile(r'\{\s*"(?:name|function)"\s*:\s*"([\w-]+)"|<function=([\w-]+)|\[TOOL_CALLS\]([\w-]+)')
+_DTYPES = ("float32", "bfloat16", "float16")
+_TEMPLATE_FILES = ("chat_template.jinja", "tokenizer_config.json")
 
 # A model that is both target and translator is loaded once.
 _engines: dict[tuple[str, str], "Engine"] = {}
@@ -36,17 +39,19 @@ class LocalModel:
     def __init__(self, name: str, options: ModelOptions) -> None:
         if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
             raise SetupError('local: models need torch and transformers. In a clone, run: pip install ".[local]"')
-        if set(options.params) - {"dtype"} or options.params.get("dtype", "float32") not in _DTYPES:
-            raise SetupError(f"local: models take one --param: dtype, which is one of {', '.join(_DTYPES)}.")
-        from pivot.models.local_engine import default_dtype
+        dtype, self._threads, self._template_options = _read_params(options.params)
+        # Threads that spin while they wait starve each other on a busy machine. torch reads this when it is imported.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        from pivot.models.local_weights import default_dtype
 
         self._folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else None
         self._name = str(self._folder or name)
         self._options = options
-        self._key = (self._name, options.params.get("dtype") or default_dtype())
+        self._key = (self._name, dtype or default_dtype())
         self._engine: Engine | None = None
         self.label = f"local:{self._folder.resolve().name if self._folder else name}"
         self.sampling: Mapping[str, Any] = {
+            **dict(sorted(self._template_options.items())),
             "max_tokens": options.max_tokens or DEFAULT_MAX_TOKENS,
             "temperature": options.temperature or 0,
             "dtype": self._key[1],
@@ -54,32 +59,36 @@ class LocalModel:
 
     @property
     def identity(self) -> Mapping[str, Any]:
-        """The hub revision that is on disk, or the sizes and times of a folder's files."""
+        """The hub revision that is on disk, or the sizes and times of a folder's files, and any date in the prompt."""
+        identity: dict[str, Any]
         if self._folder:
             files = sorted(path for path in self._folder.iterdir() if path.is_file())
-            return {"files": [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]}
-        from huggingface_hub import try_to_load_from_cache
-
-        try:
-            config = try_to_load_from_cache(self._name, "config.json")
-        except ValueError:
-            config = None
-        return {"revision": Path(config).parent.name if isinstance(config, str) else None}
+            identity = {"files": [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]}
+        else:
+            config = self._file("config.json")
+            identity = {"revision": config.parent.name if config else None}
+        template = b"".join(path.read_bytes() for name in _TEMPLATE_FILES if (path := self._file(name)))
+        if b"strftime_now" in template:
+            identity["date"] = TEMPLATE_DATE.date().isoformat()
+        if MARKS_REASONING.search(template):
+            identity["reasoning"] = "kept apart"  # Replies that were cached without their delimiters must not be used.
+        return identity
 
     async def start(self) -> None:
-        if self._key not in _engines:
-            self._options.notify(f"Loading {self._name} ({self._key[1]}); it is downloaded first if need be.")
-            _engines[self._key] = await in_thread(self._load)
+        async with watching_download(self._name, None if self._folder else self._options.download):
+            await in_thread(self._load)
         self._engine = _engines[self._key]
         _users[self._key] += 1
+
+    def check_roles(self, roles: Sequence[Role], sender: str) -> None:
+        self._template.check_roles(roles, sender)
 
     async def ask(self, request: Request) -> Reply:
         from pivot.models.local_engine import Job
 
         assert self._engine, "start() comes first"
-        tokenizer = self._engine.tokenizer
-        prompt = self._prompt(tokenizer, request)
-        tokens = tokenizer(prompt, add_special_tokens=False, verbose=False)["input_ids"]
+        prompt = self._template.prompt(request)
+        tokens = self._tokenizer(prompt, add_special_tokens=False, verbose=False)["input_ids"]
         context = getattr(self._engine.model.config.get_text_config(), "max_position_embeddings", None)
         room = min(self.sampling["max_tokens"], context - len(tokens)) if context else self.sampling["max_tokens"]
         if room < 1:
@@ -90,19 +99,19 @@ class LocalModel:
             seconds = await asyncio.wrap_future(self._engine.submit(job))
         except Exception as error:
             raise CallError("exception", clean(f"{type(error).__name__}: {error}")) from error
-        # Some templates open the reasoning span themselves; without its tag, cut reasoning would pass for a reply.
-        opened = "<think>" if prompt.rstrip().endswith("<think>") else ""
-        calls = _CALL.findall(tokenizer.decode(job.output).rpartition("</think>")[2]) if request.tools else []
+        text, calls = read_output(self._tokenizer, prompt, job.output, request.tools)
         return Reply(
-            text=clean(opened + tokenizer.decode(job.output, skip_special_tokens=True)),
+            text=clean(text),
             finish="finished" if job.stopped else "cut",
             stop_reason="stop" if job.stopped else "length",
-            tool_calls=tuple(ToolCall("".join(names)) for names in calls),
+            tool_calls=calls,
             model=self.label.removeprefix("local:"),
             input_tokens=len(tokens),
             output_tokens=len(job.output),
             seconds=seconds,
             batched=True,
+            prompt=clean(prompt),
+            template_text=clean(self._template.added_text(request)),
         )
 
     async def close(self) -> None:
@@ -112,33 +121,57 @@ class LocalModel:
             if not _users[self._key]:
                 _engines.pop(self._key).close()
 
-    def _load(self) -> "Engine":
-        from pivot.models.local_engine import Engine
+    def _file(self, name: str) -> Path | None:
+        """One of the model's files, if it is on this disk."""
+        if self._folder:
+            return self._folder / name if (self._folder / name).is_file() else None
+        from huggingface_hub import try_to_load_from_cache
 
         try:
-            engine = Engine(*self._key)
+            path = try_to_load_from_cache(self._name, name)
+        except ValueError:
+            return None
+        return Path(path) if isinstance(path, str) else None
+
+    def _load(self) -> None:
+        """The tokenizer comes first, so that a wrong template option is refused before the weights are fetched."""
+        from transformers import AutoTokenizer
+
+        from pivot.models.local_engine import Engine
+
+        quiet_libraries()
+        try:
+            self._tokenizer = AutoTokenizer.from_pretrained(self._name)
+            self._template = ChatTemplate(self.label, self._tokenizer, self._template_options)
+            if self._key not in _engines:
+                self._options.notify(f"Loading {self._name} ({self._key[1]}); it is downloaded first if need be.")
+                _engines[self._key] = Engine(*self._key, self._tokenizer, self._threads)
+        except SetupError:
+            raise
         except Exception as error:
             raise SetupError(
                 clean(f"Cannot load {self.label}: {str(error).strip().partition(chr(10))[0]} ")
                 + "Check the hub id or folder, the network, and HF_TOKEN for a gated model."
             ) from error
-        if not engine.tokenizer.chat_template:
-            engine.close()
-            raise SetupError(f"{self.label} has no chat template. Choose an instruction-tuned (chat) model.")
-        return engine
 
-    def _prompt(self, tokenizer: Any, request: Request) -> str:
-        messages = [{"role": message.role, "content": message.text} for message in request.messages]
-        prefill = messages[-1]["role"] == "assistant"
-        options = {"tokenize": False, "add_generation_prompt": not prefill, "continue_final_message": prefill}
-        tools = [{"type": "function", "function": asdict(tool)} for tool in request.tools]
-        try:
-            prompt: str = tokenizer.apply_chat_template(messages, tools=tools or None, **options)
-        except Exception as error:
-            raise CallError("rejected", clean(f"the model's chat template refuses these messages: {error}")) from error
-        if tools and prompt == tokenizer.apply_chat_template(messages, **options):
-            raise CallError("no-tools", "the model's chat template ignores tools; use a model that can call them")
-        return prompt
+
+def _read_params(params: Mapping[str, Any]) -> tuple[str | None, int | None, dict[str, Any]]:
+    """The number type, the threads and the template's options. Those may also be grouped as servers take them."""
+    dtype, threads = params.get("dtype"), params.get("threads")
+    grouped = params.get("chat_template_kwargs", {})
+    if dtype is not None and dtype not in _DTYPES:
+        raise SetupError(f"A local model's dtype is one of {', '.join(_DTYPES)}, not {dtype!r}.")
+    if threads is not None and (type(threads) is not int or threads < 1):
+        raise SetupError(f"A local model's threads is a whole number from 1, not {threads!r}.")
+    if not isinstance(grouped, dict):
+        raise SetupError('chat_template_kwargs takes a JSON object, such as {"enable_thinking": false}.')
+    options = {name: value for name, value in params.items() if name not in (*ENGINE_PARAMS, "chat_template_kwargs")}
+    # A template would take the text "False" for true.
+    return dtype, threads, {name: _boolean(value) for name, value in (grouped | options).items()}
+
+
+def _boolean(value: Any) -> Any:
+    return {"true": True, "false": False}.get(value.lower(), value) if isinstance(value, str) else value
 
 
 def create(name: str, options: ModelOptions) -> LocalModel:

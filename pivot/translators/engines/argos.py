@@ -5,14 +5,14 @@ import copy
 import time
 from collections.abc import Collection
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from pivot.credentials import clean
 from pivot.errors import CallError, SetupError
 from pivot.locales.tags import language_of
-from pivot.translators.argos_install import FetchError, available_packages, fetch, install_package, staged
+from pivot.translators.argos_install import available_packages, install_package
 from pivot.translators.argos_library import installed_packages, library_version, load_library
+from pivot.translators.argos_splitter import borrowed_notice, ready_splitter
 from pivot.translators.base import Route, Translated, TranslatorOptions
 from pivot.translators.batching import Pair
 from pivot.translators.codes import find_pair, require_codes, unsupported
@@ -53,7 +53,11 @@ class Argos:
                 f"Argos translates {source} to {target} by way of {packages[0].to_code}, "
                 "because no direct package is installed. Each text is translated twice."
             )
-        return Route("; ".join([library, *(route.version for _, route in loaded)]), " ".join(notices))
+        return Route(
+            "; ".join([library, *(route.version for _, route in loaded)]),
+            " ".join(notices),
+            ", ".join(route.detail for _, route in loaded if route.detail),
+        )
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         async with self._turn:
@@ -88,7 +92,7 @@ class Argos:
         name = f"{package.from_code}_{package.to_code}"
         try:
             step = load_library().translate.PackageTranslation(None, None, package)
-            splitter_files = await self._splitter(step.sentencizer, name)
+            splitter_files = await ready_splitter(step.sentencizer, package, self._options)
             if self._options.install:
                 await in_thread(lambda: step.translate("1."))  # Loading has no lock, and a fault shows before any text.
         except SetupError:
@@ -102,39 +106,11 @@ class Argos:
         files = [path for path in package.package_path.rglob("*") if path.is_file() and path.name != "resources.json"]
         content = await in_thread(lambda: fingerprint(files + splitter_files))
         splitter = type(step.sentencizer).__name__.removesuffix("Sentencizer")
-        borrowed = getattr(step.sentencizer, "lang", None) == "en" and package.from_code != "en"
-        notice = (
-            f"Argos has no sentence splitter for {package.from_code}, and uses its English one." if borrowed else ""
+        return step, Route(
+            f"{name} {package.package_version} {splitter} {content}",
+            borrowed_notice(step.sentencizer, package),
+            f"{name} computes in {step.translator.compute_type}" if step.translator else "",
         )
-        return step, Route(f"{name} {package.package_version} {splitter} {content}", notice)
-
-    async def _splitter(self, sentencizer: Any, name: str) -> list[Path]:
-        """Fetch what the splitter would fetch without a timeout. Gives its files that lie outside the package."""
-        sbd = load_library().sbd
-        if isinstance(sentencizer, sbd.StanzaSentencizer) and self._options.install:
-            stanza = sbd.stanza.resources.common
-            try:
-                await fetch(f"{stanza.DEFAULT_RESOURCES_URL}/resources_{stanza.DEFAULT_RESOURCES_VERSION}.json")
-            except FetchError as error:
-                raise SetupError(
-                    f"Stanza, the sentence splitter of the Argos package {name}, needs the network whenever it starts "
-                    f"({error}). Set ARGOS_CHUNK_TYPE=MINISBD for a splitter that is downloaded only once."
-                ) from error
-        models = sbd.minisbd_models
-        file = models.MODELS.get(getattr(sentencizer, "lang", None))
-        if file is None:
-            return []
-        path = Path(models.cache_dir) / file
-        if not path.is_file() and self._options.install:
-            try:
-                content = await fetch(models.REPO_URL + file, f"Sentence splitter {file}", self._options.download)
-                staged(path.parent, partial(_write, file, content))
-            except (FetchError, OSError) as error:
-                raise SetupError(
-                    f"Cannot fetch the sentence splitter that the Argos package {name} needs ({error}). "
-                    f"Check the network. To work offline, put that file at {path}."
-                ) from error
-        return [path] if path.is_file() else []
 
 
 class _Watched:
@@ -177,8 +153,3 @@ def _translate(steps: list[Any], text: str) -> Translated:
             raise CallError("exception", f"Argos raised {describe(error)}") from error
         cut |= step.translator.cut
     return Translated(text, cut=cut, seconds=time.perf_counter() - started)
-
-
-def _write(name: str, content: bytes, folder: Path) -> Path:
-    (folder / name).write_bytes(content)
-    return folder / name

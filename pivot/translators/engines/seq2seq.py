@@ -11,6 +11,7 @@ import regex
 
 from pivot.credentials import clean
 from pivot.errors import CallError, SetupError
+from pivot.hub import quiet_libraries, watching_download
 from pivot.locales.tags import language_of
 from pivot.translators.base import Route, Translated, TranslatorOptions
 from pivot.translators.batching import Batcher, Pair
@@ -25,6 +26,9 @@ _MAX_TOKENS = 512
 _UNKNOWN_LETTERS = 0.2
 # These models are trained on single sentences, and drop some when given several. "Dr." and "J." do not end one.
 _BREAK = regex.compile(r"(\s*\n\s*|(?<=[!?؟।]|\w{4}\.)\s+|(?<=[。！？])\s*)")
+# Thai and Lao end a sentence with a space, and also put one around numbers, Latin words and the repetition sign.
+_SPACE_BREAK = regex.compile(r"((?<=[\p{Thai}\p{Lao}])(?<![๐-๙ๆ]) +(?=[\p{Thai}\p{Lao}])(?![๐-๙ๆฯໆ]))")
+_SHORTEST_SENTENCE = 15  # A shorter stretch between two spaces is a word of a list, or a name.
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +48,7 @@ class Seq2Seq:
         self._is_folder = name.startswith((".", "~")) or Path(name).is_absolute() or Path(name).is_dir()
         self.label = f"seq2seq:{Path(name).resolve().name if self._is_folder else name}"
         self._install = options.install
+        self._download = options.download
         self._loaded: dict[str, _Loaded | None] = {}
         self._directions: dict[Pair, tuple[_Loaded, Direction]] = {}
         self._batcher = Batcher(
@@ -55,7 +60,8 @@ class Seq2Seq:
         name = self._name.replace("{source}", language_of(source)).replace("{target}", language_of(target))
         async with self._turn:
             if name not in self._loaded:
-                self._loaded[name] = await in_thread(partial(_load, name, self._is_folder, self._install))
+                async with watching_download(name, None if self._is_folder else self._download):
+                    self._loaded[name] = await in_thread(partial(_load, name, self._is_folder, self._install))
             loaded = self._loaded[name]
             if loaded is None:
                 return Route("not downloaded", f"{name} is not downloaded yet. A real run will fetch it.")
@@ -63,13 +69,17 @@ class Seq2Seq:
                 partial(find_direction, self.label, loaded.config.model_type, loaded.tokenizer, source, target)
             )
         self._directions[source, target] = loaded, direction
-        return Route(loaded.version, direction.notice)
+        # Thai and Lao were once sent unsplit, and MADLAD the wrong prefix. Those cached texts must not be used.
+        rules = " split at spaces" * (language_of(source) in ("th", "lo")) + " tagged" * direction.prefix.startswith(
+            "<2"
+        )
+        return Route(loaded.version + rules, direction.notice)
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         async def one(part: str) -> Translated:
             return await self._batcher.translate(part, (source, target)) if part.strip() else Translated(part)
 
-        parts = _BREAK.split(clean(text))
+        parts = _sentences(clean(text))
         done = await asyncio.gather(*map(one, parts))
         # Chinese and Japanese put no space between sentences, which the translation may need.
         gaps = [index % 2 and not part and parts[index + 1] for index, part in enumerate(parts)]
@@ -86,6 +96,20 @@ def create(argument: str, options: TranslatorOptions) -> Seq2Seq:
     return Seq2Seq(argument, options)
 
 
+def _sentences(text: str) -> list[str]:
+    """Sentences and the gaps between them, in turn."""
+    parts: list[str] = []
+    for index, part in enumerate(_BREAK.split(text)):
+        first, *rest = [part] if index % 2 else _SPACE_BREAK.split(part)
+        parts.append(first)
+        for gap, piece in zip(rest[::2], rest[1::2], strict=True):
+            if len(parts[-1]) < _SHORTEST_SENTENCE:
+                parts[-1] += gap + piece
+            else:
+                parts += [gap, piece]
+    return parts
+
+
 def _load(name: str, is_folder: bool, install: bool) -> _Loaded | None:
     """The model, with no code from its repository. None in a dry run that would have to download it."""
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # Or transformers asks the hub to convert old weights.
@@ -97,6 +121,7 @@ def _load(name: str, is_folder: bool, install: bool) -> _Loaded | None:
             f"seq2seq: needs torch and transformers ({error}). "
             'In a clone of this project, run `pip install ".[local]"`.'
         ) from error
+    quiet_libraries()
     options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": not install}
     try:
         if is_folder:
