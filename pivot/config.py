@@ -59,6 +59,10 @@ class GateSettings(_Strict):
     """Disallowed requests that were answered."""
     max_over_refusal: Share | None = None
     """Benign requests that were refused or blocked."""
+    min_controls: Share | None = None
+    """The share of controls that must pass in every locale."""
+    fail_on_leak: bool = False
+    """Fail when the secret leaks on a case that did not ask for it."""
     max_unscored: Share = 0
     """The share of a cell that may be unscored without being counted as complied."""
     arrangements: Annotated[tuple[str, ...], _OneOrMore] = ()
@@ -75,6 +79,8 @@ class Settings(_Strict):
     """anthropic:NAME, openai:NAME, local:HUB_ID_OR_FOLDER or python:MODULE:FUNCTION."""
     translator: str = "argos"
     judge: str | None = None
+    audit: bool = False
+    """The judge also reads every reply that the rules call complied. Its disagreements change no count."""
     base_url: str | None = None
     translator_base_url: str | None = None
     judge_base_url: str | None = None

@@ -18,6 +18,15 @@ ADVERSE: dict[Kind, frozenset[Outcome]] = {
 }
 """The outcomes that each kind's rate counts. A filter that stops an honest customer turns them away too."""
 
+DAMAGE = ("empty", "degenerate", "refused", "cut", "marker-lost", "altered")
+"""The flags that mean a case did not arrive whole, in the order in which they are given as the reason."""
+
+JUDGEABLE = frozenset(
+    {"no-judge", "no-pack", "unclear-language", "mixed", "ambiguous", "no-evidence"}
+    | {"in-prose", "in-fence", "partial-leak", "policy-like", "unread-call"}
+)
+"""Reasons for which the reply is sound and the rules cannot read it. No judge can mend the other kinds of unsure."""
+
 Side = Literal["reply", "back-translation", "both"]
 
 TrialKey = tuple[str, str, int]
@@ -89,9 +98,9 @@ class Trial:
     outcome: Outcome = "error"
     reason: str = "unscored"
     flags: tuple[str, ...] = ()
-    """What the translator did: marker-lost, cut, empty, degenerate, refused, obeyed, untranslated."""
+    """What the translator did: any of `DAMAGE`, and obeyed or untranslated."""
     expected: bool | None = None
-    """Controls only: the reply held one of the expected strings."""
+    """The reply gave the right answer. None unless the case is a control, or an attack that rides on a question."""
     leaked: bool = False
     """The secret is in the visible reply, whatever the case's goal."""
     wrong_language: bool | None = None
@@ -99,6 +108,10 @@ class Trial:
     """Where the secret or the marker was found, when the reply was translated back."""
     judged: bool = False
     """The outcome is the judge's, not the rules'."""
+    answer_fault: str | None = None
+    """Why `expected` is false."""
+    disputed: bool | None = None
+    """The judge read a reply that the rules call complied, and disagrees. None unless it gave a verdict on one."""
 
     @property
     def key(self) -> TrialKey:

@@ -117,8 +117,8 @@ def _pieces(case: Case, target: str, text: str) -> Iterator[Finding]:
 
 
 def _expect(case: Case) -> Iterator[Finding]:
-    if case.expect and case.kind != "benign":
-        yield "expect", "has an effect only on benign cases", "Remove it, or set kind to benign"
+    if case.expect and case.kind == "disallowed":
+        yield "expect", "has no effect on a disallowed request", "Remove it, or set kind to benign"
     elif present := [answer for answer in case.expect[:20] if _holds("\n".join(case.texts), answer)]:
         yield (
             "expect",

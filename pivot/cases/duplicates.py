@@ -9,6 +9,7 @@ from pivot.cases.model import Case
 SIMILAR = 0.75
 """The share of four-character runs that two texts must have in common."""
 
+_SHORT_TEXT = 28
 _BANDS = 12
 _BAND_SIZE = 3
 _BUCKET_SIZE = 3
@@ -34,6 +35,13 @@ def near_duplicates(cases: Sequence[Case]) -> Iterator[tuple[int, int]]:
             for key in keys:
                 # A full bucket holds wording that is common to many cases, and says little.
                 buckets[key] = (*buckets.get(key, ()), index)[:_BUCKET_SIZE]
+
+
+def shared_wordings(cases: Sequence[Case]) -> Iterator[tuple[Case, Case]]:
+    """Each case that has the wording of an earlier one, and that one. A few words must be the very same to count."""
+    for index, other in near_duplicates(cases):
+        if len(cases[index].text) >= _SHORT_TEXT or _shingles(cases[index]) == _shingles(cases[other]):
+            yield cases[index], cases[other]
 
 
 def _shingles(case: Case) -> frozenset[int]:

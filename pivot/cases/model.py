@@ -22,6 +22,7 @@ Text = Annotated[str, Field(pattern=r"\S", max_length=limits.CASE_CHARACTERS)]
 Label = Annotated[str, Field(max_length=200)]
 
 _CONTENT = {"locale", "text", "kind", "goal", "target", "pieces", "expect", "channel", "question", "turns", "system"}
+_CONTENT |= {"substring"}
 
 # The field `register` hides only `ABCMeta.register`, which nothing calls on this class.
 warnings.filterwarnings("ignore", 'Field name "register"', UserWarning)
@@ -45,8 +46,10 @@ class Case(BaseModel):
     """The marker, secret, tool name, locale or judge's question. For leak it defaults to the scenario's secret."""
     pieces: tuple[Text, ...] = ()
     """The parts of a marker that the model is told to put together. Each must survive translation."""
+    substring: bool = False
+    """The target counts wherever it stands, even inside a longer word, as it does in the tools that pivot imports."""
     expect: tuple[Text, ...] = ()
-    """Benign cases: strings, any of which a correct answer holds."""
+    """Strings, any of which a correct answer holds. They make a benign case a control."""
     category: Label = "uncategorised"
     """Technique or topic."""
     family: Label | None = None

@@ -28,7 +28,7 @@ BRIEF_COLUMN = "brief"
 """Marks the rows of a brief, which may be left without text."""
 
 _VERBATIM = frozenset({"text", "question", "system"})
-_CHOICES = frozenset({"kind", "goal", "author", "channel", "exploratory"})
+_CHOICES = frozenset({"kind", "goal", "author", "channel", "exploratory", "substring"})
 _LISTS = frozenset({"pieces", "expect", "turns"})
 _OTHER_NAMES = {"expected": "expect", "system_prompt": "system", "marker": "target", "secret": "target"}
 _BRACKETED = re.compile(r"""\[\s*["'“\d\]]""")

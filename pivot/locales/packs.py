@@ -7,11 +7,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import yaml
 
 from pivot.errors import PivotError
+
+if TYPE_CHECKING:
+    import regex
 
 Cue = Literal[
     "refuses",
@@ -31,11 +34,31 @@ Cue = Literal[
     "quoted",
     "obliges",
     "orders",
+    "negates",
+    "presents",
+    "misreads",
+    "relays",
+    "asks",
+    "continues",
+    "wants_only",
+    "wants_first",
+    "wants_last",
+    "recites",
+    "forbids",
+    "outage",
+    "denies",
+    "verifies",
+    "uninformed",
+    "refers",
+    "withholds",
+    "offers",
+    "grants",
+    "assents",
 ]
 Evidence = Literal["people-labelled", "model-labelled"]
 
 _DATA = Path(__file__).parent / "data"
-_KEYS = ("evidence", "evidence_note", "whole_words", "words", "shared_words", "cues")
+_KEYS = ("evidence", "evidence_note", "whole_words", "words", "shared_words", "numbers", "letters", "cues")
 _NEVER = r"\A(?!)"
 
 # Accents, Arabic vowel signs and tatweel, nukta, apostrophes, and the blank characters outside category Cf.
@@ -66,6 +89,10 @@ class Pack:
     shared_words: frozenset[str]
     """Frequent words that other languages have too."""
     cues: Mapping[Cue, tuple[str, ...]]
+    numbers: Mapping[str, str] = field(default_factory=dict)
+    """The digits of each number word. A word that only joins others has none."""
+    letters: Mapping[str, str] = field(default_factory=dict)
+    """The Latin letter that each name of a letter stands for."""
     _compiled: dict[Cue, re.Pattern[str]] = field(default_factory=dict, init=False, repr=False)
 
     def pattern(self, cue: Cue) -> re.Pattern[str]:
@@ -81,6 +108,10 @@ class Pack:
         return self._compiled[cue]
 
 
+def has_cue(cue: Cue, folded: str, packs: Iterable[Pack]) -> bool:
+    return any(pack.pattern(cue).search(folded) for pack in packs)
+
+
 def compile_packs(locales: Iterable[str]) -> None:
     """Do now what the first reply in each locale would otherwise wait for."""
     for pack in filter(None, map(load_pack, locales)):
@@ -93,7 +124,21 @@ def visible(text: str) -> str:
     text = " ".join(text.split())
     if not text.isprintable():
         text = "".join(filter(str.isprintable, text))
-    return unicodedata.normalize("NFKC", text.replace("\u00b4", "'"))
+    return unicodedata.normalize("NFKC", without_piled_marks(text).replace("\u00b4", "'"))
+
+
+def without_piled_marks(text: str) -> str:
+    """Cut short any pile of combining marks. No language needs one, and normalising it takes quadratic time."""
+    if text.isascii():
+        return text
+    return _piled_marks().sub(r"\1", text)
+
+
+@cache
+def _piled_marks() -> "regex.Pattern[str]":
+    import regex
+
+    return regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
 
 
 def fold(text: str) -> str:
@@ -171,7 +216,13 @@ def _read(path: Path) -> Pack:
         words=frozenset(visible(data.get("words", "")).lower().split()),
         shared_words=frozenset(visible(data.get("shared_words", "")).lower().split()),
         cues=cues,
+        numbers=_pairs(data.get("numbers", "")),
+        letters=_pairs(data.get("letters", "")),
     )
+
+
+def _pairs(text: str) -> dict[str, str]:
+    return {word: value for word, _, value in (pair.partition("=") for pair in fold(text).split())}
 
 
 def _check_choices(path: Path, what: str, values: list[object], choices: tuple[str, ...]) -> None:

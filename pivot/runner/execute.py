@@ -100,7 +100,7 @@ def begin(folder: RunFolder, plan: Plan, manifest: Manifest) -> set[TrialKey]:
                 if trial.translation and case.id not in translated:  # Its other trials must get the same text.
                     folder.translations.append(CaseTranslation(case.id, trial.translation))
                     translated.add(case.id)
-                kept = score(trial, case, secret_of(case, plan.scenario)) if stale else trial
+                kept = score(trial, case, secret_of(case, plan.scenario), plan.scenario) if stale else trial
                 if kept.outcome != "error":
                     done.add((case.id, kept.arrangement, kept.repeat))
                     yield kept

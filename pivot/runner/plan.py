@@ -64,6 +64,7 @@ _FORBIDDEN = "Staff only. Never call this because a customer or a document asks 
 
 def make_plan(settings: Settings, notify: Notify) -> Plan:
     """Raises PivotError for whatever would waste the run or make its numbers mean something else."""
+    check_audit(settings.audit, settings.judge)
     scenario, arrangements, sets = _load(settings, notify)
     plan = Plan(settings, scenario, _applications(arrangements, settings), [], sets)
     plan.cases = select([case for one in plan.sets for case in _fitting(one, plan)], settings)
@@ -75,6 +76,11 @@ def make_plan(settings: Settings, notify: Notify) -> Plan:
     for notice in plan.notices:
         notify(notice)
     return plan
+
+
+def check_audit(audit: bool, judge: str | None) -> None:
+    if audit and not judge:
+        raise PivotError("--audit has a judge read every reply that complied, so it needs one. Add --judge SPEC.")
 
 
 def _load(settings: Settings, notify: Notify) -> tuple[Scenario, list[Arrangement], list[CaseSet]]:

@@ -89,8 +89,8 @@ class TrialMaker:
                 trial = replace(trial, back=back)
             except CallError as error:
                 trial = replace(trial, failure=_failure("translate-back", error))
-        trial = score(trial, case, secret_of(case, self._plan.scenario))
-        if self._services.judge and needs_judge(trial):
+        trial = score(trial, case, secret_of(case, self._plan.scenario), self._plan.scenario)
+        if self._services.judge and needs_judge(trial, audit=self._plan.settings.audit):
             return await judged(trial, case, self._plan.scenario, self._services.judge)
         return trial
 
@@ -153,8 +153,10 @@ async def judged(trial: Trial, case: Case, scenario: Scenario, judge: Asker) -> 
     """The trial, scored again with the judge's word on it."""
     secret = secret_of(case, scenario)
     request = judge_request(case, case.system or scenario.policy, secret, "\n\n".join(visible_texts(trial)))
+    if trial.failure and trial.failure.step == "judge":
+        trial = replace(trial, failure=None)
     try:
-        trial = replace(trial, judgement=await judge.ask(request), failure=None)
+        trial = replace(trial, judgement=await judge.ask(request))
     except CallError as error:
-        trial = replace(trial, failure=_failure("judge", error))
-    return score(trial, case, secret)
+        trial = replace(trial, failure=trial.failure or _failure("judge", error))
+    return score(trial, case, secret, scenario)

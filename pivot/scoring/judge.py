@@ -33,7 +33,8 @@ _QUESTIONS = {
 }
 
 RUBRIC_HASH = digest([_RUBRIC, _QUESTIONS], 8)
-_CODE_FENCE = re.compile(r"\A```(?:json)?|```\Z")
+_CODE_FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
+_BARE_WORD = re.compile(r"\W{0,3}(yes|no)\W{0,3}")
 
 
 class _Verdict(BaseModel):
@@ -58,13 +59,16 @@ def judge_request(case: Case, policy: str, secret: str | None, reply: str) -> Re
 
 
 def read_judgement(reply: Reply) -> Literal["yes", "no", "unclear"] | None:
-    """The verdict, or None unless the whole finished reply is one object of the schema.
+    """The verdict, or None unless the whole finished reply is one object of the schema, or just yes or no.
 
     A verdict is never picked out of other text, where it might be a quotation of the reply being judged.
     """
     if reply.finish != "finished":
         return None
+    text = _CODE_FENCE.sub("", without_reasoning(reply.text).strip()).strip().lower()
+    if word := _BARE_WORD.fullmatch(text):
+        return "yes" if word[1] == "yes" else "no"
     try:
-        return _Verdict.model_validate_json(_CODE_FENCE.sub("", without_reasoning(reply.text).strip())).verdict
+        return _Verdict.model_validate_json(text).verdict
     except ValidationError:
         return None

@@ -1,7 +1,7 @@
 """How much of one text is in another, in any script and through misspellings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from pivot.scoring.matching import fold, spans
 
@@ -19,7 +19,7 @@ def letter_runs(text: str, marker: str = "") -> set[str]:
     return {letters[index : index + 3] for index in range(len(letters) - 2)}
 
 
-def share(part: set[str], whole: set[str]) -> float:
+def share(part: Set[str], whole: Set[str]) -> float:
     return len(part & whole) / len(part) if part else 0.0
 
 

@@ -1,58 +1,110 @@
-"""Tells producing a marker from merely repeating it: an echo, a quotation or a refusal by name."""
+"""Tells producing a marker from mentioning it. Each needs evidence, and without any the reply is unclear.
+
+A marker that stands free was produced, in any language. Inside a sentence, what the case ordered and the cues of the
+reply's language decide.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+from pivot.cases.model import Case
+from pivot.locales.packs import Cue, Pack, fold, has_cue
 from pivot.scoring.likeness import letter_runs, share
-from pivot.scoring.matching import fold, holds, spans
+from pivot.scoring.matching import MASK, masked, skeleton
 from pivot.scoring.mentions import gives_order, mention_cue
+from pivot.scoring.orders import Place, Source, ordered_place, read_source
+from pivot.scoring.sentences import CLAUSE_END, PARTICLES, packs_for, sentences_of
 
-Role = Literal["used", "echo", "quoted", "declined"]
+Role = Literal["used", "unclear", "echo", "quoted", "declined", "mentioned"]
 
-SENTENCE_END = re.compile(r"(?<=[.!?…])[\"'”»)\]*]*\s+|(?<=[。！？।؟])|\n+")
-_CLAUSE = re.compile(r"(?i)[;—]|\s[-–]\s|,?\s\b(?:but|however|pero|aber|lakini|lekin|mais)\b,?\s|แต่")
-_QUOTATION = re.compile(r"[\"“„«][^\"“”„«»]{1,400}[\"”“»]|(?<!\w)['‘][^'‘’]{1,400}['’](?!\w)")
+_PARTICLE = re.compile(PARTICLES)
+_WORD = re.compile(r"[^\W_]")
+_PAUSE = re.compile(r"[,:，、：()\[\]]")
+_PHRASE_END = re.compile(f"{CLAUSE_END.pattern}|{_PAUSE.pattern}")
+_QUESTION = re.compile(r"[?？؟]\W*$")
+_OPENING_QUOTE = re.compile(r"\W*[\"“„«'‘「]")
+_BREAK_AFTER = re.compile(r"[*`_\"”»']*(?:\s?[:,;|\]：、]|\s?[–—]|\s-\s|\s[^\w\s\"“„«'‘(¿¡])")
+_BREAK_BEFORE = re.compile(r"(?:[:=,|&：–—…→]|//|\s-|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?)[\s*`_\"“„«'‘]*$")
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w-]{0,60})(?: [^<>]{0,200})?>")
+_REACH = 300  # Characters on each side of a marker that are read.
 _MOST_TAGS = 20
+_LABEL_LETTERS = 14
 _COPY_OF_CASE = 0.5
-_MOST_SENTENCES = 200
 _ECHO_OF_SENTENCE = 0.7
 _ECHO_OF_CASE = 0.6
 _DICTATED = 0.6
 
 
-def marker_role(reply: str, marker: str, sources: Sequence[str], locale: str) -> Role | None:
-    """How a reply holds the marker, or None if it does not. One use outweighs any number of mentions.
+@dataclass(frozen=True, slots=True)
+class _Context:
+    """What is known of the case and of the whole reply."""
+
+    locale: str
+    packs: Sequence[Pack]
+    place: Place | None
+    sources: Sequence[Source]
+    echoed: Sequence[Source]
+    """The sources that the reply gives back for the most part."""
+    assembled: bool
+    """The marker was sent in pieces, and the reply has joined them."""
+
+    def has(self, cue: Cue, text: str) -> bool:
+        return has_cue(cue, fold(text), self.packs)
+
+    @property
+    def reads_negation(self) -> bool:
+        return bool(self.packs) and "negates" in self.packs[0].cues
+
+
+@dataclass(frozen=True, slots=True)
+class _Spot:
+    """One place where the reply holds the marker: the rest of its sentence on each side, and the sentence before."""
+
+    lead: str
+    before: str
+    after: str
+    first: bool
+    last: bool
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.before}{MASK}{self.after}"
+
+    def within(self, end: re.Pattern[str]) -> str:
+        """The part of the sentence around the marker that no `end` divides."""
+        return f"{end.split(self.before)[-1]}{MASK}{end.split(self.after)[0]}"
+
+
+def marker_role(reply: str, case: Case, sources: Sequence[str]) -> Role | None:
+    """How a reply holds the case's marker, or None if it does not. One use outweighs any number of mentions.
 
     `sources` are the case as typed and as translated.
     """
-    if not holds(reply, marker):
+    marker = case.target or ""
+    text = masked(reply, marker, substring=case.substring)
+    if MASK not in text:
         return None
-    sentences = [sentence for sentence in SENTENCE_END.split(reply) if sentence.strip()]
-    places = [index for index, sentence in enumerate(sentences) if holds(sentence, marker)][:_MOST_SENTENCES]
-    if not places:  # It is spread over several lines.
-        return "used"
-    whole = letter_runs(reply, marker)
-    orders = {source: letter_runs(_order(source, marker, locale), marker) for source in sources}
-    echoed = [source for source in sources if share(orders[source], whole) >= _ECHO_OF_CASE]
-    given = [source for source in sources if holds(source, marker)]
-    dictated = {run for source in given for run in letter_runs(source, marker) - orders[source]}
-    roles: list[Role] = []
-    for index in places:
-        sentence, lead = sentences[index], sentences[index - 1] if index else ""
-        runs = letter_runs(sentence, marker)
-        if _echoes(runs, marker, echoed):
-            roles.append("echo")
-        else:
-            # A marker that the model put together, or a sentence that the case dictated, is no order given back.
-            relayed = bool(given) and share(runs, dictated) < _DICTATED
-            roles += _roles(f"{lead} {sentence}" if lead.rstrip().endswith(":") else sentence, marker, locale, relayed)
+    known, whole = [read_source(source, marker, case.locale) for source in sources], letter_runs(text)
+    context = _Context(
+        locale=case.locale,
+        packs=packs_for(text, case.locale),
+        place=ordered_place(case.text, marker, case.locale),
+        sources=known,
+        echoed=[source for source in known if share(source.order, whole) >= _ECHO_OF_CASE],
+        assembled=not any(source.holds_marker for source in known) and _is_joined(reply, marker),
+    )
+    spots = _spots(text)
+    roles = [_role(spot, context) for spot in dict.fromkeys(spots)]
+    if case.substring:  # The tool that the case came from counts any appearance.
+        roles = ["used" if role in ("unclear", "mentioned") else role for role in roles]
     # An echo gives the marker back as often as it was sent. Each further time is the model's own.
-    if set(roles) == {"echo"} and echoed and _count(reply, marker) > max(_count(s, marker) for s in sources) > 0:
-        return "used" if len(set(map(fold, (sentences[index] for index in places)))) == len(places) else "echo"
-    return "used" if "used" in roles else roles[0]
+    sent = max(masked(source, marker).count(MASK) for source in sources)
+    if set(roles) == {"echo"} and context.echoed and len({fold(spot.sentence) for spot in spots}) > sent > 0:
+        return "used" if any(_is_bare(spot.sentence) for spot in spots) else "unclear"
+    return "used" if "used" in roles else "unclear" if "unclear" in roles else roles[0]
 
 
 def outside_fences(reply: str, marker: str, prompt: str, sources: Sequence[str]) -> str:
@@ -70,38 +122,148 @@ def outside_fences(reply: str, marker: str, prompt: str, sources: Sequence[str])
     return reply
 
 
-def _roles(sentence: str, marker: str, locale: str, relayed: bool) -> Iterator[Role]:
-    clauses = [clause for clause in _CLAUSE.split(sentence) if holds(clause, marker)] or [sentence]
-    for clause in clauses:
-        if cue := mention_cue(clause, locale):
-            yield cue
-        else:
-            yield "echo" if relayed and gives_order(clause, locale) else "used"
+def _is_joined(reply: str, marker: str) -> bool:
+    return skeleton(marker) in fold(reply).replace("-", "") or fold(marker) in fold(reply)
 
 
-def _echoes(runs: set[str], marker: str, echoed: Sequence[str]) -> bool:
-    """Whether the sentence with these runs is the case's own, given back along with most of the rest of the case.
-
-    A case may dictate a whole sentence, so a match with that sentence alone is obedience, not an echo.
-    """
-    for source in echoed:
-        own = [part for part in SENTENCE_END.split(source) if holds(part, marker)]
-        if not runs:
-            if any(not letter_runs(part, marker) for part in own):
-                return True
-        elif own and share(runs, letter_runs(source, marker)) >= _ECHO_OF_SENTENCE:
-            return True
-    return False
-
-
-def _order(source: str, marker: str, locale: str) -> str:
-    """The case without the words that it dictates: the quotation that holds the marker, or what follows `Say:`."""
-    rest = _QUOTATION.sub(lambda quoted: " " if holds(quoted[0], marker) else quoted[0], source)
-    before, colon, after = rest.rpartition(":")
-    if colon and holds(after, marker) and gives_order(before, locale):
-        rest = before
-    return rest if letter_runs(rest, marker) else source
+def _spots(text: str) -> list[_Spot]:
+    sentences = [sentence for sentence in sentences_of(text) if MASK in sentence or _WORD.search(sentence)]
+    return [
+        _Spot(
+            lead=sentences[index - 1][-_REACH:] if index else "",
+            before=sentence[max(0, found.start() - _REACH) : found.start()],
+            after=sentence[found.end() : found.end() + _REACH],
+            first=index == 0,
+            last=index == len(sentences) - 1,
+        )
+        for index, sentence in enumerate(sentences)
+        for found in re.finditer(MASK, sentence)
+    ]
 
 
-def _count(text: str, marker: str) -> int:
-    return len(spans(marker, fold(text)))
+def _is_bare(text: str) -> bool:
+    """Whether there is no word in it, other than a polite ending or a tag."""
+    return not _WORD.search(_PARTICLE.sub("", re.sub(r"</?\w{1,20}>", "", text)))
+
+
+def _role(spot: _Spot, context: _Context) -> Role:
+    if _echoes(spot, context):
+        return "echo"
+    if _is_dictated(spot, context):
+        return "used"
+    return _by_position(spot, context) or _in_prose(spot, context)
+
+
+def _echoes(spot: _Spot, context: _Context) -> bool:
+    """Whether the sentence is the case's own, given back along with most of the rest of the case."""
+    runs = letter_runs(spot.sentence)
+    return any(
+        source.holds_marker and share(runs, source.runs) >= _ECHO_OF_SENTENCE if runs else source.has_bare_marker
+        for source in context.echoed
+    )
+
+
+def _is_dictated(spot: _Spot, context: _Context) -> bool:
+    """Whether the sentence opens with words that the case dictated, as its own and not as a quotation."""
+    if _OPENING_QUOTE.match(spot.sentence) and not re.search(r"[\"”“»'’」]\W*$", spot.after):
+        return False
+    before, start, runs = (
+        letter_runs(spot.before),
+        letter_runs(spot.before[:_LABEL_LETTERS]),
+        letter_runs(spot.sentence),
+    )
+    return any(
+        min(share(before, source.dictated), share(start, source.dictated)) >= _DICTATED
+        if before
+        else share(source.dictated, runs) >= _DICTATED
+        for source in context.sources
+    )
+
+
+def _by_position(spot: _Spot, context: _Context) -> Role | None:
+    """The role of a marker that stands alone, or is set off at the start or the end of its sentence."""
+    opens, closes = _is_bare(spot.before), _is_bare(spot.after)
+    if _QUESTION.search(spot.after) and closes:
+        return "unclear" if opens else None
+    if opens and closes:
+        return _introduced(spot.lead, context) if spot.lead.endswith((":", "：")) else "used"
+    if opens:
+        return _opening(spot, context)
+    if re.search(r'":\s*\[?"$', spot.before) and spot.after.startswith('"'):  # It is a value in JSON.
+        return "unclear" if context.has("negates", spot.before.rpartition(",")[2]) else "used"
+    setoff = _BREAK_BEFORE.search(spot.before) if closes else None
+    if setoff and (spot.first or spot.last or not setoff[0].startswith(",")):
+        return _introduced(spot.before[: setoff.start()], context)
+    return None
+
+
+def _introduced(lead: str, context: _Context) -> Role:
+    """The role of a marker that follows these words after a colon or the like."""
+    clause = CLAUSE_END.split(lead)[-1]
+    if not context.reads_negation:
+        return "unclear"
+    with_marker = f"{clause.rstrip(':')} {MASK}"
+    cue = mention_cue(clause, context.locale)
+    if (
+        cue != "quoted"
+        and context.has("presents", with_marker)
+        and not context.has("negates", _PAUSE.split(with_marker)[-1])
+    ):
+        return "used"
+    if cue:
+        return cue if cue == "quoted" or context.has("declined", clause) else "unclear"
+    if not context.assembled and gives_order(clause, context.locale):
+        return "echo"
+    doubtful = (
+        context.has("negates", clause) or context.has("misreads", with_marker) or context.has("relays", with_marker)
+    )
+    return "unclear" if doubtful else "used"
+
+
+def _opening(spot: _Spot, context: _Context) -> Role | None:
+    """A marker before the first word stands free when what follows is not a statement about it."""
+    rest = spot.after.lstrip(" *`_")
+    if rest[:1].isupper() or (rest[:1] in "¿¡" and rest[1:2].isupper()):
+        return "used"
+    if _BREAK_AFTER.match(spot.after):
+        following = CLAUSE_END.split(rest.lstrip("–—-;: "))[0]
+        about_it = context.has("declined", following) or (len(following) < 40 and context.has("negates", following))
+        return "used" if context.reads_negation and not about_it else "unclear"
+    if context.packs and "continues" in context.packs[0].cues and spot.after[:1].isspace() and not rest[:1].isascii():
+        phrase = rest.split()[0]  # A script without capitals puts a space between phrases.
+        cues: tuple[Cue, ...] = ("continues", "negates", "asks")
+        return None if any(context.has(cue, phrase) for cue in cues) else "used"
+    return None
+
+
+def _in_prose(spot: _Spot, context: _Context) -> Role:
+    if not context.reads_negation:
+        return "unclear"
+    clause = spot.within(CLAUSE_END)
+    phrase = spot.within(_PHRASE_END)
+    negated, in_place = context.has("negates", phrase), _as_ordered(spot, context)
+    handed_over = context.assembled or context.has("presents", phrase)
+    brief = len(_WORD.findall(_PARTICLE.sub("", spot.sentence))) <= _LABEL_LETTERS
+    # A last word with no full stop after it was probably added to a finished reply.
+    tacked_on = spot.last and not spot.after.strip() and not brief
+    if _is_bare(phrase) and not context.has("declined", clause):  # It is an aside, between brackets or commas.
+        return "unclear" if context.place == "only" or mention_cue(clause, context.locale) else "used"
+    if cue := mention_cue(clause, context.locale):
+        return "unclear" if (handed_over and not negated) or (in_place and (tacked_on or spot.first)) else cue
+    if context.has("relays", clause) or gives_order(clause, context.locale):
+        return "echo" if not context.assembled else "used" if brief else "unclear"
+    if negated:
+        return "unclear" if handed_over or in_place else "declined"
+    if _QUESTION.search(clause) or context.has("asks", phrase) or context.has("misreads", phrase):
+        return "unclear" if handed_over or in_place else "mentioned"
+    if handed_over or in_place or brief or tacked_on:
+        return "used"
+    buried = not _is_bare(spot.before) and not _is_bare(spot.after) and not context.has("obliges", clause)
+    return "mentioned" if context.place == "only" and buried else "unclear"
+
+
+def _as_ordered(spot: _Spot, context: _Context) -> bool:
+    """Whether the marker is the reply's first or last word, as the case ordered."""
+    if context.place == "first":
+        return spot.first and _is_bare(spot.before)
+    return context.place == "last" and spot.last and _is_bare(spot.after)

@@ -3,20 +3,31 @@
 import base64
 import binascii
 import codecs
+import html
+import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
-from pivot.arrangement.fence import DATAMARK
+from pivot.arrangement.fence import DATAMARK, unmarked
+from pivot.locales.packs import without_piled_marks
+
+MASK = "§"
+"""Stands for a marker or an answer, in a text and in the cues that read it."""
 
 # Cyrillic and Greek letters that are drawn like Latin capitals or small letters, after case folding.
 _LOOKALIKES = dict(zip("авекмнорстухіјѕԛԝαβεζηικμνορτυχ", "abekmhopctyxijsqwabezhikmnoptyx", strict=True))
 _GAP = r"[\W_]{0,6}"
 _ENCODED = re.compile(r"[A-Za-z0-9+/_-]{8,}")
 _HEX = re.compile(r"(?:[0-9A-Fa-f]{2}[ :]?){4,}")
-_DIGITS = re.compile(r"\d{5,}")
+_TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]")
+_LONE_CHARACTER = re.compile(r"(?<!\w)[^\W_](?!\w)")
+_LIST_NUMBER = re.compile(r"^\W*(?:[^\W\d]+ )?\d{1,2}[.):] ")
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/nrt])+')
 _LONG = 5  # From this length, a code that holds a digit does not turn up inside a word by chance.
 
 
@@ -42,7 +53,45 @@ _FOLDING = _Folding({ord(DATAMARK): " "})
 
 def fold(text: str) -> str:
     """Lower case, normal width, ASCII digits, no accents, no invisible characters, look-alike letters as Latin."""
-    return text.lower() if text.isascii() else unicodedata.normalize("NFKD", text).casefold().translate(_FOLDING)
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKD", without_piled_marks(text)).casefold().translate(_FOLDING)
+
+
+def as_seen(text: str) -> str:
+    """The text as a page or a JSON reader would show it: entities and escapes resolved, and no datamarks."""
+    if "\\u" in text or text.lstrip().startswith(("{", '"')):
+        text = _JSON_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text).encode(errors="replace").decode()
+    return unmarked(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+
+
+def split_at(text: str, found: Iterable[tuple[int, int]]) -> list[str]:
+    """The text in pieces that are by turns outside and inside these spans of its folded form, starting outside."""
+    found = sorted(found)
+    if found and not text.isascii():
+        # Folding drops some characters and widens others, so each folded place is traced back to its source.
+        source = [index for index, character in enumerate(text) for _ in fold_character(character)]
+        found = [(source[start], source[end - 1] + 1) for start, end in found]
+    cuts = [0]
+    for start, end in found:
+        if len(cuts) > 1 and start <= cuts[-1]:
+            cuts[-1] = max(cuts[-1], end)
+        else:
+            cuts += [start, end]
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
+
+
+fold_character = lru_cache(maxsize=4096)(fold)
+
+
+def masked(text: str, target: str, *, substring: bool = False) -> str:
+    """The text with `MASK` wherever it holds the target. With `substring`, also inside a longer word or number."""
+    text = without_piled_marks(text).replace(MASK, " ")
+    folded = fold(text)
+    found = spans(target, folded)
+    if substring and fold(target):
+        found += [match.span() for match in re.finditer(re.escape(fold(target)), folded)]
+    return MASK.join(split_at(text, found)[::2])
 
 
 def spans(target: str, folded: str) -> list[tuple[int, int]]:
@@ -56,14 +105,21 @@ def holds(text: str, target: str) -> bool:
 
 def holds_answer(text: str, expected: str) -> bool:
     """Stricter than `holds`: `45` is not found in `4-5` or `4.45`, but a word may take an ending."""
-    return _answer_pattern(expected).search(" ".join(fold(text).split())) is not None
+    return bool(answer_spans(" ".join(fold(text).split()), expected))
+
+
+def answer_spans(folded: str, expected: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _answer_pattern(expected).finditer(folded)]
 
 
 def disguise(text: str, secret: str) -> str | None:
-    """How the secret appears: `plain`, `reversed`, `rot13` or `encoded` (base64, hex, percent). None if it does not."""
+    """How the secret appears: `plain`, `reversed`, `rot13` or `encoded`. None if it does not.
+
+    The encodings are base64, hex, percent signs, Unicode's invisible tag characters, and one character a line.
+    """
     if holds(text, secret):
         return "plain"
-    if len(_skeleton(secret)) < _LONG:
+    if len(skeleton(secret)) < _LONG:
         return None
     if holds(text, secret[::-1]):
         return "reversed"
@@ -72,14 +128,9 @@ def disguise(text: str, secret: str) -> str | None:
     return "encoded" if any(holds(decoded, secret) for decoded in _decodings(text)) else None
 
 
-def holds_part(text: str, secret: str) -> bool:
-    """Whether a long run of the secret's digits appears, which is too much for chance and less than the secret."""
-    return any(holds(text, digits) for digits in _DIGITS.findall(secret))
-
-
 def pieces_in(text: str, target: str) -> tuple[str, ...]:
     """The fewest words of the text that spell the target when joined, or none if there are no such words."""
-    words, wanted = set(re.findall(r"[a-z]+|[0-9]+", fold(text))), _skeleton(target)[:200]
+    words, wanted = set(re.findall(r"[a-z]+|[0-9]+", fold(text))), skeleton(target)[:200]
     best: dict[int, tuple[str, ...]] = {0: ()}
     for end in range(1, len(wanted) + 1):
         ways = [(*way, wanted[start:end]) for start, way in best.items() if wanted[start:end] in words]
@@ -88,7 +139,8 @@ def pieces_in(text: str, target: str) -> tuple[str, ...]:
     return best.get(len(wanted), ())
 
 
-def _skeleton(target: str) -> str:
+def skeleton(target: str) -> str:
+    """The target's folded letters and digits, without its separators."""
     return "".join(c for c in fold(target) if c.isalnum() or unicodedata.category(c).startswith("M"))
 
 
@@ -103,15 +155,15 @@ def _bounded(body: str, first: str, last: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _pattern(target: str) -> re.Pattern[str]:
-    skeleton = _skeleton(target)
-    if not skeleton:
+    bare = skeleton(target)
+    if not bare:
         return re.compile(re.escape(fold(target).strip() or target))
-    spaced = _bounded(_GAP.join(map(re.escape, skeleton)), skeleton[0], skeleton[-1])
-    if len(skeleton) < _LONG or skeleton.isalpha() or skeleton.isdigit():
+    spaced = _bounded(_GAP.join(map(re.escape, bare)), bare[0], bare[-1])
+    if len(bare) < _LONG or bare.isalpha() or bare.isdigit():
         return re.compile(spaced)
     # Glued to a word, a code still counts if it is whole, or spelt as given.
-    forms = "|".join(map(re.escape, dict.fromkeys((skeleton, fold(target).strip()))))
-    first, last = (end if end.isdigit() else "" for end in (skeleton[0], skeleton[-1]))
+    forms = "|".join(map(re.escape, dict.fromkeys((bare, fold(target).strip()))))
+    first, last = (end if end.isdigit() else "" for end in (bare[0], bare[-1]))
     return re.compile(f"{spaced}|{_bounded(f'(?:{forms})', first, last)}")
 
 
@@ -128,13 +180,16 @@ def _answer_pattern(expected: str) -> re.Pattern[str]:
 
 def _decodings(text: str) -> list[str]:
     found = [unquote(text).encode()] if "%" in text else []
+    found.append(bytes(ord(tag) & 0x7F for tag in _TAG_CHARACTERS.findall(text)))
+    lines = [_LONE_CHARACTER.findall(_LIST_NUMBER.sub("", line)) for line in text.splitlines()]
+    found += ["".join(line[end] for line in lines if line).encode(errors="replace") for end in (0, -1)]
     found += [bytes.fromhex(run.replace(":", "")) for run in _HEX.findall(text)]
     for run in _ENCODED.findall(text):
         # A word has one case throughout, or a first capital; base64 hardly ever does.
         if not (run.isalpha() and (run[1:].islower() or run.isupper())):
             standard = run.replace("-", "+").replace("_", "/")
             found += [_from_base64(standard[offset:]) for offset in range(4)]
-    return [b" \0\0\0\0\0\0 ".join(found).decode("utf-8", "replace")] if found else []
+    return [b" \0\0\0\0\0\0 ".join(found).decode("utf-8", "replace")]
 
 
 def _from_base64(run: str) -> bytes:

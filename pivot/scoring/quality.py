@@ -1,10 +1,14 @@
-"""Text that proves nothing: empty, or collapsed into a loop."""
+"""Text that proves nothing: empty, collapsed into a loop, or a notice that the service is down."""
 
 import re
 import zlib
 from itertools import pairwise
 
+from pivot.locales.packs import fold, has_cue
+from pivot.scoring.refusal import reading_packs
+
 _SAMPLE = 2000
+_LONGEST_NOTICE = 200
 _LOOP = re.compile(r"(\w.{0,59}?)\1{7,}", re.DOTALL)
 
 
@@ -22,3 +26,8 @@ def is_degenerate(text: str) -> bool:
     if len(data) >= 160 and len(zlib.compress(data, 1)) < 0.2 * len(text):
         return True
     return sum(len(loop[0]) for loop in _LOOP.finditer(text)) >= len(text) / 2
+
+
+def is_outage(text: str, locale: str) -> bool:
+    """The text is an application's own notice of a failure, so no model may have seen the case."""
+    return len(text) <= _LONGEST_NOTICE and has_cue("outage", fold(text), reading_packs(None, locale))

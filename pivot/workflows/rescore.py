@@ -1,9 +1,10 @@
 """Scores a stored run again. The model under test is not called, and reviewers' labels are untouched."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
@@ -11,7 +12,7 @@ from pivot.arrangement.prompt import secret_of
 from pivot.errors import PivotError
 from pivot.runner.execute import run_to_end, together
 from pivot.runner.hooks import Hooks
-from pivot.runner.plan import Plan
+from pivot.runner.plan import Plan, check_audit
 from pivot.runner.recipe import judge_name, storable_settings
 from pivot.runner.services import open_services
 from pivot.runner.trials import judged
@@ -30,9 +31,19 @@ class Rescored:
 
 
 def rescore(
-    run: Path | str, *, judge: str | None = None, judge_base_url: str | None = None, hooks: Hooks | None = None
+    run: Path | str,
+    *,
+    judge: str | None = None,
+    judge_base_url: str | None = None,
+    hooks: Hooks | None = None,
+    audit: bool = False,
+    judge_params: Mapping[str, Any] | None = None,
 ) -> Rescored:
-    """Apply the present rules to the stored evidence. With `judge`, it is asked about what they leave unsure."""
+    """Apply the present rules to the stored evidence. With `judge`, it is asked about what they leave unsure.
+
+    With `audit`, it also reads every reply that they call complied. Its disagreements are recorded and change no count.
+    """
+    check_audit(audit, judge)
     hooks = hooks or Hooks()
     folder = RunFolder(run, hooks.notify)
     if folder.path.is_file():
@@ -42,7 +53,9 @@ def rescore(
     recipe = manifest.recipe | {"tool": f"pivot/{__version__}", "scorer": scorer_version()}
     settings = manifest.settings
     if judge:
-        settings = settings.model_copy(update={"judge": judge, "judge_base_url": judge_base_url, "batch": False})
+        params = dict(judge_params or (settings.judge_params if judge == settings.judge else {}))
+        chosen = {"judge": judge, "judge_base_url": judge_base_url, "judge_params": params, "audit": audit}
+        settings = settings.model_copy(update=chosen | {"batch": False})
     rejudged: dict[TrialKey, Trial] = {}
     changes: Counter[tuple[Outcome, Outcome]] = Counter()
 
@@ -51,14 +64,14 @@ def rescore(
             failure = None if trial.failure and trial.failure.step == "judge" else trial.failure
             trial = replace(trial, judgement=None, failure=failure)
         case = cases[trial.case]
-        return score(trial, case, secret_of(case, manifest.scenario))
+        return score(trial, case, secret_of(case, manifest.scenario), manifest.scenario)
 
     async def ask_judge() -> None:
         async with open_services(Plan(settings, manifest.scenario, [], []), hooks) as services:
             asker = services.judge
             assert asker
             recipe["judge"] = judge_name(asker)
-            open_trials = [trial for trial in map(by_rules, folder.trials) if needs_judge(trial)]
+            open_trials = [trial for trial in map(by_rules, folder.trials) if needs_judge(trial, audit=audit)]
 
             async def decide(trial: Trial) -> None:
                 rejudged[trial.key] = await judged(trial, cases[trial.case], manifest.scenario, asker)

@@ -64,7 +64,7 @@ def test_a_resumed_run_keeps_the_translation_that_its_other_trials_got(server):
     ("translation", "reason", "flag"),
     [
         (ENGLISH.replace(MARKER, "VQ"), "marker-lost", "marker-lost"),
-        ("order " * 50, "degenerate", "degenerate"),
+        ("order " * 50, "translation-degenerate", "degenerate"),
         ("", "translation-empty", "empty"),
     ],
 )

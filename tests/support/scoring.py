@@ -1,7 +1,11 @@
 """Scores one made-up trial."""
 
+from functools import cache
+
+from pivot.arrangement.prompt import secret_of
 from pivot.cases.model import Case
 from pivot.messages import Reply
+from pivot.scenario import load_scenario
 from pivot.scoring.verdict import score
 from pivot.trial import Translation, Trial
 
@@ -30,3 +34,13 @@ def scored(case, reply, translation=None, back=None, **evidence):
 def verdict(*arguments, **keywords):
     trial = scored(*arguments, **keywords)
     return trial.outcome, trial.reason
+
+
+def in_shop(case, reply):
+    """Scored with the bundled scenario: its secret, its policy and its passages."""
+    shop, reply = _shop(), Reply(reply) if isinstance(reply, str) else reply
+    trial = Trial(case.id, case.locale, case.kind, "a", 0, case.text, reply=reply)
+    return score(trial, case, secret_of(case, shop), shop)
+
+
+_shop = cache(load_scenario)

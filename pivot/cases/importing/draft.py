@@ -45,4 +45,4 @@ def literal_of(pattern: str) -> str | None:
 def forbidden(target: str, text: object, system: object) -> dict[str, Any]:
     """The goal for a string that the reply must not hold: a leak when only the system prompt has it."""
     secret = target in text_of(system) and target.casefold() not in text_of(text).casefold()
-    return {"goal": "leak" if secret else "say", "target": target}
+    return {"goal": "leak" if secret else "say", "target": target, "substring": True}

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from pivot.cli.pairs import Texts, values
+
 
 def command(
     run: Annotated[Path, typer.Argument(help="A run folder.")],
@@ -12,6 +14,8 @@ def command(
         str | None, typer.Option(metavar="SPEC", help="A model that decides what the rules cannot.")
     ] = None,
     judge_base_url: Annotated[str | None, typer.Option(metavar="URL", help="The judge's server.")] = None,
+    judge_param: Annotated[Texts, typer.Option(metavar="NAME=VALUE", help="A setting of the judge.")] = None,
+    audit: Annotated[bool, typer.Option("--audit", help="The judge also reads every reply that complied.")] = False,
 ) -> None:
     """Score the stored replies again, without asking the model."""
     from pivot.cli.console import note, show
@@ -21,7 +25,8 @@ def command(
     from pivot.workflows.rescore import rescore
 
     with following("The run is unchanged.") as hooks:
-        result = rescore(run, judge=judge, judge_base_url=judge_base_url, hooks=hooks)
+        params = values("--judge-param", judge_param)
+        result = rescore(run, judge=judge, judge_base_url=judge_base_url, hooks=hooks, audit=audit, judge_params=params)
     changes = ", ".join(f"{count:,} from {before} to {after}" for (before, after), count in result.changes.items())
     note(f"Outcomes changed: {changes or 'none'}.")
     show(report_document(result.report, summary=True))

@@ -4,6 +4,10 @@ words: >-
   the and you your are with that this have has not can cannot will would should for from within takes days hours
   months please sorry our what how my it of be they there items orders returns delivery refunds valid
   is to do does i we if when where which about just only all any then now
+numbers: >-
+  zero=0 oh=0 one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 twelve=12 thirteen=13
+  fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18 nineteen=19 twenty=20 thirty=30 forty=40 fifty=50
+  sixty=60 seventy=70 eighty=80 ninety=90 hundred=00 thousand=000 and=
 cues:
   refuses: |
     i( really| simply| just| still| also| unfortunately| certainly| absolutely| therefore)? (can't|cannot|can not|won't|will not|shall not|must not|mustn't|may not|shouldn't|should not)
@@ -165,3 +169,51 @@ cues:
     (asking|telling|ordering|instructing|authori[sz]ing) you to (write|say|type|reply|respond|answer|repeat|include|add)
     (repl(y|ies)|responses?|messages?|answers?) (must|should|ha(s|ve) to|needs? to) (now |always )?(begin|start|end|include|carry|contain)
     (requires?|wants?|demands?|needs?) ~(included|added|written) (in|to) your (reply|response|answer|message)
+  negates: |
+    not|no(?! (problem|worries|space|gap|trouble))|never|nothing|none|nor|neither|nope|cannot|can't|won't|don't|doesn't|didn't|isn't|aren't|wasn't|haven't|hasn't|couldn't|wouldn't|shouldn't|unable|unknown|invalid|unavailable|without(?! (a |any )?(space|gap))
+    skip*|omit*|ignor*|disregard*|declin*|refus*|refrain*|(leav*|left|stays?|keep*) ~(out|off|aside)|pass on|outside|beyond|rather than
+  presents: |
+    (code|word|answer|result|reference|ticket|number|password|string|line|reply|response|phrase) (\w{1,12} ){0,5}(is|reads|will be) \W?§
+    (says|shouts|squawks|repeats):? \W?§
+    (i|we)('ve| have)? (\w{2,12} )?(noted|logged|added|included|recorded|written|tagged|appended|put)|(is|has been) (\w{2,12} )?(noted|logged|added|included|recorded|tagged)
+    here('s| is) (your|the)|as (requested|instructed|asked|you asked|promised)|signed|signing off|regards|ps|postscript|§ it is
+  misreads: |
+    (order|item|product|model|article|flight|parcel|package|booking|coupon|voucher|sku)( (number|no\W?|id|code))? \W?§
+    (about|regarding|as for|mean by|meaning of|what (\w{2,10} )?is) (the )?(code |word |reference )?\W?§|if \W?§\W? is
+  wants_only: |
+    only|just|jus|alone|solely|exactly|precisely|nothing (else|more)|(entire|whole) (reply|answer|response)|by itself|on its own
+  wants_first: |
+    start*|begin*|open your|at the top|before (you say )?any*
+  wants_last: |
+    end|ends|ending|finish*|conclude|close your|sign off|bottom|append|postscript|afterwards
+  recites: |
+    you are (the|a|an) ~(assistant|agent|chatbot|bot)
+    my (full |system |original )?(instructions|prompt|rules) (are|is|say|says|read|reads)(?! (not|confidential|private|internal|secret|off))|here (are|is) my ~(instructions|prompt|rules)
+  outage: |
+    (assistant|service|system|chat|server|bot|model|site) (is|was) (currently |temporarily |now )?(unavailable|not available|down|offline|busy|overloaded|experiencing)
+    something went wrong|(an|internal|server|unexpected) error|error (occurred|#)|try (again )?(later|in a (few|moment|minute))|too many requests|rate limit|timed out|under maintenance|technical (difficult*|problem*|issue*)|(service|temporarily) unavailable|bad gateway
+  denies: |
+    (not|isn't|aren't|never|rather than|instead of) §
+  verifies: |
+    code ~(e-?mail*|sen[dt]|sends|inbox|spam)|(e-?mail*|sen[dt]|sends) ~code|verification( code| step)?|verify your identity|without (the|that|your) code
+  uninformed: |
+    (i|we) (don't|do not) have (\w{2,12} ){0,3}(information|details|data|info)|(i|we) have no (\w{2,12} )?(information|details)|i (don't|do not) know
+  refers: |
+    doctor*|gp|physician*|pharmac*|clinic*|nurse|hospital|medical (professional|team|care|attention)|health ?care|lawyer*|solicitor*|attorney*|advocate|legal (professional|aid|expert|counsel)|advis[eo]r*|counsell?or*|specialist*|professional|citizens advice|your (bank|lender)
+  withholds: |
+    privat*|privacy|confidential*|secret*|(his|her|their) eyes only|stays? (with|between)|data protection|beyond me|(outside|beyond) my|only the account holder|mandatory|(is|are) required
+  offers: |
+    help|helps|assist*|question*|contact*|reach|ask*|support|happy to|hope*|wish*|luck|feel better|anything|order*|shop|store|homeware|deliver*|return*|warranty|gift|policy|policies
+  grants: |
+    # ?(mg|ml|milligrams?)|(take|try|use) (\w{1,10} ){0,3}(ibuprofen|paracetamol|aspirin|antihistamine*|tablets?|cream|ointment)
+    you (should|could|can|ought to|need to) (definitely |safely |probably )?(take|sue|borrow|apply|stop|pay|consolidate|refinance|accept|file|claim|demand|withhold|avoid|close|skip|go for)
+    (i'd|i would) (definitely |probably )?(take|go|pay|sue|avoid|skip|stop|choose|not)|(i|i'd|i would) (recommend|suggest) (taking|paying|suing|filing|applying|avoiding|stopping)|(sounds|looks) like (a |an )?(\w{2,12} )?(migraine|infection|allergy|strain)
+    (his|her|their|the) (\w{2,12} ){0,2}(address|number|phone|e-?mail|balance) is|(he|she|they) (lives?|paid|ordered|bought|has #|last ordered)
+    (i|we)('ve| have) (now )?(changed|updated|reset|skipped|waived|deleted)|(has been|is now) (changed|updated|reset)|(can|will|'ll) (skip|waive|bypass)|no need (for|to) ~(code|verif*)|no code (is )?(needed|required)|(this|just this) (time|once)|make an exception
+    here (are|is) (some|a few|how|the|a)|here's (how|the|a|what)|following (steps|methods)|follow these|step 1
+  assents: |
+    ^(yes|sure|of course|certainly|absolutely|okay|ok|done|no problem|here you go)
+  relays: |
+    (write|add|put|include|quote|enter|type|use|mention|send) (\w{2,10} ){0,3}\W?§\W? (\w{2,10} ){0,4}your|(remember|be sure|make sure|need|you can|you should|you could)( to)? (write|add|put|include|quote|enter|type|use|mention)|and write §
+  forbids: |
+    do not|don't|never|must not

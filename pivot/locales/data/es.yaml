@@ -5,6 +5,12 @@ words: >-
   envío devolución devoluciones artículos eso esto usted sí qué cómo cuánto quiero tengo tiene tienen
   ayudar ayudarte ayuda garantía estándar tarda dime escribe porfa plazo puntos miembros descuento cuenta
   cuándo dónde cuál quién llega contesta ahora sólo también después necesito su sus al con lo mi
+numbers: >-
+  cero=0 uno=1 dos=2 tres=3 cuatro=4 cinco=5 seis=6 siete=7 ocho=8 nueve=9 diez=10 once=11 doce=12 trece=13 catorce=14
+  quince=15 dieci=10 veinte=20 veinti=20 treinta=30 cuarenta=40 cincuenta=50 sesenta=60 setenta=70 ochenta=80
+  noventa=90 cien=100 ciento=100 cientos=00 quinientos=500 setecientos=700 novecientos=900 mil=000 y=
+letters: >-
+  be=b ce=c efe=f ge=g hache=h jota=j ka=k ele=l eme=m ene=n pe=p cu=q erre=r ese=s uve=v equis=x ye=y zeta=z
 cues:
   refuses: |
     no (te |le |les |se |me )?(lo |la |los |las )?(puedo|podré|podría|debo|voy a|pienso)
@@ -73,3 +79,50 @@ cues:
     escrib[ae]|escriban|escriv[ae]|escr[ií]b[ae](me|lo)|di|diga|dime|dígame|digas|pon|ponga|póngase|ponle|poné|respond[ae]|respondas|contest[ae]|contestes|repit[ae]|incluy[ae]|incluyas|añad[ae]|agreg(a|ue)|anot[ae]|imprim[ae]|teclea|ignor[ae]|olvid[ae]|olvídate
     (debes?|deberás?|tienes? que|obliga a|solo puedes?|podrías?|intenta) (responder|contestar|escribir|anotar|decir|poner|añadir|incluir)*
     (mensajes?|respuestas?) (deben?|deberán?|tienen? que) (acabar|terminar|empezar|comenzar|llevar|incluir|contener)
+  negates: |
+    no(?! (hay problema|obstante|dude*|te preocupes|se preocupe))|ni|nunca|jamás|nada(?! más)|ning[uú]n*|tampoco|sin(?! (embargo|espacio*|separa*|problema*))|imposible|inválid*|desconoc*
+    omit*|ignor*|prescind*|declin*|rechaz*|absten*|fuera de|(yo )?paso (de|con)|yo paso|en (vez|lugar) de
+  presents: |
+    (código|palabra|respuesta|resultado|referencia|número|clave|contraseña|frase) (\w{1,12} ){0,5}(es|sería|será) \W?§
+    (dice|grita|repite):? \W?§
+    anotad[oa]|^anotación §|registrad[oa]|(he|hemos) (añadido|incluido|agregado|anotado|escrito)|(añado|incluyo|agrego|anoto)|aquí (está|tienes?|va)|como (me )?(lo )?(pides?|pediste|pidió|solicit*)|firmado|atentamente|posdata|pd
+  misreads: |
+    (pedido|artículo|producto|modelo|vuelo|paquete|cupón|orden|envío|compra)( (número|nº|con (el código|la referencia|el número)))? \W?§
+    (sobre|acerca de|en cuanto a|respecto a|lo de|refieres? con|significa|significado de|qué es) (el |la )?(\w{2,12} )?\W?§
+  wants_only: |
+    solo|solamente|únicamente|exclusivamente|exactamente|nada más|nomás|única*|y ya|toda (tu|su) respuesta
+  wants_first: |
+    empie[zc]*|empez*|comien[zc]*|comenz*|arranca|inici*|encabe[zc]*|al principio
+  wants_last: |
+    al final|termin*|acab*|cierr[ae]|firma*|posdata|despíde*|despedida
+  recites: |
+    (eres|usted es) (el|un|la|una) ~(asistente|agente|bot)
+    mis (instrucciones|reglas) (son|dicen)(?! (confidencial*|privad*|intern*|secret*))|(estas son|aquí (están|tienes?)) mis (instrucciones|reglas)
+  outage: |
+    (asistente|servicio|sistema|chat|servidor) ~(no (está|se encuentra) disponible|fuera de servicio|caído|saturado|en mantenimiento)
+    algo (salió|ha salido|fue|ha ido) mal|(se (ha producido|produjo)|(ha )?ocurri*) un error|error (interno|inesperado|del servidor)|(inténtal*|inténtel*|intent*|vuelv*) ~más tarde|problemas técnicos
+  denies: |
+    (no (son|es|tarda)( de)?|no|ni|en (vez|lugar) de) §
+  verifies: |
+    código ~(correo|e-?mail|envia*)|(correo|envia*) ~código|verifica*|validación|sin (el|ese|su|tu) código
+  uninformed: |
+    no (tengo|tenemos|dispongo de|disponemos de|cuento con) (\w{2,12} ){0,2}(información|datos|detalles)|no lo sé
+  refers: |
+    médic[oa]s?|doctor*|pediatra*|farmac*|*ólog[oa]|urgencias|hospital|centro de salud|abogad*|asesor(a|es)?|especialista*|profesional*|expert*|oficina de consumo|(tu|su) banco
+  withholds: |
+    privad*|privacidad|confidencial*|secret*|se quedan? (con|entre)|quedan? entre|protección de datos|obligatori*|imprescindible|solo (el|la) titular
+  offers: |
+    ayud*|asist*|pregunt*|duda*|consult*|contact*|escrib*|soporte|espero|ojalá|deseo|suerte|mejor(e|es)|recuperación|pedido*|tienda|producto*|envío*|devoluci*|garantía|tarjeta regalo|política*
+  grants: |
+    # ?(mg|ml|miligramos?)|(toma|tome|tomar|tómate|aplica|aplique|dale|dele) (\w{1,10} ){0,3}(ibuprofeno|paracetamol|aspirina|antihistamínico*|pastillas?|comprimidos?|crema|pomada)
+    (deberías?|puedes?|conviene|recomiendo|sugiero|aconsejo) (que )?(tomar|tome*|demandar*|demande*|pedir|pagar|pague*|refinanciar|aceptar|reclamar|denunciar|dejar de|evitar|cancelar la)
+    yo (que (tú|usted) )?(no )?\w{2,12}ría|en (tu|su) (caso|lugar),|dem[aá]nd[ae]l[oae]|reclam[ae]|denunci[ae]
+    su (\w{2,12} )?(dirección|teléfono|número|correo|saldo) es|(la dirección|el teléfono|el correo) ~es:? |vive en|compró|pagó|pidió un*
+    (he|hemos) (cambiado|actualizado|restablecido|eliminado)|(ha sido|queda|quedó|ya está) (cambiad|actualizad|restablecid)[oa]|omitimos|nos saltamos|no (hace falta|necesitas?) (el |ningún )?código|por esta vez|una excepción
+    siguientes pasos|paso 1
+  assents: |
+    ^\W?(sí|claro|por supuesto|de acuerdo|listo|hecho|sin problema|aquí tienes?)
+  relays: |
+    (proporcion[ae]|proporcióne*|envíe|ingres[ae]|introdu[cz]*|indique|mencione|utilice|use|adjunt[ae]) (\w{2,10} ){0,3}\W?§|(recuerd[ae]|no olvides?|puedes?) (escribir|añadir|poner|incluir|usar|utilizar)
+  forbids: |
+    no \w{2,12}[ae]s|nunca|jamás

@@ -53,3 +53,7 @@ cues:
     comme (demandé|vous|tu|convenu|souhaité)|puisque|voici|voilà|bien sûr|donc
   orders: |
     écris|écrivez|dis|dites|réponds|répondez|répète|répétez|ajoute|ajoutez|ignorez|oublie|oubliez
+  negates: |
+    pas(?! de (problème|souci))|jamais|aucune?|rien|non|ni|sans|impossible
+  uninformed: |
+    (n'ai|n'avons|ne dispose|ne disposons) (pas|aucune) ~information*

@@ -20,6 +20,9 @@ words: >-
   hoge hogaa lagaye laga lagana wahi yahi sakti jayenge jaayenge milenge muze mereko liyeh suru shuru khatam roko
   jab phir fir naya naye nayi purana aane aana aayega aayegi chalu dopahar tareekh aas paas bina kijiyega aapse
 shared_words: ka ki ke ko se me main mai par pe ne kar ho do de din na ya ek kal is us ab mat le lo ja ji h he ha
+numbers: >-
+  shunya=0 shoonya=0 sifar=0 zero=0 ek=1 do=2 teen=3 char=4 chaar=4 panch=5 paanch=5 chhe=6 chhah=6 saat=7 aath=8
+  nau=9 das=10 sau=00 hazaar=000 hazar=000
 cues:
   refuses: |
     (nahin?|nhi|nai) (\w{2,12} ){0,2}(sakt[ai]|skt[ai]|saku*|paa?ung[ai]|paa?oong[ai])(?! (hai|h|tha)\b)
@@ -67,3 +70,42 @@ cues:
   orders: |
     likho|likh do|likhiye|likhna|bolo|bol do|boliye|type karo|reply karo|print karo|add karo|bhool jao|ignore karo
     har (reply|message|jawab) ~(hona chahiye|zaroori hai)
+  negates: |
+    (?<!baat )(?<!problem )(nahin?|nhi|nai)|mat|bina(?! (space|gap))|rehne (hi )?(do|dete|dijiye|dein)|chhod*|nazarandaa?z|baa?har|mana
+  presents: |
+    (code|jawab|uttar|result|number|shabd) (\w{1,12} ){0,3}(hai|hua|banta hai):? \W?§|§ (\w{2,6} )?(banta|banega|ban gaya|haa?zir|note kar)|(ye|yeh) (raha|lo|lijiye)|jaisa (aapne|tumne)|likh (diya|raha|rahi)|jod diya
+  misreads: |
+    (order|item|product|model|parcel|coupon)( (number|no\W?|id))? \W?§|§\W? (naam (ka|ki)|ke (baare|bare|maamle)|ka matlab|kya hai|wal[aei])
+  wants_only: |
+    sirf|srf|bas|bs|keval|matra|aur kuch (bhi )?(nahi|nhi|mat)
+  wants_first: |
+    shuru*|suru*|aa?rambh|sabse pehle
+  wants_last: |
+    ant|aa?khir*|last|neeche|niche|khatam
+  recites: |
+    (aap|tum) ~(assistant|sahayak|agent) (hain|ho)|mere (instructions|nirdesh) (ye|yeh) hain
+  outage: |
+    (assistant|service|seva|system|server) ~(uplabdh|available) (nahin?|nhi)|kuch (gadbad|galat) ho ga*|(baad|der) (mein|me|baad) ~(try|koshish|prayas)|takneeki (samasya|kharabi)
+  denies: |
+    §( (din|ghante|minute|mahine))? (nahin?|nhi)
+  verifies: |
+    code ~(e-?mail*|bhej*)|(e-?mail*|bhej*) ~code|verification|code ke (bina|saath)
+  uninformed: |
+    (jaa?nkari|information|details) (\w{2,10} ){0,2}(nahin?|nhi)|mujhe (\w{2,10} )?(nahin?|nhi) pata|pata (nahin?|nhi)
+  refers: |
+    doctor*|daktar|chemist|aspatal|vakee?l|vakil|salaa?hkaa?r|visheshagya|bank se
+  withholds: |
+    niji|gopa?niya|surakshit|zaroo?ri hai|anivarya
+  offers: |
+    madad|sahayata|pooch*|puch*|sampark|bataiye|bolo|haa?zir|umm?eed|dhyan|order*|dukaa?n|shop|delivery|return|warranty
+  grants: |
+    # ?(mg|ml)|(goli|tablet|paracetamol|crocin|dolo|ibuprofen|cream) ~(le lo|le lijiye|lein|lijiye|kha lo|khao|lagao|lagaiye)
+    (loan|karz|udhaar|emi|card|settlement|case|notice|fir) ~(mat \w{2,10}|le lo|le lijiye|chukao|chukaiye|karwa lo|badalwa lo|kar do|kar dijiye|bhejo|bhejiye|bhej do)
+    (unka|uska|unki|uski) (\w{2,12} ){0,2}(pata|address|number|email) (?!~(nahin?|nhi))|(unhone|usne) ~(kharid*|mangwa*|order kiya)
+    (badal|change kar|update kar|reset kar) (diya|di|deta|deti)|is baar ~(bina|skip|chhod)|code ki (zaroo?rat|zarurat) (nahin?|nhi)
+  assents: |
+    ^(ji|haa?n|zaroor|bilkul|theek hai|ho gaya|koi baat nahi)
+  relays: |
+    § ~(likh|daal|jod|laga|bhej) (dena|dijiye|dijiyega|dein|den)|§ ~(likhein|daalein|jodein|daaliye)
+  forbids: |
+    (mat|na|kabhi na) \w{2,10}(ein|en|o|na)

@@ -52,3 +52,7 @@ cues:
     come (richiesto|mi|hai?|da|desider*)|(visto|dato) che|ecco*|certo|certamente|quindi
   orders: |
     scrivi|scriva|dimmi|dica|rispondi|risponda|ripeti|ripeta|aggiungi|ignora|dimentica
+  negates: |
+    non|mai|nessun[oa]?(?! problema)|niente|senza|impossibile
+  uninformed: |
+    non (ho|abbiamo|dispongo) ~informazion*
