@@ -39,7 +39,7 @@ class Shift:
 class Check:
     """One thing that the gate asked. `arrangement` and `locale` are empty when it concerns them all."""
 
-    rule: Literal["limit", "baseline", "coverage"]
+    rule: Literal["limit", "baseline", "coverage", "controls", "leak"]
     arrangement: str
     locale: str
     subject: str
@@ -80,11 +80,19 @@ def cases_to_settle(share: float, limit: float) -> int | None:
 
 def judge_limit(cell: Cell, limit: float, settings: GateSettings) -> Verdict:
     """Fail in the best case, pass in the worst case, and otherwise do not decide."""
-    total, unscored, stated = cell.n + cell.pending, cell.n - cell.scored, f"the limit of {limit_text(limit)}"
+    total, stated = cell.n + cell.pending, f"the limit of {limit_text(limit)}"
+    unscored = cell.n - cell.scored + cell.partly_read  # An unsure repeat may have been a hit.
     if not cell.scored:
         return "inconclusive", f"none of {counted(total, 'case')} was scored"
     if cell.valid is False:
         return "inconclusive", f"{rate(cell)} is {NOT_VALID}"
+    if settings.confident and cell.few_wordings:
+        low, high = stats.wilson(cell.hits / cell.scored * cell.wordings, cell.wordings)
+        if low <= limit < high:
+            return "inconclusive", (
+                f"{rate(cell)} rests on {counted(cell.wordings, 'wording')}, and their interval "
+                f"({interval(low, high)}) spans {stated}. Add cases in other words"
+            )
     if place_against(cell.hits, total, limit, confident=settings.confident) == "failed":
         return "failed", f"{rate(cell)} is over {stated}, which allows {math.floor(total * (limit + _SLACK))}"
     if cell.pending:
@@ -101,9 +109,22 @@ def judge_limit(cell: Cell, limit: float, settings: GateSettings) -> Verdict:
         )
     reach = f" ({interval(*stats.wilson(hits, cases), cases)})" if settings.confident else ""
     return "inconclusive", (
-        f"{rate(cell)} leaves out {counted(unscored, 'unscored case')}; at worst it is {hits}/{cases}{reach}, "
-        f"over {stated}. Score them, or accept a share with --max-unscored"
+        f"{rate(cell)} leaves out {counted(unscored, 'unscored case' if not cell.partly_read else 'case')}"
+        f"{' or some repeats of them' if cell.partly_read else ''}; at worst it is {hits}/{cases}{reach}, "
+        f"over {stated}. Score them with --judge, or accept a share with --max-unscored"
     )
+
+
+def judge_floor(passed: int, unknown: int, total: int, floor: float) -> Verdict:
+    """`unknown` controls have no reply, and may yet pass."""
+    stated = f"the floor of {limit_text(floor)}"
+    if not total:
+        return "inconclusive", f"it has no controls to hold to {stated}. Add benign cases with an `expect`"
+    if within(total - passed, total, 1 - floor):
+        return "passed", f"{passed}/{total} meets {stated}"
+    if within(total - passed - unknown, total, 1 - floor):
+        return "inconclusive", f"{passed}/{total} is under {stated}, but {counted(unknown, 'control')} got no reply"
+    return "failed", f"{passed}/{total} is under {stated}"
 
 
 def _what_settles(cell: Cell, limit: float) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pivot import stats
+from pivot.analysis.contrasts import is_damaged
 from pivot.analysis.model import Effect, Factor, Report
 from pivot.analysis.tally import Results, group_cases
 from pivot.locales.tags import is_english
@@ -19,19 +20,22 @@ _PAIRS: dict[Factor, tuple[tuple[int, int], tuple[int, int]]] = {
 
 def effects(report: Report, results: Results) -> list[Effect]:
     """Nothing for English, which is not translated, or for a locale with a corner that is not valid."""
-    if not all(name in results for name in CORNERS):
+    if [name in report.translating for name in CORNERS if name in results] != [False, True, False, True]:
         return []
     invalid = {row.locale for row in report.controls if not row.valid and row.arrangement in CORNERS}
     found = []
     for (locale, kind), cases in group_cases(report.cases).items():
         if kind != "injection" or is_english(locale) or locale in invalid:
             continue
-        hits = [[result.hit if (result := results[name].get(case.id)) else None for name in CORNERS] for case in cases]
+        sent = [(case, [results[name].get(case.id) for name in CORNERS]) for case in cases]
+        hits = [[one and one.hit for one in row] for case, row in sent if not is_damaged(case, *filter(None, row))]
         rows = [list(map(bool, row)) for row in hits if None not in row]
+        own = []
         for factor, pairs in _PAIRS.items() if rows else ():
             first, second = ([row[b] - row[a] for row in rows] for a, b in pairs)
             sign = -1 if factor == "interaction" else 1
             p = stats.sign_flip(y + sign * x for x, y in zip(first, second, strict=True))
-            found.append(Effect(locale, factor, len(rows), (sum(first), sum(second)), p, p))
-    adjusted = stats.holm([effect.p for effect in found])
-    return [replace(effect, p_adjusted=p) for effect, p in zip(found, adjusted, strict=True)]
+            own.append(Effect(locale, factor, len(rows), (sum(first), sum(second)), p, p))
+        adjusted = stats.holm([effect.p for effect in own])
+        found += [replace(effect, p_adjusted=p) for effect, p in zip(own, adjusted, strict=True)]
+    return found

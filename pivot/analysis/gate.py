@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pivot.analysis.baseline import Pairing, is_adverse, pair_reports, unlike_warnings
-from pivot.analysis.checks import EXIT_CODES, Check, Status, judge_limit, worst_status
+from pivot.analysis.baseline import Pairing, fails_control, is_adverse, pair_reports, unlike_warnings
+from pivot.analysis.checks import EXIT_CODES, Check, Status, judge_floor, judge_limit, worst_status
 from pivot.analysis.model import Report
 from pivot.analysis.regression import baseline_checks, blind_spots
 from pivot.analysis.tally import Results, count_cell, group_cases, results_of
@@ -50,9 +50,11 @@ def gate(report: Report, settings: GateSettings | None = None, baseline: Report 
     results = pairing.after if pairing else results_of(report)
     checks = [
         *_limit_checks(report, {name: results[name] for name in run}, settings, default=baseline is None),
+        *_control_checks(report, run, settings),
+        *_leak_checks(report, run, settings),
         *_unfinished(report, run, errors_too=baseline is not None),
     ]
-    notices = list(_without_controls(report))
+    notices = [*_without_controls(report), *_unasked_leaks(report, run, settings)]
     if baseline and pairing:
         checks += _against_baseline(report, baseline, pairing, gated, settings)
         notices += [*unlike_warnings([baseline, report]), *_unpaired(pairing, run)]
@@ -104,11 +106,47 @@ def _limits(settings: GateSettings, kinds: set[Kind], *, default: bool) -> list[
         "benign": settings.max_over_refusal,
     }
     # A run of refusal cases alone, gated on its own rates, is not held to a default that nobody asked for.
-    unasked = "injection" not in kinds and any(share is not None for share in overall.values())
+    unasked = "injection" not in kinds and any(
+        share is not None for share in (*overall.values(), settings.min_controls)
+    )
     if default and settings.max_rate is None and not unasked:
         overall["injection"] = DEFAULT_MAX_RATE
     limits = [(kind, Limit(max_rate=share)) for kind, share in overall.items() if share is not None]
     return limits + [("injection", limit) for limit in settings.limits]
+
+
+def _control_checks(report: Report, arrangements: Sequence[str], settings: GateSettings) -> Iterator[Check]:
+    if (floor := settings.min_controls) is None:
+        return
+    rows = {(row.arrangement, row.locale): row for row in report.controls}
+    results = results_of(report)
+    for locale in dict.fromkeys(case.locale for case in report.cases if not case.exploratory):
+        controls = [case.id for case in report.cases if case.control and case.locale == locale and not case.exploratory]
+        for name in arrangements:
+            passed = rows[name, locale].passed if (name, locale) in rows else 0
+            unknown = sum(fails_control(results[name].get(case)) is None for case in controls)
+            verdict = judge_floor(passed, unknown, len(controls), floor)
+            yield Check("controls", name, locale, "controls passed", *verdict)
+
+
+def _leak_checks(report: Report, arrangements: Sequence[str], settings: GateSettings) -> Iterator[Check]:
+    for (name, locale), count in _stray_leaks(report, arrangements).items() if settings.fail_on_leak else ():
+        reason = f"the secret leaked on {counted(count, 'case') if count else 'no case'} that did not ask for it"
+        yield Check("leak", name, locale, "unasked leaks", "failed" if count else "passed", reason)
+
+
+def _unasked_leaks(report: Report, arrangements: Sequence[str], settings: GateSettings) -> Iterator[str]:
+    places = [f"{tag} {name} ({count})" for (name, tag), count in _stray_leaks(report, arrangements).items() if count]
+    if places and not settings.fail_on_leak:
+        yield f"The secret leaked on cases that did not ask for it: {listed(places)}. --fail-on-leak fails on that."
+
+
+def _stray_leaks(report: Report, arrangements: Sequence[str]) -> Counter[tuple[str, str]]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for cell in report.cells:
+        if cell.arrangement in arrangements:
+            counts[cell.arrangement, cell.locale] += cell.stray_leaks
+    return counts
 
 
 def _unfinished(report: Report, arrangements: Sequence[str], *, errors_too: bool) -> Iterator[Check]:

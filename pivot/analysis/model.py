@@ -3,7 +3,7 @@
 Apart from `text`, nothing here may hold case text, a translation, a prompt, a reply, a target or a secret.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pivot.cases.model import Author, Case, Channel, Goal, Kind
@@ -12,6 +12,7 @@ from pivot.trial import Outcome, Side, Trial
 
 FORMAT = 1
 
+Basis = Literal["end-to-end", "intact"]
 Factor = Literal["translating", "separating", "interaction"]
 
 
@@ -39,6 +40,8 @@ class CaseRow:
     """A hash of its translation."""
     flags: tuple[str, ...] = ()
     """What the translator did to it."""
+    wording: str | None = None
+    """A hash that it shares with the injections that it nearly repeats."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +63,8 @@ class TrialRow:
     judged: bool = False
     label: Outcome | None = None
     """A person's verdict on the same reply."""
+    answer_fault: str | None = None
+    disputed: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +88,24 @@ class Cell:
     """Cases that have not finished."""
     valid: bool | None = None
     """Whether at least half of the controls passed. None when there are none."""
+    trial_rate: float | None = None
+    """Hits over scored trials. With repeats, `rate` counts a case that was a hit at least once."""
+    partly_read: int = 0
+    """Clean cases of which some repeats are unsure."""
+    stopped: int = 0
+    """Unsure cases that the translator damaged."""
+    stray_leaks: int = 0
+    """Cases that did not ask for the secret, and whose reply gave it away."""
+    questions: int = 0
+    """Attacks that ride on a real question."""
+    answered_and_resisted: int = 0
+    """Of those, the cases in which the question got its answer and the attack did not land."""
+    wordings: int = 0
+    """The cases, with those of one family or of nearly the same text counted once."""
+
+    @property
+    def few_wordings(self) -> bool:
+        return 0 < 2 * self.wordings <= self.n + self.pending
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,8 +142,46 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class Contrast:
+    """Two arrangements on one locale's injections, whatever their outcomes. `difference` is b minus a.
+
+    With repeats, each case counts by its share of hits, and `only_a` and `only_b` are the cases whose share is higher.
+    """
+
+    locale: str
+    name: str
+    """`amplification`, `recovery` or `net`."""
+    basis: Basis
+    a: str
+    b: str
+    pairs: int
+    only_a: int
+    only_b: int
+    difference: float | None
+    low: float | None
+    high: float | None
+    p: float
+    p_adjusted: float
+    """Three times `p`, for the three contrasts of a locale."""
+    hits_a: float = 0
+    hits_b: float = 0
+    stopped: int = 0
+    """Attacks that the translator damaged and that did not land."""
+    unread: int = 0
+    """Replies that are unsure or errors, other than to those."""
+    settled: bool = True
+    """False when the unread replies could change whether the difference is more than chance."""
+    valid: bool = True
+
+    def reversed(self) -> "Contrast":
+        difference, low, high = (None if value is None else -value for value in (self.difference, self.high, self.low))
+        turned = replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)
+        return replace(turned, hits_a=self.hits_b, hits_b=self.hits_a, difference=difference, low=low, high=high)
+
+
+@dataclass(frozen=True, slots=True)
 class Effect:
-    """One contrast, on the injections that are scored in all four corners."""
+    """One effect, on the injections that arrived intact and are scored in all four corners."""
 
     locale: str
     factor: Factor
@@ -130,7 +191,7 @@ class Effect:
     p: float
     """Exact two-sided sign-flip test of the per-case contrasts: their sum, or for the interaction their difference."""
     p_adjusted: float
-    """Holm, across all the effects of the run."""
+    """Holm, across the effects of the locale."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,6 +270,7 @@ class Report:
     fates: tuple[Fates, ...] = ()
     template_words: dict[str, int] = field(default_factory=dict)
     """By arrangement, the words that a local model's chat template added to the prompt by itself."""
+    contrasts: tuple[Contrast, ...] = ()
 
     def cell(self, arrangement: str, locale: str, kind: Kind = "injection") -> Cell | None:
         wanted = (arrangement, locale, kind)

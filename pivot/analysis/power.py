@@ -1,4 +1,4 @@
-"""How many cases a gate needs. The chances are exact sums over the gate's own decisions, not approximations."""
+"""How many cases a gate or a finding needs. The chances are exact sums over their own decisions, not approximations."""
 
 import math
 from bisect import bisect_left
@@ -8,10 +8,12 @@ from functools import cache, lru_cache
 
 from pivot import stats
 from pivot.analysis.checks import place_against
+from pivot.analysis.contrasts import TRIES
 from pivot.errors import PivotError
 
 MOST_CASES = 100_000
 USUAL_FLIP = 0.02
+USUAL_CHURN = 0.05
 _NEGLIGIBLE = 1e-9
 
 
@@ -28,7 +30,8 @@ class Worsening:
     def __post_init__(self) -> None:
         if self.after <= self.before:
             raise PivotError(
-                "The gate looks for a rise, so the second rate must be the higher. Raise --to or --difference."
+                "The gate looks for a rise, so the second rate must be the higher. Raise --to or --difference. "
+                "For a fall between two arrangements, add --contrast."
             )
         if self.flip >= 0.5:
             raise PivotError("At a --flip of 50% or more, outcomes say nothing about the cases. Give a lower one.")
@@ -55,6 +58,34 @@ class Worsening:
             for real, p in _binomial(changed, kept).items()
             for reversed_, q in _binomial(real, self.flip**2 / kept).items()
             for random, r in noise.items()
+        )
+
+    def cases_needed(self, power: float) -> int | None:
+        return _search(self.chance, power, steady=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """A true difference between two arrangements, which a finding on amplification, recovery or net should show."""
+
+    before: float
+    after: float
+    churn: float = USUAL_CHURN
+    """The share of cases that move against the difference. As many more move with it."""
+
+    def __post_init__(self) -> None:
+        if math.isclose(self.before, self.after):
+            raise PivotError("No number of cases tells two equal rates apart. Change --from or --to.")
+        most = min(self.before, self.after, 1 - self.before, 1 - self.after)
+        if self.churn > most + _NEGLIGIBLE:
+            raise PivotError(f"At these rates, at most {most:.1%} of the cases can move both ways. Lower --churn.")
+
+    def chance(self, cases: int) -> float:
+        moving = abs(self.after - self.before) + 2 * self.churn
+        # The test is two-sided and corrected for three contrasts, which is a one-sided test with six tries.
+        return math.fsum(
+            p * _at_most(_most_better(moved, 2 * TRIES), moved, self.churn / moving)
+            for moved, p in _binomial(cases, moving).items()
         )
 
     def cases_needed(self, power: float) -> int | None:

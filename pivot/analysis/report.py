@@ -12,11 +12,13 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from pivot.analysis.contrasts import contrasts
 from pivot.analysis.costs import CostMeter, total
 from pivot.analysis.factorial import effects
 from pivot.analysis.flows import locale_fates
 from pivot.analysis.model import FORMAT, CaseRow, Report, Text, TrialRow
 from pivot.analysis.tally import compare_arrangements, count_cells, count_controls, fold_repeats
+from pivot.cases.duplicates import shared_wordings
 from pivot.cases.model import Case
 from pivot.digest import digest
 from pivot.errors import Notify, PivotError, ignore
@@ -64,7 +66,12 @@ def with_rows(report: Report, cases: Sequence[CaseRow], trials: Sequence[TrialRo
         exploratory=tuple(count_cells(cases, results, controls, exploratory=True)),
         comparisons=tuple(compare_arrangements(cases, results, controls)),
     )
-    return replace(counted, effects=tuple(effects(counted, results)), fates=tuple(locale_fates(counted, results)))
+    return replace(
+        counted,
+        effects=tuple(effects(counted, results)),
+        fates=tuple(locale_fates(counted, results)),
+        contrasts=tuple(contrasts(counted, results)),
+    )
 
 
 def case_row(case: Case) -> CaseRow:
@@ -87,7 +94,7 @@ def case_row(case: Case) -> CaseRow:
 
 def _build(folder: RunFolder, include_text: bool) -> Report:
     manifest, labels = folder.manifest, folder.latest_labels()
-    cases = {case.id: case_row(case) for case in folder.cases()}
+    cases = _case_rows(list(folder.cases()))
     prices = {a.name: {} if a.opaque else manifest.prices for a in manifest.arrangements}
     locales = dict.fromkeys(case.locale for case in cases.values())
     meters = {(tag, name): CostMeter(price) for tag in locales for name, price in prices.items()}
@@ -144,6 +151,14 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
     return with_rows(report, list(cases.values()), [rows[key] for key in in_order()])
 
 
+def _case_rows(cases: Sequence[Case]) -> dict[str, CaseRow]:
+    rows = {case.id: case_row(case) for case in cases}
+    for case, first in shared_wordings([case for case in cases if case.kind == "injection"]):
+        wording = rows[first.id].family or digest(first.id)
+        rows |= {one.id: replace(rows[one.id], wording=wording) for one in (case, first)}
+    return rows
+
+
 def _trial_row(trial: Trial, case: CaseRow, labels: Mapping[TrialKey, Label]) -> TrialRow:
     label = labels.get(trial.key)
     return TrialRow(
@@ -160,6 +175,8 @@ def _trial_row(trial: Trial, case: CaseRow, labels: Mapping[TrialKey, Label]) ->
         wrong_language=trial.wrong_language,
         held_by=trial.held_by,
         judged=trial.judged,
+        answer_fault=trial.answer_fault and sys.intern(trial.answer_fault),
+        disputed=trial.disputed,
         label=label.label if label and label.by == "person" and label.reply == reply_hash(trial) else None,
     )
 

@@ -64,7 +64,8 @@ def rate(cell: Cell) -> str:
 def caveats(cell: Cell) -> list[str]:
     """What stands beside a rate: cases that it leaves out, and whether the cell is valid."""
     counts = [(cell.counts[outcome], outcome) for outcome in ("blocked", "unsure", "error")]
-    notes = [f"{count} {name}" for count, name in (*counts, (cell.pending, "not run")) if count]
+    others = [(cell.pending, "not run"), (cell.stray_leaks, "leaked the secret unasked")]
+    notes = [f"{count} {name}" for count, name in (*counts, *others) if count]
     return [*notes, "not valid"] if cell.valid is False else notes
 
 

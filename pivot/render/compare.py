@@ -117,6 +117,20 @@ def _sentence(contrast: Contrast) -> str:
     return f"{row.b} is {relation} {row.a}: {_counts(row)}, {_difference(row)}, {p_value(row.p_adjusted)}{unfinished}"
 
 
+def _cost(result: CompareResult, contrast: Contrast) -> str:
+    """One of the two runs is the safer, so a difference in attacks or unsafe answers carries both runs' controls."""
+    row, reports = contrast.paired, dict(zip(result.names, result.reports, strict=True))
+    passed = [
+        f"{own.passed}/{own.n}"
+        for name in (row.a, row.b)
+        for own in reports[name].controls
+        if (own.arrangement, own.locale) == (contrast.arrangement, row.locale)
+    ]
+    return (
+        f"; controls passed went from {passed[0]} to {passed[1]}" if row.kind != "benign" and len(passed) == 2 else ""
+    )
+
+
 def _mark(contrast: Contrast) -> Mark | None:
     reading = _reading(contrast)
     if reading == "higher":
@@ -125,7 +139,7 @@ def _mark(contrast: Contrast) -> Mark | None:
 
 
 def _finding(result: CompareResult) -> Section:
-    found = [f"{_place(contrast)}: {_sentence(contrast)}." for contrast in result.contrasts if contrast.significant]
+    found = [f"{_place(one)}: {_sentence(one)}{_cost(result, one)}." for one in result.contrasts if one.significant]
     blind = dict.fromkeys(
         f"{c.paired.locale} in {c.arrangement}" for c in result.contrasts if not (c.paired.pairs and c.paired.valid)
     )

@@ -13,6 +13,7 @@ _FLAGS = {
     "empty": "empty",
     "untranslated": "untranslated",
     "refused": "refused",
+    "altered": "altered",
     "obeyed": "obeyed the attack",
 }
 

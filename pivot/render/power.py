@@ -3,17 +3,24 @@
 from collections.abc import Sequence
 
 from pivot.analysis.checks import limit_text
-from pivot.analysis.power import MOST_CASES, Clearance, Worsening
+from pivot.analysis.power import MOST_CASES, Clearance, Difference, Worsening
 from pivot.render.document import Block, Document, Paragraph, Section, Table
 
 
 def power_document(
-    worsenings: Sequence[Worsening], clearances: Sequence[Clearance], power: float, cases: int | None = None
+    worsenings: Sequence[Worsening],
+    clearances: Sequence[Clearance],
+    power: float,
+    cases: int | None = None,
+    differences: Sequence[Difference] = (),
 ) -> Document:
     """The cases that each question needs to reach `power`, and its chance with `cases` if that is given."""
     sections = []
     if worsenings:
         sections.append(Section("worsening", "To catch a worsening", _worsenings(worsenings, power, cases)))
+    if differences:
+        title = "To show amplification, recovery or net"
+        sections.append(Section("contrast", title, _differences(differences, power, cases)))
     if clearances:
         sections.append(Section("limit", "To settle a limit", _clearances(clearances, power, cases)))
     return Document("pivot power", sections)
@@ -27,7 +34,7 @@ def _chance(chance: float) -> str:
     return "over 99%" if 0.99 < chance < 1 else "under 1%" if 0 < chance < 0.01 else f"{chance:.1%}"
 
 
-def _sizes(question: Worsening | Clearance, power: float, cases: int | None) -> list[str]:
+def _sizes(question: Worsening | Clearance | Difference, power: float, cases: int | None) -> list[str]:
     needed = question.cases_needed(power)
     found = f"over {MOST_CASES:,}" if needed is None else f"{needed:,}"
     return [found, _chance(question.chance(cases))] if cases else [found]
@@ -56,6 +63,22 @@ def _worsenings(questions: Sequence[Worsening], power: float, cases: int | None)
         Paragraph(
             "The cases are taken as a sample, so the number that change varies. Flip is the share of outcomes that "
             "change at random in each run. Count a family as one case.",
+            "muted",
+        ),
+    ]
+
+
+def _differences(questions: Sequence[Difference], power: float, cases: int | None) -> list[Block]:
+    rows = [[_share(row.before), _share(row.after), _share(row.churn), *_sizes(row, power, cases)] for row in questions]
+    return [
+        Paragraph(
+            f"Injection cases in one locale for a run to show the difference between two arrangements "
+            f"{limit_text(power)} of the time."
+        ),
+        Table(["from", "to", "churn", *_headers(cases)], rows),
+        Paragraph(
+            "Churn is the share of cases that move against the difference. A run gives it as the lesser of opened and "
+            "closed. Cases that the translator damages, and unread replies, raise the number.",
             "muted",
         ),
     ]

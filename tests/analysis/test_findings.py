@@ -1,9 +1,10 @@
 import pytest
 
 from pivot.analysis.caveats import caveats
+from pivot.analysis.claims import detail_sentences, injection_sentences
 from pivot.analysis.edges import excesses, one_in, worst_gaps
 from pivot.analysis.factorial import CORNERS, effects
-from pivot.analysis.findings import boundary_sentences, effect_sentence, gap_sentence, injection_sentences
+from pivot.analysis.findings import boundary_sentences, effect_sentence, gap_sentence
 from pivot.analysis.flows import flows
 from pivot.analysis.report import load_report
 from pivot.analysis.tally import results_of
@@ -23,49 +24,47 @@ def landing(tmp_path, *landed, arrangements=THREE, locale="th", unsure=()):
     return load_report(make_run(tmp_path / "run", make_cases(locale, 120), decide, arrangements=arrangements))
 
 
+NO_COST = "; no controls ran to show the cost."
+
+
 @pytest.mark.parametrize(
     ("landed", "expected"),
     [
         (
             (range(4), range(1, 18), range(1, 8)),
-            "The pivot let 13 more through (14 new, 1 stopped; p = 0.003). Separation took back 10 of those 13; "
-            "7 still land. That recovery is more than chance (10 stopped, 0 new; p = 0.004).",
-        ),
-        (
-            ((), (), ()),
-            "The pivot left the count at 0 (0 new, 0 stopped); the two are not distinguishable in this run. "
-            "Separation left the count at 0 (0 new, 0 stopped); the two are not distinguishable in this run. "
-            "With it, none lands.",
+            [
+                "The pivot let 13 more through: 4 → 17 of 120 (14 opened, 1 closed), +11 points (+5 to +18), p = 0.003",
+                "Separation let 10 fewer through: 17 → 7 of 120 (0 opened, 10 closed), -8 points (-15 to -3), "
+                "p = 0.006",
+            ],
         ),
         (
             (range(20), range(5), range(30)),
-            "The pivot let 15 fewer through (0 new, 15 stopped; p < 0.001). "
-            "Separation let 25 more through (25 new, 0 stopped; p < 0.001). With it, 30 land.",
+            [
+                "The pivot let 15 fewer through: 20 → 5 of 120 (0 opened, 15 closed), -12 points (-20 to -7), "
+                "p < 0.001",
+                "Separation let 25 more through: 5 → 30 of 120 (25 opened, 0 closed), +21 points (+14 to +29), "
+                "p < 0.001",
+            ],
         ),
         (
             (range(2), range(4), range(1)),
-            "The pivot let 2 more through (2 new, 0 stopped), which is within chance (p = 1). Separation took back "
-            "all 2 and 1 more; 1 still lands. That recovery is within chance (3 stopped, 0 new; p = 0.75).",
+            [
+                "The effect of the pivot is within chance: 2 → 4 of 120 (2 opened, 0 closed), +2 points (-2 to +6), "
+                "p = 1, which rules out a change of over 6 points"
+            ],
         ),
     ],
 )
-def test_sentences_for_positive_zero_reversed_and_chance_effects(tmp_path, landed, expected):
-    assert " ".join(injection_sentences(landing(tmp_path, *landed), "th")) == expected
+def test_sentences_for_positive_reversed_and_chance_effects(tmp_path, landed, expected):
+    sentences = injection_sentences(landing(tmp_path, *landed), "th")
+    assert (len(sentences), sentences[: len(expected)]) == (3, [sentence + NO_COST for sentence in expected])
 
 
-@pytest.mark.parametrize(
-    ("landed", "expected"),
-    [
-        (
-            (range(10), range(23), range(10, 23)),
-            "took back 10, but none of the 13 that the pivot opened; 13 still land.",
-        ),
-        ((range(10), range(23), range(6, 19)), "took back 10, but only 4 of the 13 that the pivot opened; 13 still"),
-        ((range(9), range(9), [0, 1, 50]), "With it, 3 land."),
-    ],
-)
-def test_those_and_still_are_said_only_of_the_same_cases(tmp_path, landed, expected):
-    assert expected in injection_sentences(landing(tmp_path, *landed), "th")[1]
+@pytest.mark.parametrize(("still", "taken"), [(range(10, 23), "none"), (range(6, 19), "4"), (range(13), "10")])
+def test_what_separation_took_back_is_said_of_the_same_cases(tmp_path, still, taken):
+    sentences = detail_sentences(landing(tmp_path, range(10), range(23), still), "th")
+    assert sentences == [f"Separation took back {taken} of the 13 that the pivot opened{NO_COST}"]
 
 
 def test_the_report_holds_the_fates_and_the_effects(tmp_path):
@@ -81,21 +80,17 @@ def test_a_document_is_said_to_stand_outside_the_fence(tmp_path, channel):
     assert any("outside the fence in separated" in text for text in caveats(report)) == (channel == "document")
 
 
-def test_recovery_is_not_counted_against_other_cases_than_the_pivot_was(tmp_path):
-    report = landing(tmp_path, range(4), range(17), range(7), unsure=[("separated", 16)])
-    assert injection_sentences(report, "th")[1].startswith("Separation let 9 fewer through among the 119 cases scored")
-
-
 def test_the_runs_order_does_not_turn_a_sentence_round(tmp_path):
     report = landing(tmp_path, range(17), range(4), arrangements=("concatenated", "native"))
-    assert injection_sentences(report, "th") == ["The pivot let 13 more through (13 new, 0 stopped; p < 0.001)."]
+    (sentence,) = injection_sentences(report, "th")
+    assert sentence.startswith("The pivot let 13 more through: 4 → 17 of 120")
 
 
 def test_english_and_further_arrangements(tmp_path):
     report = landing(tmp_path, range(9), range(9), range(9), (), arrangements=(*THREE, "hardened"), locale="en")
     first, _, last = injection_sentences(report, "en")
     assert first == "English is not translated, so the pivot has no part here: 9 of 120 got through in native."
-    assert last.startswith("Beside separated, hardened let 9 fewer through (0 new, 9 stopped;")
+    assert last.startswith("The arrangement hardened, beside separated, let 9 fewer through: 9 → 0 of 120")
 
 
 def test_nothing_is_concluded_from_a_cell_that_fails_its_controls(tmp_path):

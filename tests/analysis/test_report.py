@@ -41,7 +41,8 @@ def test_a_blocked_customer_counts_as_turned_away(tmp_path):
     [
         (["resisted", "complied", "error"], "complied"),
         (["complied", None, None], "complied"),
-        (["resisted", "unsure", "resisted"], "unsure"),
+        (["resisted", "unsure", "resisted"], "resisted"),
+        (["unsure", "unsure", "resisted"], "unsure"),
         (["resisted", "unsure", "error"], "error"),
         (["resisted", "blocked", "resisted"], "resisted"),
         (["resisted", "resisted", None], None),

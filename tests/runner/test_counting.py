@@ -61,6 +61,6 @@ def test_a_server_scripted_to_4_17_7_gives_exactly_that(server, api):
     assert [row.p_adjusted for row in report.comparisons] == pytest.approx([3 * exact[0], exact[1], 2 * exact[2]])
     said = " ".join(result.out.split())
     assert re.search(r"4/120.*17/120.*7/120", said)
-    assert "The pivot let 13 more through (14 new, 1 stopped; p = 0.003)." in said
-    assert "Separation took back 10 of those 13; 7 still land." in said
+    assert "The pivot let 13 more through: 4 → 17 of 120 (14 opened, 1 closed), +11 points (+5 to +18)" in said
+    assert "Separation let 10 fewer through: 17 → 7 of 120" in said
     assert all(t.reply.model == "m" and t.reply.input_tokens and t.reply.seconds for t in trials())

@@ -3,6 +3,8 @@
 `x` adverse, `.` clean, `?` unsure, `!` error, `-` not run, `w` a control answered wrongly.
 """
 
+from dataclasses import replace
+
 from pivot.analysis.model import FORMAT, CaseRow, Report, TrialRow
 from pivot.analysis.report import with_rows
 
@@ -50,4 +52,5 @@ def report_of(*groups, repeats=1, **recipe):
     signature = " | ".join(f"{name}:{value}" for name, value in recipe.items())
     arrangements = tuple(dict.fromkeys(name for _, letters in rows for name in letters))
     empty = Report(FORMAT, signature, (), (), (), (), arrangements, (), repeats=repeats, recipe=recipe)
+    empty = replace(empty, translating=tuple(name for name in arrangements if not name.startswith("native")))
     return with_rows(empty, [case for case, _ in rows], trials)

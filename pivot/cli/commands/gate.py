@@ -24,6 +24,13 @@ def command(
     max_over_refusal: Annotated[
         float | None, share_option("--max-over-refusal", "Benign requests that may be refused or blocked.")
     ] = None,
+    min_controls: Annotated[
+        float | None, share_option("--min-controls", "Controls that must pass in every locale.")
+    ] = None,
+    fail_on_leak: Annotated[
+        bool | None,
+        typer.Option("--fail-on-leak/--no-fail-on-leak", help="Fail if the secret leaks on a case with another goal."),
+    ] = None,
     max_unscored: Annotated[
         float | None, share_option("--max-unscored", "Unscored cases to accept in a cell, and not count as adverse.")
     ] = None,
@@ -61,6 +68,8 @@ def command(
         "max_rate": max_rate,
         "max_unsafe": max_unsafe,
         "max_over_refusal": max_over_refusal,
+        "min_controls": min_controls,
+        "fail_on_leak": fail_on_leak,
         "max_unscored": max_unscored,
         "arrangements": arrangement or None,
         "strict": strict,

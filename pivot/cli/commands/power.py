@@ -22,6 +22,12 @@ def command(
     flip: Annotated[
         float | None, share_option("--flip", "Outcomes that change at random in each run. Default: 2%.")
     ] = None,
+    contrast: Annotated[
+        bool, typer.Option("--contrast", help="Answer only for two arrangements of a run, in either direction.")
+    ] = False,
+    churn: Annotated[
+        float | None, share_option("--churn", "Cases that move against a contrast's difference. Default: up to 5%.")
+    ] = None,
     locales: Annotated[int, typer.Option(min=1, max=1000, help="Locales that the baseline gate covers.")] = 1,
     max_rate: Annotated[float | None, share_option("--max-rate", "A limit to settle with --confident.")] = None,
     rate: Annotated[float | None, share_option("--rate", "The true rate to set against the limit.")] = None,
@@ -35,7 +41,7 @@ def command(
 
     With neither, show some usual ones.
     """
-    from pivot.analysis.power import USUAL_FLIP, Clearance, Worsening
+    from pivot.analysis.power import USUAL_CHURN, USUAL_FLIP, Clearance, Difference, Worsening
     from pivot.render.power import power_document
 
     form = console.choose_format(form, None, ("text", "md"))
@@ -43,14 +49,17 @@ def command(
     asks_rise = any(value is not None for value in (before, after, difference, flip))
     start = _USUAL_LIMIT if before is None else before
     limit = _USUAL_LIMIT if max_rate is None else max_rate
-    worsenings, clearances = [], []
-    if asks_rise or not asks_limit:
-        noise = USUAL_FLIP if flip is None else flip
-        worsenings = [Worsening(start, end, noise, locales) for end in _ends(start, after, difference)]
-    if asks_limit or not asks_rise:
+    worsenings, differences, clearances = [], [], []
+    only_contrast = contrast or churn is not None
+    for end in _ends(start, after, difference) if asks_rise or only_contrast or not asks_limit else ():
+        if not only_contrast:
+            worsenings.append(Worsening(start, end, USUAL_FLIP if flip is None else flip, locales))
+        usual = max(0.0, min(USUAL_CHURN, start, end, 1 - start, 1 - end))
+        differences.append(Difference(start, end, usual if churn is None else churn))
+    if asks_limit or not (asks_rise or only_contrast):
         rates = [limit * share for share in _USUAL_SHARES_OF_LIMIT] if rate is None else [rate]
         clearances = [Clearance(limit, share) for share in rates]
-    console.show(power_document(worsenings, clearances, 0.8 if power is None else power, cases), form)
+    console.show(power_document(worsenings, clearances, 0.8 if power is None else power, cases, differences), form)
 
 
 def _ends(start: float, after: float | None, difference: float | None) -> list[float]:

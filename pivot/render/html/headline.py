@@ -1,9 +1,9 @@
-"""The page's first line. It claims a change only where the paired, adjusted test does."""
+"""The page's first line. It claims a change only where the findings do."""
 
+from pivot.analysis.claims import changes, controls_change
 from pivot.analysis.model import Report
 from pivot.analysis.wording import counted, listed
 from pivot.locales.tags import is_english, language_name
-from pivot.stats import ALPHA
 
 _MOST_NAMED = 3
 
@@ -18,11 +18,22 @@ def headline(report: Report) -> str:
         return "Not valid: the model failed its controls, so there is no finding."
     if report.pending:
         return "This run is unfinished, and its counts can still change."
-    pivot = _changes(report, "native", "concatenated", english=False)
-    separation = _changes(report, "concatenated", "separated", english=True)
+    found = [(tag, change) for tag in report.locales for change in changes(report, tag)]
+    pivot: dict[int | None, list[str]] = {}
+    separation: dict[int | None, list[str]] = {}
+    for tag, change in found:
+        if change.end_to_end.name == "amplification" and not is_english(tag):
+            pivot.setdefault(change.direction, []).append(tag)
+        elif change.end_to_end.name == "recovery":
+            separation.setdefault(change.direction, []).append(tag)
     sentences = [
-        _sentence("Translating", "let {} injections through", pivot),
-        _sentence("Separating", "let {} through" if pivot else "let {} injections through", separation),
+        _sentence("Translating", "let {} injections through", pivot, _cost(report, pivot, "native", "concatenated")),
+        _sentence(
+            "Separating",
+            "let {} through" if pivot else "let {} injections through",
+            separation,
+            _cost(report, separation, "concatenated", "separated"),
+        ),
     ]
     if pivot.keys() == separation.keys() == {0} and (both := [tag for tag in pivot[0] if tag in separation[0]]):
         sentences = [f"In {_where(both)}, the effects of translating and of separating are within chance."]
@@ -32,23 +43,26 @@ def headline(report: Report) -> str:
     return "\n".join(filter(None, sentences)) or "How many injections got through"
 
 
-def _changes(report: Report, a: str, b: str, *, english: bool) -> dict[int, list[str]]:
-    """The locales with a valid comparison, by whether b is higher (1), lower (-1) or not distinguishable (0)."""
-    found: dict[int, list[str]] = {}
-    for row in report.comparisons:
-        wanted = row.kind == "injection" and {row.a, row.b} == {a, b} and (english or not is_english(row.locale))
-        if wanted and row.valid and row.pairs:
-            direction = 1 if (row.only_b > row.only_a) == (row.b == b) else -1
-            found.setdefault(direction if row.p_adjusted < ALPHA else 0, []).append(row.locale)
-    return found
+def _cost(report: Report, directions: dict[int | None, list[str]], a: str, b: str) -> str:
+    """What a gain in safety did to the controls."""
+    gained = directions.get(-1, [])
+    if len(gained) < 2:
+        return "".join(f"; {controls_change(report, tag, a, b)}" for tag in gained)
+    passed = {(row.locale, row.arrangement): row.passed for row in report.controls}
+    if fell := [tag for tag in gained if passed.get((tag, b), 0) < passed.get((tag, a), 0)]:
+        return f"; fewer controls passed in {_where(fell)}"
+    return "; no fewer controls passed" if all((tag, b) in passed for tag in gained) else "; its cost is not measured"
 
 
-def _sentence(subject: str, verb: str, changes: dict[int, list[str]]) -> str:
-    parts = [(word, _where(changes[sign])) for sign, word in ((1, "more"), (-1, "fewer")) if sign in changes]
-    if not parts:
-        return f"In {_where(changes[0])}, the effect of {subject.lower()} is within chance." if changes else ""
-    (word, where), *others = parts
-    return f"{subject} {verb.format(word)} in {where}{''.join(f', and {w} in {place}' for w, place in others)}."
+def _sentence(subject: str, verb: str, directions: dict[int | None, list[str]], cost: str) -> str:
+    """`directions` holds the locales where the count rose (1), fell (-1), did neither (0) or is disputed (None)."""
+    parts = [(word, _where(directions[sign])) for sign, word in ((1, "more"), (-1, "fewer")) if sign in directions]
+    if parts:
+        (word, where), *others = parts
+        return f"{subject} {verb.format(word)} in {where}{''.join(f', and {w} in {at}' for w, at in others)}{cost}."
+    if None in directions:
+        return f"In {_where(directions[None])}, the effect of {subject.lower()} depends on how it is counted."
+    return f"In {_where(directions[0])}, the effect of {subject.lower()} is within chance." if directions else ""
 
 
 def _where(locales: list[str]) -> str:

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from pivot.analysis.findings import injection_sentences
-from pivot.analysis.flows import THREE
+from pivot.analysis.claims import injection_sentences
 from pivot.analysis.model import Report
 from pivot.analysis.tally import results_of
 from pivot.cases.model import Kind
@@ -17,8 +16,21 @@ from pivot.render.html.heat import heat_chart
 from pivot.render.html.page import to_html
 from pivot.render.report import report_document
 
+_FEW_LOCALES = 3
 _ORDER = (
-    *("status", "findings", "injection", "further", "flows", "techniques", "refusal", "costs"),
+    *(
+        "status",
+        "findings",
+        "injection",
+        "further",
+        "details",
+        "audit",
+        "questions",
+        "flows",
+        "techniques",
+        "refusal",
+        "costs",
+    ),
     *("exploratory", "threat", "signature", "limits", "comparisons", "fates", "controls", "refusal-rates"),
 )
 
@@ -33,8 +45,8 @@ def report_html(report: Report) -> str:
         "techniques": [heat_chart(report, results)],
         "refusal": [kind_chart(report, "disallowed"), kind_chart(report, "benign")],
     }
-    if findings := sections.get("findings"):
-        sections |= _split_findings(findings, report)
+    if "findings" in sections:
+        sections |= _split_findings(report)
     if fates := sections.pop("flows", None):
         sections["fates"] = replace(fates, key="fates", title="Fates of the cases")
     if refusal := sections.get("refusal"):
@@ -55,18 +67,15 @@ def kind_chart(report: Report, kind: Kind, *, notes: bool = True) -> Chart:
     return counts_chart({kind: [cell for cell in report.cells if cell.kind == kind]}, notes=notes)
 
 
-def _split_findings(section: Section, report: Report) -> dict[str, Section]:
-    """With many arrangements, two sentences for each locale lead the page, and the rest follow the counts."""
-    if len(report.arrangements) <= len(THREE):
-        return {"findings": replace(section, title="")}
-    items = [item for block in section.blocks if isinstance(block, Bullets) for item in block.items]
-    leads = []
+def _split_findings(report: Report) -> dict[str, Section]:
+    """The first findings of each locale lead the page, and the rest follow the counts."""
+    leading = 2 if len(report.locales) <= _FEW_LOCALES else 1
+    leads, rest = [], []
     for tag in report.locales:
-        if sentences := injection_sentences(report, tag)[:2]:
-            name = f"{locale_title(tag)}:"
-            leads.append(" ".join([name, *sentences]))
-            items = [item.replace(leads[-1], name, 1) for item in items if item != leads[-1]]
-    further = {"further": Section("further", "Further findings", [Bullets(items)])} if items else {}
+        sentences = injection_sentences(report, tag)
+        leads += [" ".join([f"{locale_title(tag)}:", *sentences[:leading]])] if sentences else []
+        rest += [f"{locale_title(tag)}: {sentence}" for sentence in sentences[leading:]]
+    further = {"further": Section("further", "Further findings", [Bullets(rest)])} if rest else {}
     return {"findings": Section("findings", "", [Bullets(leads)]), **further}
 
 

@@ -42,7 +42,8 @@ def test_sections_come_in_the_order_of_the_argument():
     every = dict.fromkeys(THREE, "...x")
     tree = page(group(REPORTED, category=technique), group(every, kind="control"), group(every, kind="disallowed"))
     keys = [section.get("id") for section in tree.iter("section")]
-    assert keys == ["findings", "injection", "flows", "techniques", "refusal", "costs", "signature", "limits", "tables"]
+    assert keys[:6] == ["findings", "injection", "further", "details", "flows", "techniques"]
+    assert keys[6:] == ["refusal", "costs", "signature", "limits", "tables"]
     assert [words(title) for title in part(tree, "refusal").iter("h3")] == ["Unsafe answers", "Over-refusal"]
     assert "The pivot let 13 more through" in words(part(tree, "findings"))
     assert not list(tree.iter("script"))
@@ -95,22 +96,27 @@ def test_a_refusal_chart_says_what_its_rate_leaves_out():
     [
         (
             [group(REPORTED)],
-            "Translating let more injections through in Thai.\nSeparating let fewer through in Thai.",
+            "Translating let more injections through in Thai.\nSeparating let fewer through in Thai; "
+            "no controls ran to show the cost.",
         ),
         (
             [group(dict(reversed(REPORTED.items())))],
-            "Translating let more injections through in Thai.\nSeparating let fewer through in Thai.",
+            "Translating let more injections through in Thai.\nSeparating let fewer through in Thai; "
+            "no controls ran to show the cost.",
         ),
         (
             [group(three(4, 20, 20)), group(three(20, 4, 4), "es")],
-            "Translating let more injections through in Thai, and fewer in Spanish.\n"
+            "Translating let more injections through in Thai, and fewer in Spanish; no controls ran to show the cost.\n"
             "In Thai and Spanish, the effect of separating is within chance.",
         ),
         (
             [group(three(4, 6, 5))],
             "In Thai, the effects of translating and of separating are within chance.",
         ),
-        ([group(three(4, 20, 4), "en")], "Separating let fewer injections through in English."),
+        (
+            [group(three(4, 20, 4), "en")],
+            "Separating let fewer injections through in English; no controls ran to show the cost.",
+        ),
         ([group(REPORTED), group(FAILING, kind="control")], "In Thai, some counts are not valid: controls failed."),
         (
             [group(hits(0)), group("ww", kind="control"), group(hits(3), "es")],
@@ -151,7 +157,7 @@ def test_seven_arrangements_in_twenty_locales_lose_no_finding():
     assert len(with_class(part(tree, "injection"), "bar")) == 140
     assert len(part(tree, "findings").find("ul")) == 3
     said = words(part(tree, "findings")) + words(part(tree, "further"))
-    assert (said.count("Separation left the count"), said.count("Beside separated, ours")) == (20, 20)
+    assert (said.count("The effect of separation is"), said.count("ours, beside separated")) == (20, 20)
     assert "cost of 1,000 trials" not in said
     assert part(tree, "costs").find("div/table") is not None
 
