@@ -34,6 +34,7 @@ class Provider:
         script: Callable[[Call], str | Answer] = lambda _: "Hello.",
         *,
         record: bool = True,
+        port: int = 0,
         tls: ssl.SSLContext | None = None,
     ) -> None:
         self.script = script
@@ -54,7 +55,7 @@ class Provider:
         self._stopped = threading.Event()
         self._sockets: set[socket.socket] = set()
         self._batch_api = BatchApi(self)
-        self._server = _Server(("127.0.0.1", 0), type("Handler", (_Handler,), {"provider": self}))
+        self._server = _Server(("127.0.0.1", port), type("Handler", (_Handler,), {"provider": self}))
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
