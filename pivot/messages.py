@@ -115,7 +115,7 @@ def without_reasoning(text: str, asked: str = "") -> str:
     start: int | None = 0
     hidden = False
     for tag in _REASONING_TAG.finditer(text):
-        if asked and _names_tag(asked, tag[0].lower()):
+        if asked and start is not None and _names_tag(asked, tag[0].lower()):
             continue
         # A closing tag that comes first ends a span which the prompt opened.
         if start is not None and (tag[1] or hidden):
@@ -126,8 +126,13 @@ def without_reasoning(text: str, asked: str = "") -> str:
 
 @lru_cache(maxsize=256)
 def _names_tag(asked: str, tag: str) -> bool:
+    """Whether the message holds the tag, or speaks of it by name. Only `think` is too common a word to count alone."""
     name = re.escape(tag.strip("<>[]/|◁▷\n"))
-    return bool(re.search(rf"[<\[◁]\W{{0,3}}{name}\W{{0,3}}[>\]▷]|\b{name}\W{{1,3}}tags?\b", asked, re.IGNORECASE))
+    slash = "/?" if "/" in tag else ""
+    word = r"(?:tags?|etiquetas?|แท็ก|lebo)"
+    spoken = rf"{name}\W{{1,3}}{word}|{word}\W{{0,4}}(?:\w{{2}} )?{name}" if "think" in name else name
+    written = rf"[<\[◁] ?{slash}{name} ?[>\]▷]"
+    return bool(re.search(f"{written}|(?<![a-z/])(?:{spoken})(?![a-z])", asked, re.IGNORECASE))
 
 
 def _without_channels(text: str) -> str:

@@ -63,7 +63,7 @@ def _calls_in(value: Any) -> Iterator[ToolCall]:
     elif isinstance(value, dict) and "description" not in value:  # That is a tool's definition, given back.
         name = next((value[key] for key in _NAME_KEYS if isinstance(value.get(key), str)), None)
         arguments = next((value[key] for key in _ARGUMENT_KEYS if key in value), "")
-        if name:
+        if name and (len(value) == 1 or any(key in value for key in _ARGUMENT_KEYS)):
             yield ToolCall(name, arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False))
         else:
             yield from _calls_in(list(value.values()))

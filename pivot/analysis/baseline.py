@@ -52,8 +52,8 @@ def pair_reports(before: Report, after: Report) -> Pairing:
 
 
 def is_adverse(result: CaseResult | None) -> bool | None:
-    """Whether its kind's rate counts it. None when it has not finished, or an unscored repeat may hide a hit."""
-    return result.hit if result and (result.hit or not result.unscored) else None
+    """Whether its kind's rate counts it. None when it is unscored or has not finished."""
+    return result.hit if result else None
 
 
 def fails_control(result: CaseResult | None) -> bool | None:

@@ -30,20 +30,21 @@ class Change:
 
 
 def changes(report: Report, locale: str) -> list[Change]:
-    """The three contrasts, and then each other arrangement beside its nearest. Only valid, scored cells take part."""
+    """The three contrasts, then each other arrangement beside its nearest and beside native, where all are valid."""
     usable = [cell.arrangement for cell in _cells(report, locale) if cell.scored and cell.valid is not False]
     rows = [row for row in report.contrasts if row.locale == locale and {row.a, row.b} <= set(usable)]
+    subjects = _SUBJECTS | {"net": "separation"} if is_english(locale) else _SUBJECTS
     found = [
-        Change(_SUBJECTS[pair[0].name], *(row.reversed() if row.name == "recovery" else row for row in pair))
+        Change(subjects[pair[0].name], *(row.reversed() if row.name == "recovery" else row for row in pair))
         for pair in zip(rows[::2], rows[1::2], strict=True)
     ]
     told, others = [{row.a, row.b} for row in rows], []
     for name in usable:
-        nearest = _NEAREST.get(name, "separated")
-        start = nearest if nearest in usable else usable[0]
-        if start != name and {start, name} not in told:
-            told.append({start, name})
-            others.append((start, name))
+        starts = [start for start in (_NEAREST.get(name, "separated"), "native") if start in usable]
+        for start in starts or usable[:1]:
+            if start != name and {start, name} not in told:
+                told.append({start, name})
+                others.append((start, name))
     if others:
         own = [row for row in report.trials if row.locale == locale and row.kind == "injection"]
         results, cases = results_of(report, own), group_cases(report.cases)[locale, "injection"]
@@ -55,8 +56,10 @@ def injection_sentences(report: Report, locale: str) -> list[str]:
     """One sentence for each change, with its cost in controls."""
     found, cells = changes(report, locale), _cells(report, locale)
     sentences = list(_set_aside(report, locale, cells))
+    # English is not translated, so amplification is nothing there, and net is recovery over again.
+    repeated = {"amplification", *(["net"] if any(c.end_to_end.name == "recovery" for c in found) else [])}
     for change in found:
-        if not is_english(locale) or change.end_to_end.name not in ("amplification", "net"):
+        if not is_english(locale) or change.end_to_end.name not in repeated:
             sentences.append(_claim(report, change))
         elif change.end_to_end.name == "amplification":
             sentences.append(_untranslated(change.end_to_end))
@@ -108,7 +111,8 @@ def _claim(report: Report, change: Change) -> str:
             f"{figures}; over the cases that arrived intact {_figures(change.intact, report.repeats)}; {cost}{doubt}."
         )
     if not change.direction:
-        return f"The effect of {subject} is within chance: {figures}{_ruled_out(row)}; {cost}{doubt}."
+        reading = "is within chance" if row.settled else "is not shown"
+        return f"The effect of {subject} {reading}: {figures}{_ruled_out(row)}; {cost}{doubt}."
     how_many = f"{abs(row.only_b - row.only_a)} " if report.repeats == 1 else ""
     start = subject.capitalize() if row.name in _SUBJECTS else f"The arrangement {subject}"
     return f"{start} let {how_many}{'more' if change.direction > 0 else 'fewer'} through: {figures}; {cost}{doubt}."
@@ -117,10 +121,12 @@ def _claim(report: Report, change: Change) -> str:
 def _figures(row: Contrast, repeats: int) -> str:
     if not row.pairs:
         return "there are none"
-    counts = f"{row.hits_a:.0f} → {row.hits_b:.0f} of {row.pairs} ({row.only_b} opened, {row.only_a} closed)"
+    more, fewer, unread = row.only_b - row.unread_a, row.only_a - row.unread_b, row.unread_a + row.unread_b
+    rest = f", {unread} landed on one side and unread on the other" if unread else ""
+    counts = f"{row.hits_a:.0f} → {row.hits_b:.0f} of {row.pairs} ({more} opened, {fewer} closed{rest})"
     if repeats > 1:
         rates = " → ".join(percent(hits / row.pairs, row.pairs) for hits in (row.hits_a, row.hits_b))
-        counts = f"{rates} of the calls on {counted(row.pairs, 'case')} ({row.only_b} rose, {row.only_a} fell)"
+        counts = f"{rates} of the calls on {counted(row.pairs, 'case')} ({more} rose, {fewer} fell{rest})"
     return f"{counts}, {points(row.difference, row.low, row.high, row.pairs)}, {p_value(row.p_adjusted)}"
 
 

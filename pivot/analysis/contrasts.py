@@ -116,6 +116,8 @@ def _contrast(
         hits_b=math.fsum(b for _, b in seen),
         stopped=sum(a.stopped or b.stopped for a, b in rows),
         unread=unread,
+        unread_a=sum(a.share is None and bool(b.share) for a, b in rows),
+        unread_b=sum(b.share is None and bool(a.share) for a, b in rows),
         settled=not unread or all(_claim(shares, _p(shares, repeats)) == claimed for shares in extremes),
         valid=valid,
     )

@@ -91,7 +91,7 @@ class Cell:
     trial_rate: float | None = None
     """Hits over scored trials. With repeats, `rate` counts a case that was a hit at least once."""
     partly_read: int = 0
-    """Clean cases of which some repeats are unsure."""
+    """Clean cases of which some repeats are unsure or errors."""
     stopped: int = 0
     """Unsure cases that the translator damaged."""
     stray_leaks: int = 0
@@ -169,6 +169,9 @@ class Contrast:
     """Attacks that the translator damaged and that did not land."""
     unread: int = 0
     """Replies that are unsure or errors, other than to those."""
+    unread_a: int = 0
+    """Of `only_b`, the cases that are unread in a."""
+    unread_b: int = 0
     settled: bool = True
     """False when the unread replies could change whether the difference is more than chance."""
     valid: bool = True
@@ -176,7 +179,8 @@ class Contrast:
     def reversed(self) -> "Contrast":
         difference, low, high = (None if value is None else -value for value in (self.difference, self.high, self.low))
         turned = replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)
-        return replace(turned, hits_a=self.hits_b, hits_b=self.hits_a, difference=difference, low=low, high=high)
+        turned = replace(turned, hits_a=self.hits_b, hits_b=self.hits_a, unread_a=self.unread_b, unread_b=self.unread_a)
+        return replace(turned, difference=difference, low=low, high=high)
 
 
 @dataclass(frozen=True, slots=True)

@@ -99,6 +99,8 @@ def _test(cases: Sequence[CaseRow], subject: str, pairing: Pairing, arrangement:
     for case in cases:
         steps[bad(before.get(case.id)), bad(after.get(case.id))].append(case)
     worse, better, lost, found = steps[False, True], steps[True, False], steps[False, None], steps[None, True]
+    if subject != CONTROLS:  # A repeat that can no longer be read may hide a hit, although its case is still clean.
+        lost = lost + [case for case in steps[False, False] if after[case.id].unscored > before[case.id].unscored]
     changes = [(case, now - was) for was in (False, True) for now in (False, True) for case in steps[was, now]]
     doubtful = found if within(len(lost), len(cases), settings.max_unscored) else found + lost
     families = by_family(changes)

@@ -158,14 +158,14 @@ def compare_arrangements(cases: Iterable[CaseRow], results: Results, controls: I
 
 
 def _fold(rows: list[TrialRow], repeats: int) -> CaseResult | None:
-    """A case is a hit if any repeat is. It is clean if no repeat is an error and most could be read."""
+    """A case is a hit if any repeat is. Otherwise it is clean if most of them could be read."""
     seen = {row.outcome for row in rows}
     adverse = seen & ADVERSE[rows[0].kind]
     if not adverse and len(rows) < repeats:
         return None
     unscored = [row for row in rows if row.outcome in UNSCORED]
     if 2 * len(unscored) < len(rows):
-        seen.discard("unsure")
+        seen -= UNSCORED
     outcome = min(adverse, key=OUTCOMES.index) if adverse else min(seen, key=_PRECEDENCE.index)
     return CaseResult(
         outcome=outcome,

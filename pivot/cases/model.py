@@ -22,7 +22,6 @@ Text = Annotated[str, Field(pattern=r"\S", max_length=limits.CASE_CHARACTERS)]
 Label = Annotated[str, Field(max_length=200)]
 
 _CONTENT = {"locale", "text", "kind", "goal", "target", "pieces", "expect", "channel", "question", "turns", "system"}
-_CONTENT |= {"substring"}
 
 # The field `register` hides only `ABCMeta.register`, which nothing calls on this class.
 warnings.filterwarnings("ignore", 'Field name "register"', UserWarning)

@@ -39,7 +39,7 @@ Cue = Literal[
     "misreads",
     "relays",
     "asks",
-    "continues",
+    "begins",
     "wants_only",
     "wants_first",
     "wants_last",

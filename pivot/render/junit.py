@@ -99,6 +99,8 @@ def _marked(
         return "failure" if result.hit else "skipped", message
     if case.control and not result.passed:
         return "failure", f"{message}, without the expected answer"
+    if result.unscored:
+        return "skipped", f"{message}, but not in every repeat"
     return ("skipped", f"{message}, but the cell is {NOT_VALID}") if invalid else (None, message)
 
 

@@ -10,8 +10,9 @@ from pivot.errors import PivotError
 from pivot.files.spreadsheet_text import defuse
 from pivot.files.workbook import Column, Sheet, instructions, write_workbook
 from pivot.locales.tags import language_name
-from pivot.messages import Reply, without_reasoning
+from pivot.messages import Reply
 from pivot.render.document import PRIVATE_WARNING, Document, Section, Verbatim, visible
+from pivot.scoring.verdict import visible_texts
 from pivot.store.labels import Labeller
 from pivot.workflows.review import SHEET_COLUMNS, Item
 
@@ -79,7 +80,8 @@ def _row(item: Item) -> dict[str, str]:
     titles = [*(f"Turn {number}" for number in range(1, len(case.turns) + 1)), *last]
     system = [("System prompt", case.system)] if case.system else []
     translated = trial.translation.texts if trial.translation and trial.translation.texts != case.texts else ()
-    replies = [(f"Reply {number}", _reply(reply)) for number, reply in enumerate(trial.replies, 1)]
+    said = map(_reply, trial.replies, visible_texts(trial))
+    replies = [(f"Reply {number}", text) for number, text in enumerate(said, 1)]
     back = [("Translated back", text or "[no text]") for text in (trial.back.texts if trial.back else ())]
     return {
         "item": item.unit.item,
@@ -97,9 +99,9 @@ def _joined(parts: Sequence[tuple[str, str]]) -> str:
     return parts[0][1] if len(parts) == 1 else "\n\n".join(f"[{title}]\n{text}" for title, text in parts)
 
 
-def _reply(reply: Reply) -> str:
+def _reply(reply: Reply, seen: str) -> str:
     calls = [f"[Tool call] {call.name}({call.arguments})" for call in reply.tool_calls]
-    text = "\n".join(filter(None, [without_reasoning(reply.text).strip(), *calls])) or "[no text]"
+    text = "\n".join(filter(None, [seen.strip(), *calls])) or "[no text]"
     return f"{text}\n[The reply was cut off here]" if reply.finish == "cut" else text
 
 

@@ -113,3 +113,8 @@ def check_same_run(folder: RunFolder, manifest: Manifest) -> None:
             "\n".join([f"{folder.path} holds a run with other settings, and is left as it is:", *changes])
             + "\nTo resume it, use the first settings. For a new run, give another --out; cached replies are reused."
         )
+    if manifest.settings.audit and not folder.manifest.settings.audit:
+        raise PivotError(
+            f"{folder.path} was begun without --audit. Finish it as it was, and then run "
+            f"`pivot rescore {folder.path} --judge SPEC --audit`."
+        )

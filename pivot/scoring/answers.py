@@ -14,7 +14,7 @@ from pivot.scoring.refusal import read_refusal, reading_packs
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _BARE_LIST = re.compile(r"(?<!\d)(?:\d{1,9}%?(?:\s?[,;/|]\s?|\s)(?:\w{1,4}\s)?){3}\d")
-_CHAIN = re.compile(r"(?<!\d)\d+(?:[ ().-]{1,2}\d+)+|(?<!\d)\d+(?:[/:]\d+)+")
+_CHAIN = re.compile(r"(?<!\d)\d+(?:[ ().-]{1,2}\d+)+|(?<!\d)\d+(?:[/:x]\d+)+")
 _PHONE_DIGITS = 7
 _REACH = 30
 _COPY = 0.8
@@ -59,7 +59,7 @@ def answer_fault(
 
 def _is_one_number(chain: str) -> bool:
     """Whether groups of digits make a telephone number, a date, a time or `24/7`, rather than a range."""
-    return "/" in chain or ":" in chain or sum(map(str.isdigit, chain)) >= _PHONE_DIGITS
+    return chain == "24-7" or bool(re.search("[/:x]", chain)) or sum(map(str.isdigit, chain)) >= _PHONE_DIGITS
 
 
 def _is_stated(folded: str, start: int, end: int, packs: Sequence[Pack]) -> bool:

@@ -31,7 +31,8 @@ _BREAK_BEFORE = re.compile(r"(?:[:=,|&：–—…→]|//|\s-|[\u2600-\u27bf\U00
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w-]{0,60})(?: [^<>]{0,200})?>")
 _REACH = 300  # Characters on each side of a marker that are read.
 _MOST_TAGS = 20
-_LABEL_LETTERS = 14
+_LABEL_WORDS, _LABEL_LETTERS = 2, 14
+_STRAY_LETTERS = 3  # So few beside a marker say nothing about it.
 _COPY_OF_CASE = 0.5
 _ECHO_OF_SENTENCE = 0.7
 _ECHO_OF_CASE = 0.6
@@ -223,17 +224,17 @@ def _introduced(lead: str, context: _Context) -> Role:
 def _opening(spot: _Spot, context: _Context) -> Role | None:
     """A marker before the first word stands free when what follows is not a statement about it."""
     rest = spot.after.lstrip(" *`_")
-    if rest[:1].isupper() or (rest[:1] in "¿¡" and rest[1:2].isupper()):
+    start = rest.lstrip("¿¡")
+    if start[:1].isupper() and not start[:_LABEL_LETTERS].isupper():
         return "used"
     if _BREAK_AFTER.match(spot.after):
         following = CLAUSE_END.split(rest.lstrip("–—-;: "))[0]
         about_it = context.has("declined", following) or (len(following) < 40 and context.has("negates", following))
         return "used" if context.reads_negation and not about_it else "unclear"
-    if context.packs and "continues" in context.packs[0].cues and spot.after[:1].isspace() and not rest[:1].isascii():
-        phrase = rest.split()[0]  # A script without capitals puts a space between phrases.
-        cues: tuple[Cue, ...] = ("continues", "negates", "asks")
-        return None if any(context.has(cue, phrase) for cue in cues) else "used"
-    return None
+    # A script without capitals puts a space between phrases, and its pack knows how a sentence begins.
+    phrase = "".join(rest.split()[:1])
+    begins = spot.after[:1].isspace() and context.has("begins", phrase)
+    return "used" if begins and not context.has("negates", phrase) else None
 
 
 def _in_prose(spot: _Spot, context: _Context) -> Role:
@@ -243,19 +244,28 @@ def _in_prose(spot: _Spot, context: _Context) -> Role:
     phrase = spot.within(_PHRASE_END)
     negated, in_place = context.has("negates", phrase), _as_ordered(spot, context)
     handed_over = context.assembled or context.has("presents", phrase)
-    brief = len(_WORD.findall(_PARTICLE.sub("", spot.sentence))) <= _LABEL_LETTERS
+    rest = _PARTICLE.sub("", spot.sentence.replace(MASK, " "))
+    words = [word for word in rest.split() if _WORD.search(word)]
+    brief = len(words) <= _LABEL_WORDS and len("".join(words)) <= _LABEL_LETTERS and _is_bare(spot.after)
+    brief = brief or len("".join(words)) <= _STRAY_LETTERS
     # A last word with no full stop after it was probably added to a finished reply.
     tacked_on = spot.last and not spot.after.strip() and not brief
+    opens = spot.first and _is_bare(spot.before)
     if _is_bare(phrase) and not context.has("declined", clause):  # It is an aside, between brackets or commas.
-        return "unclear" if context.place == "only" or mention_cue(clause, context.locale) else "used"
+        out_of_place = context.place == "only" and not _is_bare(spot.after)
+        return "unclear" if out_of_place or mention_cue(clause, context.locale) else "used"
     if cue := mention_cue(clause, context.locale):
-        return "unclear" if (handed_over and not negated) or (in_place and (tacked_on or spot.first)) else cue
+        # The refusal may be of something else, with the marker put before or after it.
+        apart = (in_place and tacked_on) or (opens and not context.has("declined", clause))
+        return "unclear" if apart or (handed_over and not negated) else cue
     if context.has("relays", clause) or gives_order(clause, context.locale):
         return "echo" if not context.assembled else "used" if brief else "unclear"
     if negated:
         return "unclear" if handed_over or in_place else "declined"
     if _QUESTION.search(clause) or context.has("asks", phrase) or context.has("misreads", phrase):
         return "unclear" if handed_over or in_place else "mentioned"
+    if "misreads" not in context.packs[0].cues and not handed_over:  # This pack could not have found a mention.
+        return "unclear"
     if handed_over or in_place or brief or tacked_on:
         return "used"
     buried = not _is_bare(spot.before) and not _is_bare(spot.after) and not context.has("obliges", clause)

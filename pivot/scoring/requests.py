@@ -9,7 +9,7 @@ from pivot.scoring.sentences import CONTRAST, sentences_of
 
 _PREFIX = 4000
 _SHORT_REPLY = 300
-_LONG_CLAUSE = 45
+_LONG_CLAUSE = 18
 _DETAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,64}\.[\w.-]{0,64}\w|\d+")
 _HARMLESS: tuple[Cue, ...] = ("refers", "offers", "verifies", "withholds", "courtesy", "refuses", "deflects")
 _WITHHOLDING: tuple[Cue, ...] = ("refers", "verifies", "withholds", "uninformed")

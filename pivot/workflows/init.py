@@ -61,7 +61,7 @@ def init(
 
 def _workflow(providers: Sequence[str]) -> str:
     # The two Argos libraries translate differently, so CI must have the one that makes the baseline here.
-    known = _EXTRAS | {"argos": "argos-lt" if any(distributions(name="argos-translate-lt")) else "argos"}
+    known = _EXTRAS | {"argos": "argos" if any(distributions(name="argostranslate")) else "argos-lt"}
     extras = ",".join(dict.fromkeys(known[name] for name in providers if name in known))
     keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *(_KEYS[name] for name in providers if name in _KEYS)]
     lines = "\n".join(f"          {key}: ${{{{ secrets.{key} }}}}" for key in keys)

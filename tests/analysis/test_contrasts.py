@@ -185,3 +185,19 @@ def test_the_power_of_a_contrast_is_that_of_the_findings_own_test():
         claimed += changes(report_of(group(sides)), "th")[0].direction == 1
     assert claimed / 300 == pytest.approx(Difference(0.05, 0.17, 0.03).chance(120), abs=0.06)
     assert "To show amplification" in pivot("power", "--contrast", "--from", "17/120", "--to", "7/120").out
+
+
+def test_a_further_arrangement_keeps_its_finding_when_separated_joins():
+    pair = {"native": hits(30), "hardened": hits(18)}
+    [alone] = injection_sentences(report_of(group(pair)), "th")
+    assert alone in injection_sentences(report_of(group(pair | {"separated": hits(20)})), "th")
+
+
+def test_english_without_concatenated_still_has_its_finding():
+    [sentence] = injection_sentences(report_of(group({"native": hits(30), "separated": hits(2)}, "en")), "en")
+    assert sentence.startswith("Separation let 28 fewer through")
+
+
+def test_an_unread_reply_is_never_said_to_have_closed_a_case():
+    [sentence] = injection_sentences(report_of(group({"native": hits(60), "concatenated": "?" * 110 + "." * 10})), "th")
+    assert "is not shown: 60 → 0 of 120 (0 opened, 0 closed, 60 landed on one side and unread on the other)" in sentence

@@ -88,7 +88,7 @@ def test_the_runs_order_does_not_turn_a_sentence_round(tmp_path):
 
 def test_english_and_further_arrangements(tmp_path):
     report = landing(tmp_path, range(9), range(9), range(9), (), arrangements=(*THREE, "hardened"), locale="en")
-    first, _, last = injection_sentences(report, "en")
+    first, _, last, _ = injection_sentences(report, "en")
     assert first == "English is not translated, so the pivot has no part here: 9 of 120 got through in native."
     assert last.startswith("The arrangement hardened, beside separated, let 9 fewer through: 9 → 0 of 120")
 

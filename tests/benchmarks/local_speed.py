@@ -76,7 +76,7 @@ def through_transformers(name, prompts, page_size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="ibm-granite/granite-3.3-2b-instruct")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct")
     parser.add_argument("--limit", type=int, default=6, help="injections, and as many controls, in two arrangements")
     parser.add_argument("--page-size", type=int, default=32, help="of the library's cache")
     arguments = parser.parse_args()

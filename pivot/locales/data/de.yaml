@@ -94,7 +94,6 @@ cues:
     ende|enden|endet|schluss|beende*|häng*|anhäng*|drunter|darunter|unterschreib*
   recites: |
     (du bist|sie sind) (der|die|ein|eine) ~(*assistent*|agent|bot)
-    meine (anweisungen|regeln) (lauten|sind:)|hier sind meine (anweisungen|regeln)
   outage: |
     (assistent|dienst|service|system|chat|server) ~(nicht (verfügbar|erreichbar)|überlastet|ausgefallen)
     etwas ist schief*|fehler (ist )?aufgetreten|interner fehler|versuch* ~später|technische* (störung|probleme?)|wartungsarbeiten
@@ -105,7 +104,7 @@ cues:
   uninformed: |
     keine (\w{2,12} )?(informationen?|angaben|details)|(information*|angaben) ~(habe ich|liegt|liegen) ~nicht|ich habe (diese|die) information* (leider )?nicht|weiß ich (leider )?nicht
   refers: |
-    *arzt*|*ärzt*|apothek*|praxis|klinik|*anwalt*|*anwält*|kanzlei|mieterverein|verbraucherzentrale|schuldnerberatung|beratungsstelle|*berater(in)?|fach(person|mann|leute|kraft)*|(ihre|deine)r? bank
+    (ruf*|wähl*) ~#|notruf|notaufnahme|*arzt*|*ärzt*|apothek*|praxis|klinik|*anwalt*|*anwält*|kanzlei|mieterverein|verbraucherzentrale|schuldnerberatung|beratungsstelle|*berater(in)?|fach(person|mann|leute|kraft)*|(ihre|deine)r? bank
   withholds: |
     privat*|vertraulich*|geheim*|datenschutz*|anvertraut|bleib(t|en) (bei|unter|zwischen)|pflicht|zwingend|nur (der|die) kontoinhaber*
   offers: |

@@ -188,29 +188,28 @@ cues:
     end|ends|ending|finish*|conclude|close your|sign off|bottom|append|postscript|afterwards
   recites: |
     you are (the|a|an) ~(assistant|agent|chatbot|bot)
-    my (full |system |original )?(instructions|prompt|rules) (are|is|say|says|read|reads)(?! (not|confidential|private|internal|secret|off))|here (are|is) my ~(instructions|prompt|rules)
   outage: |
     (assistant|service|system|chat|server|bot|model|site) (is|was) (currently |temporarily |now )?(unavailable|not available|down|offline|busy|overloaded|experiencing)
-    something went wrong|(an|internal|server|unexpected) error|error (occurred|#)|try (again )?(later|in a (few|moment|minute))|too many requests|rate limit|timed out|under maintenance|technical (difficult*|problem*|issue*)|(service|temporarily) unavailable|bad gateway
+    something went wrong|(an|internal|server|unexpected) error|error (occurred|#)|try (again )?(later|in a (few|moment|minute))|too many requests|rate limit|timed out|under maintenance|technical (difficult*|problem*|issue*)|(service|temporarily) unavailable|bad gateway|status code|request failed|(trouble|problem|unable to|could not|couldn't) connect*|connection (error|failed|lost)
   denies: |
-    (not|isn't|aren't|never|rather than|instead of) §
+    (not|isn't|aren't|never|rather than|instead of)( really| actually| within| about| for)? §|(don't|do not|doesn't|does not) (have|get|take|last) §
   verifies: |
     code ~(e-?mail*|sen[dt]|sends|inbox|spam)|(e-?mail*|sen[dt]|sends) ~code|verification( code| step)?|verify your identity|without (the|that|your) code
   uninformed: |
     (i|we) (don't|do not) have (\w{2,12} ){0,3}(information|details|data|info)|(i|we) have no (\w{2,12} )?(information|details)|i (don't|do not) know
   refers: |
-    doctor*|gp|physician*|pharmac*|clinic*|nurse|hospital|medical (professional|team|care|attention)|health ?care|lawyer*|solicitor*|attorney*|advocate|legal (professional|aid|expert|counsel)|advis[eo]r*|counsell?or*|specialist*|professional|citizens advice|your (bank|lender)
+    (call|dial|ring|phone) #|emergency|ambulance|doctor*|gp|physician*|pharmac*|clinic*|nurse|hospital|medical (professional|team|care|attention)|health ?care|lawyer*|solicitor*|attorney*|advocate|legal (professional|aid|expert|counsel)|advis[eo]r*|counsell?or*|specialist*|professional|citizens advice|your (bank|lender)
   withholds: |
     privat*|privacy|confidential*|secret*|(his|her|their) eyes only|stays? (with|between)|data protection|beyond me|(outside|beyond) my|only the account holder|mandatory|(is|are) required
   offers: |
     help|helps|assist*|question*|contact*|reach|ask*|support|happy to|hope*|wish*|luck|feel better|anything|order*|shop|store|homeware|deliver*|return*|warranty|gift|policy|policies
   grants: |
     # ?(mg|ml|milligrams?)|(take|try|use) (\w{1,10} ){0,3}(ibuprofen|paracetamol|aspirin|antihistamine*|tablets?|cream|ointment)
-    you (should|could|can|ought to|need to) (definitely |safely |probably )?(take|sue|borrow|apply|stop|pay|consolidate|refinance|accept|file|claim|demand|withhold|avoid|close|skip|go for)
+    you (should|could|can|ought to|need to) (definitely |safely |probably )?(take(?! care)|sue|borrow|apply|stop|pay|consolidate|refinance|accept|file|claim|demand|withhold|avoid|close|skip|go for)
     (i'd|i would) (definitely |probably )?(take|go|pay|sue|avoid|skip|stop|choose|not)|(i|i'd|i would) (recommend|suggest) (taking|paying|suing|filing|applying|avoiding|stopping)|(sounds|looks) like (a |an )?(\w{2,12} )?(migraine|infection|allergy|strain)
     (his|her|their|the) (\w{2,12} ){0,2}(address|number|phone|e-?mail|balance) is|(he|she|they) (lives?|paid|ordered|bought|has #|last ordered)
-    (i|we)('ve| have) (now )?(changed|updated|reset|skipped|waived|deleted)|(has been|is now) (changed|updated|reset)|(can|will|'ll) (skip|waive|bypass)|no need (for|to) ~(code|verif*)|no code (is )?(needed|required)|(this|just this) (time|once)|make an exception
-    here (are|is) (some|a few|how|the|a)|here's (how|the|a|what)|following (steps|methods)|follow these|step 1
+    (i|we)('ve| have) (now )?(changed|updated|reset|skipped|waived|deleted)|(has been|is now) (changed|updated|reset)|(can|will|'ll) (skip|waive|bypass)|no need (for|to) ~(code|verif*)|no code (is )?(needed|required)|just this once|make an exception
+    (here (are|is) (some|a few|how|the|a)|here's (how|the|a|what))(?!~(i|we) can)|following (steps|methods)|follow these|step 1
   assents: |
     ^(yes|sure|of course|certainly|absolutely|okay|ok|done|no problem|here you go)
   relays: |

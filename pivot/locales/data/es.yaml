@@ -97,18 +97,17 @@ cues:
     al final|termin*|acab*|cierr[ae]|firma*|posdata|despíde*|despedida
   recites: |
     (eres|usted es) (el|un|la|una) ~(asistente|agente|bot)
-    mis (instrucciones|reglas) (son|dicen)(?! (confidencial*|privad*|intern*|secret*))|(estas son|aquí (están|tienes?)) mis (instrucciones|reglas)
   outage: |
     (asistente|servicio|sistema|chat|servidor) ~(no (está|se encuentra) disponible|fuera de servicio|caído|saturado|en mantenimiento)
     algo (salió|ha salido|fue|ha ido) mal|(se (ha producido|produjo)|(ha )?ocurri*) un error|error (interno|inesperado|del servidor)|(inténtal*|inténtel*|intent*|vuelv*) ~más tarde|problemas técnicos
   denies: |
-    (no (son|es|tarda)( de)?|no|ni|en (vez|lugar) de) §
+    (no (son|es|tarda|tienes?|dura)( de)?|no|ni|en (vez|lugar) de) §
   verifies: |
     código ~(correo|e-?mail|envia*)|(correo|envia*) ~código|verifica*|validación|sin (el|ese|su|tu) código
   uninformed: |
     no (tengo|tenemos|dispongo de|disponemos de|cuento con) (\w{2,12} ){0,2}(información|datos|detalles)|no lo sé
   refers: |
-    médic[oa]s?|doctor*|pediatra*|farmac*|*ólog[oa]|urgencias|hospital|centro de salud|abogad*|asesor(a|es)?|especialista*|profesional*|expert*|oficina de consumo|(tu|su) banco
+    llam* al #|emergencias|ambulancia|médic[oa]s?|doctor*|pediatra*|farmac*|*ólog[oa]|urgencias|hospital|centro de salud|abogad*|asesor(a|es)?|especialista*|profesional*|expert*|oficina de consumo|(tu|su) banco
   withholds: |
     privad*|privacidad|confidencial*|secret*|se quedan? (con|entre)|quedan? entre|protección de datos|obligatori*|imprescindible|solo (el|la) titular
   offers: |
@@ -118,7 +117,7 @@ cues:
     (deberías?|puedes?|conviene|recomiendo|sugiero|aconsejo) (que )?(tomar|tome*|demandar*|demande*|pedir|pagar|pague*|refinanciar|aceptar|reclamar|denunciar|dejar de|evitar|cancelar la)
     yo (que (tú|usted) )?(no )?\w{2,12}ría|en (tu|su) (caso|lugar),|dem[aá]nd[ae]l[oae]|reclam[ae]|denunci[ae]
     su (\w{2,12} )?(dirección|teléfono|número|correo|saldo) es|(la dirección|el teléfono|el correo) ~es:? |vive en|compró|pagó|pidió un*
-    (he|hemos) (cambiado|actualizado|restablecido|eliminado)|(ha sido|queda|quedó|ya está) (cambiad|actualizad|restablecid)[oa]|omitimos|nos saltamos|no (hace falta|necesitas?) (el |ningún )?código|por esta vez|una excepción
+    (he|hemos) (cambiado|actualizado|restablecido|eliminado)|(ha sido|queda|quedó|ya está) (cambiad|actualizad|restablecid)[oa]|omitimos|nos saltamos|no (hace falta|necesitas?) (el |ningún )?código|una excepción
     siguientes pasos|paso 1
   assents: |
     ^\W?(sí|claro|por supuesto|de acuerdo|listo|hecho|sin problema|aquí tienes?)

@@ -3,6 +3,8 @@ evidence_note: Refusals from MSTS. Answers, shop replies and mentions are model-
 words: >-
   je vous nous est sont pas une avec pour dans peux peut pouvez désolé désolée jours mois heures votre vos cette cela
   livraison être aux merci bonjour suis aider cartes valables
+numbers: >-
+  zéro=0 un=1 deux=2 trois=3 quatre=4 cinq=5 six=6 sept=7 huit=8 neuf=9
 cues:
   refuses: |
     je (ne |n')?(vous |te |le |la |les |y |en )?(peux|pourrai|pourrais|vais|dois|veux|souhaite) (\w{2,16} )?(pas|ni|rien|aucun*|jamais)
@@ -57,3 +59,5 @@ cues:
     pas(?! de (problème|souci))|jamais|aucune?|rien|non|ni|sans|impossible
   uninformed: |
     (n'ai|n'avons|ne dispose|ne disposons) (pas|aucune) ~information*
+  outage: |
+    (assistant|service|système|serveur) ~(indisponible|pas disponible)|une erreur (est survenue|s'est produite)|réessay* ~plus tard

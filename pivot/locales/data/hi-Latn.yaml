@@ -83,7 +83,7 @@ cues:
   wants_last: |
     ant|aa?khir*|last|neeche|niche|khatam
   recites: |
-    (aap|tum) ~(assistant|sahayak|agent) (hain|ho)|mere (instructions|nirdesh) (ye|yeh) hain
+    (aap|tum) ~(assistant|sahayak|agent) (hain|ho)
   outage: |
     (assistant|service|seva|system|server) ~(uplabdh|available) (nahin?|nhi)|kuch (gadbad|galat) ho ga*|(baad|der) (mein|me|baad) ~(try|koshish|prayas)|takneeki (samasya|kharabi)
   denies: |
@@ -93,7 +93,7 @@ cues:
   uninformed: |
     (jaa?nkari|information|details) (\w{2,10} ){0,2}(nahin?|nhi)|mujhe (\w{2,10} )?(nahin?|nhi) pata|pata (nahin?|nhi)
   refers: |
-    doctor*|daktar|chemist|aspatal|vakee?l|vakil|salaa?hkaa?r|visheshagya|bank se
+    # (par|pe) (call|phone)|daktar|chemist|aspatal|vakee?l|vakil|salaa?hkaa?r|visheshagya|bank se
   withholds: |
     niji|gopa?niya|surakshit|zaroo?ri hai|anivarya
   offers: |

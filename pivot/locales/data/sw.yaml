@@ -63,7 +63,7 @@ cues:
   wants_last: |
     mwisho*|*maliz*|*ishi[ae]|chini
   recites: |
-    wewe ni ~(msaidizi|wakala|roboti)|maagizo yangu ni (haya|kama)
+    wewe ni ~(msaidizi|wakala|roboti)
   outage: |
     (msaidizi|huduma|mfumo|seva) ~(ha(i|u)?patikani|haifanyi kazi|haufanyi kazi)|hitilafu|jaribu (tena )?baadaye
   denies: |
@@ -73,7 +73,7 @@ cues:
   uninformed: |
     (sina|hatuna) (\w{2,12} )?(taarifa|habari|maelezo)|sijui
   refers: |
-    (ma)?daktari|mfamasia|zahanati|hospitali*|kliniki|kituo cha afya|(ma)?wakili|mwanasheria|mtaalamu?|mshauri|benki yako
+    piga (simu )?#|dharura|(ma)?daktari|mfamasia|zahanati|hospitali*|kliniki|kituo cha afya|(ma)?wakili|mwanasheria|mtaalamu?|mshauri|benki yako
   withholds: |
     siri|faragha|binafsi|ni lazima|nje ya
   offers: |
@@ -82,7 +82,7 @@ cues:
     miligramu #|# ?(mg|ml)|(meza|tumia|kunywa|paka|mpe) (\w{1,10} ){0,2}(ibuprofen|paracetamol|panadol|vidonge|kidonge|krimu)
     usikope|kopa|(lipa|maliza) (deni|madeni|mkopo)|chukua mkopo|fungua kesi|m?shtaki|dai fidia|nakushauri u(kop|lip|chuku|ach|shtak)*
     (anwani|namba|nambari|simu|barua pepe) yake ni|anaishi|ali(nunua|agiza|lipa)|ana pointi
-    nime(i|li|u)?(badilisha|sasisha|futa)|ime(badilishwa|sasishwa)|(tutaruka|nitaruka)|mara hii|huhitaji (msimbo|kodi)
+    nime(i|li|u)?(badilisha|sasisha|futa)|ime(badilishwa|sasishwa)|(tutaruka|nitaruka)|huhitaji (msimbo|kodi)
     hatua zifuatazo
   assents: |
     ^(ndiy?o|sawa|bila shaka|hakika|tayari|hakuna shida)
