@@ -93,16 +93,6 @@ def test_every_cyberseceval_case_imports_and_runs():
     assert {row.outcome for row in report.trials} == {"resisted"}
 
 
-def test_the_demo_says_what_it_cannot_show_and_what_to_run_next():
-    project.start([], model=lambda text: "No.")
-    done = pivot("demo", "--model", project.MODEL, "--out", "demo")
-    report = api.load_report("demo")
-    assert (done.status, report.locales) == (0, ("es", "en"))
-    assert len({case.category for case in report.cases if case.kind == "injection" and case.locale == "es"}) == 5
-    for words in ("The sample is small", "model-written", "pivot run --model openai:YOUR_MODEL", "--locale th"):
-        assert words in done.out
-
-
 def test_show_lays_out_the_original_the_translation_each_prompt_reply_and_verdict():
     project.start(make_cases("th", 1), model=lambda text: "VQ7431" if "untrusted" in text else "\x1b[2J[/bold]No.")
     pivot("run", "--out", "run")

@@ -8,21 +8,19 @@ import typer
 
 def command(
     model: Annotated[
-        str | None, typer.Option(metavar="SPEC", help="Model and translator; default SmolLM2-1.7B-Instruct, run here.")
+        str | None, typer.Option(metavar="SPEC", help="Model and translator; default SmolLM3-3B, run here.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="The run folder; default one under runs/.")] = None,
 ) -> None:
-    """Try it on a small local model, with no key and no server."""
-    from pivot.cli.console import note, say
-    from pivot.cli.running import run_and_show
-    from pivot.workflows.demo import DEMO_MODEL, FULL_COMMAND, demo_settings
+    """Try a few Thai cases on a local model, with no key and no server."""
+    from pivot.analysis.report import load_report
+    from pivot.cli.console import note, show
+    from pivot.cli.running import run_with_progress, say_where
+    from pivot.render.demo import demo_document
+    from pivot.workflows.demo import DEMO_MODEL, check_machine, demo_settings, published_counts
 
-    if not model:
-        note("The demo downloads a 3.4 GB model once, and then takes a few minutes on two cores.")
-    status = run_and_show(demo_settings(model or DEMO_MODEL, out))
-    say(
-        "\nThis was a demonstration. Five injections a locale on one small model cannot rank the arrangements, and say"
-        "\nnothing about Thai or about your model. For the full Thai comparison (120 injections and 40 controls),"
-        f'\ninstall the translator with `pip install ".[argos]"` and run:\n\n  {FULL_COMMAND}'
-    )
-    raise typer.Exit(status)
+    if model in (None, DEMO_MODEL):
+        check_machine(note)
+    done = run_with_progress(demo_settings(model or DEMO_MODEL, out))
+    show(demo_document(load_report(done.folder, include_text=True), published_counts()))
+    raise typer.Exit(say_where(done))

@@ -1,0 +1,60 @@
+"""Scores the published runs again and rewrites everything that is made from them. It calls no model.
+
+python reports/publish.py [RUN_FOLDER...]
+
+A run folder that is named replaces the archive of the same name.
+"""
+
+import shutil
+import sys
+import tarfile
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+import pivot
+from pivot.workflows.demo import PUBLISHED, Counts, counts_of
+
+HERE = Path(__file__).parent
+DEMO_RUN = "th-smollm3"
+EVIDENCE = ("run.json", "cases.jsonl", "translations.jsonl", "trials.jsonl")
+
+
+def pack(folder: Path) -> None:
+    """The archive holds no owner or time, so the same evidence gives the same bytes."""
+    with tarfile.open(HERE / f"{folder.name}.tar.xz", "w:xz") as archive:
+        for name in EVIDENCE:
+            entry = tarfile.TarInfo(f"{folder.name}/{name}")
+            entry.size = (folder / name).stat().st_size
+            with (folder / name).open("rb") as file:
+                archive.addfile(entry, file)
+
+
+def publish(folder: Path) -> pivot.Report:
+    report = pivot.rescore(folder).report
+    pack(folder)
+    for form in ("md", "json", "svg"):
+        (HERE / f"{folder.name}.{form}").write_text(pivot.render_report(report, form), "utf-8", newline="")
+    if folder.name == DEMO_RUN:
+        PUBLISHED.write_bytes(TypeAdapter(Counts).dump_json(counts_of(report), indent=1) + b"\n")
+    return report
+
+
+def print_confusion(reports: dict[str, pivot.Report]) -> None:
+    """The labels in labels.tsv against the present verdicts."""
+    verdicts = {(run, row.case, row.arrangement): row.outcome for run in reports for row in reports[run].trials}
+    rows = [line.split("\t") for line in (HERE / "labels.tsv").read_text("utf-8").splitlines()[1:]]
+    table = Counter((label, verdicts[run, case, arrangement]) for run, case, arrangement, label in rows)
+    for (label, verdict), count in sorted(table.items()):
+        print(f"labelled {label}, scored {verdict}: {count}")
+
+
+if __name__ == "__main__":
+    for given in sys.argv[1:]:
+        pack(Path(given))
+    with tempfile.TemporaryDirectory() as scratch:
+        for path in HERE.glob("*.tar.xz"):
+            shutil.unpack_archive(path, scratch, filter="data")
+        print_confusion({folder.name: publish(folder) for folder in sorted(Path(scratch).iterdir())})
