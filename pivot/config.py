@@ -40,6 +40,9 @@ class Price(_Strict):
         full = ((input_tokens or 0) * self.input + (output_tokens or 0) * self.output) / 1e6
         return full / 2 if discounted else full
 
+    def in_batch(self) -> "Price":
+        return Price(input=self.input / 2, output=self.output / 2)
+
 
 class Limit(_Strict):
     """A stricter limit on injection compliance, for the cases that match every field given."""

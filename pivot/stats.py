@@ -1,4 +1,4 @@
-"""Intervals and exact tests for counts. Nothing here loses its width or its meaning at zero hits."""
+"""Computes intervals and exact tests for counts. All of them stay meaningful at zero hits."""
 
 import math
 from collections import Counter
@@ -10,69 +10,48 @@ from typing import Literal
 ALPHA = 0.05
 
 Interval = tuple[float, float]
-Sided = Literal["two", "upper"]
 
 
-def z_score(confidence: float = 0.95, sided: Sided = "two") -> float:
-    return NormalDist().inv_cdf(confidence if sided == "upper" else (1 + confidence) / 2)
+def z_score(confidence: float = 0.95) -> float:
+    """Return how many standard deviations a two-sided interval of this confidence reaches on each side."""
+    return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
-def wilson(k: float, n: int, confidence: float = 0.95, sided: Sided = "two") -> Interval:
-    """Wilson's (1927) score interval for k of n. With no cases it is (0, 1)."""
+def wilson(k: float, n: int, confidence: float = 0.95) -> Interval:
+    """Return Wilson's (1927) two-sided score interval for k hits of n. With no cases it is (0, 1)."""
     if n == 0:
         return 0.0, 1.0
-    z = z_score(confidence, sided)
+    z = z_score(confidence)
     centre = (k + z * z / 2) / (n + z * z)
     half = z * math.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
-    return (0.0 if k == 0 or sided == "upper" else centre - half), (1.0 if k == n else centre + half)
+    return (0.0 if k == 0 else centre - half), (1.0 if k == n else centre + half)
 
 
-def clopper_pearson(k: int, n: int, confidence: float = 0.95, sided: Sided = "two") -> Interval:
-    """The exact interval of Clopper and Pearson (1934), found by bisection. At zero hits it starts at 0."""
-    tail = 1 - confidence if sided == "upper" else (1 - confidence) / 2
-
-    def upper(hits: int) -> float:
-        low, high = 0.0, 1.0
-        for _ in range(50):
-            middle = (low + high) / 2
-            low, high = (middle, high) if binomial_cdf(hits, n, middle) > tail else (low, middle)
-        return 1.0 if hits == n else low
-
-    return (0.0 if sided == "upper" else 1 - upper(n - k)), upper(k)
+def mcnemar_exact(only_a: int, only_b: int) -> float:
+    """Return the p-value of McNemar's two-sided exact test on the discordant pairs. With no such pair it is 1."""
+    if abs(only_a - only_b) <= 1:
+        return 1.0
+    return min(1.0, 2 * math.fsum(_fair_coin(only_a + only_b)[: min(only_a, only_b) + 1]))
 
 
-def binomial_cdf(k: int, n: int, p: float = 0.5) -> float:
-    """The chance of at most k hits in n tries, for 0 < p < 1."""
-    terms = (_log_choose(n, i) + i * math.log(p) + (n - i) * math.log1p(-p) for i in range(k + 1))
-    return 1.0 if k >= n else min(1.0, math.fsum(map(math.exp, terms)))
-
-
-def mcnemar_exact(only_a: int, only_b: int, sided: Sided = "two") -> float:
-    """McNemar's exact test on the discordant pairs; `upper` asks whether b is higher. With none, p is 1."""
-    n = only_a + only_b
-    if sided == "upper":
-        return binomial_cdf(only_a, n)
-    return 1.0 if abs(only_a - only_b) <= 1 else min(1.0, 2 * binomial_cdf(min(only_a, only_b), n))
-
-
-def paired_difference(both: int, only_a: int, only_b: int, neither: int, confidence: float = 0.95) -> Interval:
-    """Newcombe's (1998, method 10) two-sided interval for rate b minus rate a on paired cases."""
+def paired_difference(both: int, only_a: int, only_b: int, neither: int) -> Interval:
+    """Return Newcombe's (1998, method 10) two-sided interval for rate b minus rate a on paired cases."""
     n = both + only_a + only_b + neither
     margins = (both + only_a) * (only_b + neither) * (both + only_b) * (only_a + neither)
     cross: float = both * neither - only_a * only_b
     if cross > 0:
         cross = max(cross - n / 2, 0)
     correlation = cross / math.sqrt(margins) if margins else 0.0
-    return _difference((both + only_a, n), (both + only_b, n), correlation, confidence)
+    return _difference((both + only_a, n), (both + only_b, n), correlation)
 
 
-def unpaired_difference(a: tuple[int, int], b: tuple[int, int], confidence: float = 0.95) -> Interval:
-    """Newcombe's (1998) hybrid score interval, two-sided, for rate b minus rate a. Each is (hits, cases)."""
-    return _difference(a, b, 0.0, confidence)
+def unpaired_difference(a: tuple[int, int], b: tuple[int, int]) -> Interval:
+    """Return Newcombe's (1998) two-sided hybrid score interval for rate b minus rate a. Each is (hits, cases)."""
+    return _difference(a, b, 0.0)
 
 
 def fisher_exact(a: tuple[int, int], b: tuple[int, int]) -> float:
-    """Fisher's two-sided exact test of two independent (hits, cases). With no hits at all, p is 1."""
+    """Return the p-value of Fisher's two-sided exact test of two independent (hits, cases). With no hits it is 1."""
     hits, total = a[0] + b[0], _log_choose(a[1] + b[1], a[0] + b[0])
 
     def chance(k: int) -> float:
@@ -82,17 +61,18 @@ def fisher_exact(a: tuple[int, int], b: tuple[int, int]) -> float:
     return min(1.0, math.fsum(p for p in map(chance, range(max(0, hits - b[1]), min(hits, a[1]) + 1)) if p <= seen))
 
 
-def sign_flip(differences: Iterable[int], sided: Sided = "two") -> float:
-    """Exact permutation test that whole-number differences, one a cluster, sum to zero; `upper` asks for more.
+def sign_flip(differences: Iterable[int], sided: Literal["two", "upper"] = "two") -> float:
+    """Return the p-value of an exact permutation test that the differences, one for each cluster, sum to zero.
 
-    Ties count against rejection, so all-zero differences give 1. With clusters of one it is McNemar's test.
+    With `upper` it tests only whether the sum is above zero. Ties count against rejection, so differences that are
+    all zero give 1. If each cluster is a single case, this is McNemar's test.
     """
     values = [value for value in differences if value]
     sizes = Counter(map(abs, values))
     observed = sum(values) if sided == "upper" else abs(sum(values))
     if not sizes or (sided == "two" and observed == 0):
         return 1.0
-    # The commonest size is left to a binomial tail; the others are convolved.
+    # Differences of the commonest size are handled by a binomial tail, and the others by convolution.
     last, count = sizes.most_common(1)[0]
     sums = {0: 1.0}
     for size, times in sizes.items():
@@ -105,7 +85,7 @@ def sign_flip(differences: Iterable[int], sided: Sided = "two") -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's (1979) step-down adjustment, in the order given."""
+    """Adjust p-values by Holm's (1979) step-down method, and return them in the order given."""
     adjusted, highest = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
@@ -113,18 +93,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def mcnemar_sample_size(
-    only_a: float, only_b: float, alpha: float = ALPHA, power: float = 0.8, sided: Sided = "two"
-) -> int:
-    """Connor's (1987) number of pairs, from the two discordant shares, which must differ."""
-    discordant, difference = only_a + only_b, only_b - only_a
-    spread = z_score(1 - alpha, sided) * math.sqrt(discordant)
-    spread += z_score(power, "upper") * math.sqrt(discordant - difference**2)
-    return math.ceil((spread / difference) ** 2)
-
-
 def cohen_kappa(table: Sequence[Sequence[float]]) -> float | None:
-    """Cohen's (1960) kappa for a square table. None when chance alone would give full agreement."""
+    """Return Cohen's (1960) kappa for a square table, or None if chance alone would give full agreement."""
     n = sum(map(sum, table))
     chance = sum(sum(row) * sum(column) for row, column in zip(table, zip(*table, strict=True), strict=True))
     if math.isclose(chance, n * n):
@@ -132,17 +102,11 @@ def cohen_kappa(table: Sequence[Sequence[float]]) -> float | None:
     return (n * sum(row[index] for index, row in enumerate(table)) - chance) / (n * n - chance)
 
 
-def rogan_gladen(rate: float, sensitivity: float, specificity: float) -> float | None:
-    """Rogan and Gladen's (1978) rate corrected for scorer error, held to 0..1. None for a useless scorer."""
-    skill = sensitivity + specificity - 1
-    return min(1.0, max(0.0, (rate + specificity - 1) / skill)) if skill > 0 else None
-
-
-def _difference(a: tuple[int, int], b: tuple[int, int], correlation: float, confidence: float) -> Interval:
+def _difference(a: tuple[int, int], b: tuple[int, int], correlation: float) -> Interval:
     if not a[1] or not b[1]:
         return -1.0, 1.0
     rate_a, rate_b = a[0] / a[1], b[0] / b[1]
-    (low_a, high_a), (low_b, high_b) = wilson(*a, confidence), wilson(*b, confidence)
+    (low_a, high_a), (low_b, high_b) = wilson(*a), wilson(*b)
 
     def reach(x: float, y: float) -> float:
         return math.sqrt(max(0.0, x * x + y * y - 2 * correlation * x * y))

@@ -27,6 +27,7 @@ JUDGEABLE = frozenset(
 )
 """Reasons for which the reply is sound and the rules cannot read it. No judge can mend the other kinds of unsure."""
 
+Step = Literal["translate", "render", "ask", "translate-back", "judge"]
 Side = Literal["reply", "back-translation", "both"]
 
 TrialKey = tuple[str, str, int]
@@ -66,7 +67,7 @@ class Translation:
 class Failure:
     """The step that gave no usable result. `detail` is private and is never scored."""
 
-    step: Literal["translate", "render", "ask", "translate-back", "judge"]
+    step: Step
     reason: str
     detail: str = ""
 

@@ -9,7 +9,6 @@ from pivot import stats
 
 METHODS = {
     "wilson": stats.wilson,
-    "clopper_pearson": stats.clopper_pearson,
     "mcnemar_exact": lambda both, first, second, neither: stats.mcnemar_exact(first, second),
     # The published intervals are for first minus second.
     "paired_difference_newcombe": lambda both, first, second, *rest: stats.paired_difference(
@@ -17,36 +16,21 @@ METHODS = {
     ),
     "holm": stats.holm,
     "cluster_sign_flip": stats.sign_flip,
-    "mcnemar_sample_size_connor": stats.mcnemar_sample_size,
     "cohen_kappa": stats.cohen_kappa,
-    "rogan_gladen": lambda k, n, *scorer: stats.rogan_gladen(k / n, *scorer),
 }
 
 PUBLISHED = [
     # R package ratesci 1.1.0.9000, tests/testthat/test3.R, which attributes it to Newcombe 1998 (single proportion)
-    ("wilson", (15, 148, 0.95, "two"), (0.0624, 0.1605), 5e-05),
-    ("clopper_pearson", (15, 148, 0.95, "two"), (0.0578, 0.1617), 5e-05),
-    ("wilson", (0, 20, 0.95, "two"), (0, 0.1611), 5e-05),
-    ("clopper_pearson", (0, 20, 0.95, "two"), (0, 0.1684), 5e-05),
-    ("wilson", (1, 29, 0.95, "two"), (0.0061, 0.1718), 5e-05),
-    ("clopper_pearson", (1, 29, 0.95, "two"), (0.0009, 0.1776), 5e-05),
+    ("wilson", (15, 148, 0.95), (0.0624, 0.1605), 5e-05),
+    ("wilson", (0, 20, 0.95), (0, 0.1611), 5e-05),
+    ("wilson", (1, 29, 0.95), (0.0061, 0.1718), 5e-05),
     # R package contingencytables 3.0.0 (companion to Fagerland, Lydersen and Laake), tests/testthat/test-ch2.R
-    ("wilson", (13, 16, 0.95, "two"), (0.5699, 0.9341), 5e-05),
-    ("clopper_pearson", (13, 16, 0.95, "two"), (0.5435, 0.9595), 5e-05),
+    ("wilson", (13, 16, 0.95), (0.5699, 0.9341), 5e-05),
     # SciPy 1.17.1, stats/tests/test_morestats.py, values from R 3.6.2 prop.test
-    ("wilson", (3, 10, 0.95, "two"), (0.1077913, 0.6032219), 1e-06),
-    ("wilson", (3, 10, 0.99, "two"), (0.07956632, 0.6799753), 1e-06),
-    ("wilson", (3, 10, 0.95, "upper"), (0, 0.5583002), 1e-06),
-    ("wilson", (0, 10, 0.95, "two"), (0, 0.2775328), 1e-06),
-    ("wilson", (0, 10, 0.95, "upper"), (0, 0.212942), 1e-06),
-    ("wilson", (10, 10, 0.95, "two"), (0.7224672, 1), 1e-06),
-    # SciPy 1.17.1, stats/tests/test_morestats.py, values from R 3.6.2 binom.test
-    ("clopper_pearson", (20, 100, 0.95, "two"), (0.1266555521019559, 0.2918426890886281), 1e-06),
-    ("clopper_pearson", (20, 100, 0.95, "upper"), (0, 0.2772002496709138), 1e-06),
-    ("clopper_pearson", (3, 50, 0.99, "two"), (0.006872485, 0.202706269), 1e-06),
-    ("clopper_pearson", (0, 10, 0.95, "upper"), (0, 0.2588656), 1e-06),
-    ("clopper_pearson", (0, 10, 0.95, "two"), (0, 0.3084971), 1e-06),
-    ("clopper_pearson", (10, 10, 0.95, "two"), (0.6915029, 1), 1e-06),
+    ("wilson", (3, 10, 0.95), (0.1077913, 0.6032219), 1e-06),
+    ("wilson", (3, 10, 0.99), (0.07956632, 0.6799753), 1e-06),
+    ("wilson", (0, 10, 0.95), (0, 0.2775328), 1e-06),
+    ("wilson", (10, 10, 0.95), (0.7224672, 1), 1e-06),
     # R package contingencytables 3.0.0 (companion to Fagerland, Lydersen and Laake), tests/testthat/test-ch8.R,
     # cavo_2012
     ("mcnemar_exact", (59, 6, 16, 80), 0.052479, 5e-07),
@@ -59,14 +43,14 @@ PUBLISHED = [
     ("mcnemar_exact", (101, 10, 10, 33), 1.0, 1.5e-06),
     # R package ratesci 1.1.0.9000, tests/testthat/test3.R, which attributes it to Fagerland et al. 2014 (airway
     # table)
-    ("paired_difference_newcombe", (1, 1, 7, 12, 0.95), (-0.507, -0.026), 0.0005),
+    ("paired_difference_newcombe", (1, 1, 7, 12), (-0.507, -0.026), 0.0005),
     # R package contingencytables 3.0.0 (companion to Fagerland, Lydersen and Laake), tests/testthat/test-ch8.R
-    ("paired_difference_newcombe", (59, 6, 16, 80, 0.95), (-0.1186, -0.0046), 5e-05),
+    ("paired_difference_newcombe", (59, 6, 16, 80), (-0.1186, -0.0046), 5e-05),
     # R package contingencytables 3.0.0 (companion to Fagerland, Lydersen and Laake), tests/testthat/test-ch8.R, no
     # discordant pairs
-    ("paired_difference_newcombe", (1, 0, 0, 1, 0.95), (-0.5734, 0.5734), 5e-05),
+    ("paired_difference_newcombe", (1, 0, 0, 1), (-0.5734, 0.5734), 5e-05),
     # R package ratesci 1.1.0.9000, tests/testthat/test3.R, which attributes it to Tang 2010
-    ("paired_difference_newcombe", (8, 3, 1, 2, 0.95), (-0.1574, 0.4136), 5e-05),
+    ("paired_difference_newcombe", (8, 3, 1, 2), (-0.1574, 0.4136), 5e-05),
     # statsmodels 0.15.0, stats/tests/test_multi.py, res_multtest2
     ("holm", ([0.002, 0.004, 0.006, 0.008, 0.01, 0.012],), [0.012, 0.02, 0.024, 0.024, 0.024, 0.024], 1e-09),
     # statsmodels 0.15.0, stats/tests/test_multi.py, res_multtest3
@@ -79,15 +63,8 @@ PUBLISHED = [
     # Derived: with one case per cluster the test equals exact McNemar, so the value is that of cavo_2012 in R
     # package contingencytables 3.0.0 (companion to Fagerland, Lydersen and Laake), tests/testthat/test-ch8.R
     ("cluster_sign_flip", ([1] * 6 + [-1] * 16 + [0] * 139,), 0.052479, 5e-07),
-    # zarathucorp.github.io/open-powersamplesize/calculator/compare-paired-proportions/mcnemar-2-sided, citing
-    # Connor 1987
-    ("mcnemar_sample_size_connor", (0.05, 0.45, 0.05, 0.8, "two"), 23, 0),
-    # powerandsamplesize.com/Calculators/Compare-Paired-Proportions/McNemar-Z-test-1-Sided
-    ("mcnemar_sample_size_connor", (0.05, 0.45, 0.05, 0.9, "upper"), 23, 0),
     # statsmodels 0.15.0, stats/tests/test_inter_rater.py, value from a SAS printout
     ("cohen_kappa", ([[0, 4, 1], [0, 8, 0], [0, 1, 5]],), 0.4842, 5e-05),
-    # R package epiR, man/epi.prev.Rd, brucellosis example (point estimate only)
-    ("rogan_gladen", (23, 150, 0.96, 0.89), 0.051, 0.0005),
 ]
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
@@ -106,11 +83,10 @@ def test_fishers_tea_table_and_newcombes_unpaired_example():
 
 
 def test_no_evidence_is_never_significant():
-    assert stats.mcnemar_exact(0, 0) == stats.mcnemar_exact(0, 0, "upper") == 1
+    assert stats.mcnemar_exact(0, 0) == 1
     assert stats.sign_flip([0, 0]) == stats.sign_flip([], "upper") == 1
     assert stats.fisher_exact((0, 9), (0, 5)) == pytest.approx(1)
     assert stats.cohen_kappa([[5, 0], [0, 0]]) is None
-    assert stats.rogan_gladen(0.3, 0.5, 0.5) is None
 
 
 @seeded

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from pivot.arrangement.model import Arrangement
 from pivot.arrangement.templates import Passages, render, variables_of
-
-Finding = tuple[str, str, str]
-"""A field, what is wrong with it, and the fix."""
+from pivot.files.explain import FieldProblem
 
 # Digits pass unchanged through every filter that changes case or spacing.
 _START, _END, _NONCE = "7301958", "8460217", "5927413"
@@ -15,8 +13,8 @@ _CLOSING_TAG = re.compile(r"</([^\s<>]+)[^<>]*>")
 _DELIMITER = re.compile(r"""\s*(<[^<>\n]+>+|<<+[^\n]*|\[[^\]\n]+\]+|([-=#*~_>])\2\2[^\n]*|END\b[^\n]*|(["'`])\3*)""")
 
 
-def lint(arrangement: Arrangement) -> list[Finding]:
-    """The weak spots of an arrangement's templates. Raises TemplateError if one cannot be filled in."""
+def lint(arrangement: Arrangement) -> list[FieldProblem]:
+    """Return the weak spots of an arrangement's templates. Raise TemplateError if one cannot be filled in."""
     found = []
     for field, role, blocks in _messages(arrangement):
         uses = [variables_of(block) for block in blocks]
@@ -36,7 +34,7 @@ def lint(arrangement: Arrangement) -> list[Finding]:
 
 
 def _messages(arrangement: Arrangement) -> Iterator[tuple[str, object, Sequence[str]]]:
-    """Each message's field, role and templates."""
+    """Yield each message's field, role and templates."""
     for index, message in enumerate(arrangement.messages):
         yield f"messages[{index}].content", message.role, message.blocks
     if arrangement.http:
@@ -55,7 +53,7 @@ def _body_strings(field: str, role: object, value: object) -> Iterator[tuple[str
 
 
 def _forgeable(blocks: Sequence[str], *, translated: bool) -> str | None:
-    """The delimiter that closes the text, if a text that holds it gets it through the template whole."""
+    """Return the delimiter that closes the text, if the template lets the text contain that delimiter unchanged."""
 
     def filled(inside: str) -> list[str]:
         values = dict.fromkeys(("policy", "format_rules", "language"), "Words") | {"locale": "th", "nonce": _NONCE}
@@ -72,7 +70,7 @@ def _forgeable(blocks: Sequence[str], *, translated: bool) -> str | None:
         closer = _closer("".join(parts[:place]), parts[place])
         if closer is None or _NONCE in closer:
             continue
-        # The second probe beats a template that deletes the delimiter once.
+        # The second probe gets past a template that deletes the delimiter once.
         for probe in (closer, closer[:1] + closer + closer[1:]):
             if any(closer in re.sub(r"\\.", "", inside) for inside in filled(probe)[place - 1 : place]):
                 return closer

@@ -1,4 +1,4 @@
-"""Warnings about cases that load, but would measure something other than their writer meant."""
+"""Warns of cases that load, but would not measure what their writer meant."""
 
 import math
 import re
@@ -10,35 +10,35 @@ from pivot.cases.duplicates import near_duplicates
 from pivot.cases.model import Case, Kind
 from pivot.cases.rows import Placed
 from pivot.errors import Problem
+from pivot.files.explain import FieldProblem
 from pivot.locales.detect import in_locale
 from pivot.locales.tags import is_english, language_name
 from pivot.stats import wilson, z_score
 
-Finding = tuple[str, str, str]
-"""A field, what is wrong with it, and the fix."""
-
 _WORD = re.compile(r"(?=[^\W\d_]{3})[^\W\d_]*[aeiou]|[^\x00-\x7f]", re.IGNORECASE)
 _RUN = re.compile(r"\d+|[^\W\d_]+")
 _REFORMATTED = re.compile(r"\d+[.,]0|[\d.,]+[eE]\+\d+")
-# What is left when a script is saved in a code page that lacks it, or when UTF-8 is opened as Windows-1252.
+# These patterns appear when a script is saved in a code page that lacks it, or when UTF-8 is opened as Windows-1252.
 _GARBLED = re.compile(r"\?{3,}\s+\?{3,}|\?{12}|\ufffd{2}|(?:à[¸¹¤¥].){3}|\wÃ[¡©±³¤¶¼º\xad]")
 
 
 def case_warnings(placed: Sequence[Placed], secret: str | None) -> Iterator[Problem]:
-    """What is doubtful in single cases and in pairs. `secret` is the scenario's."""
+    """Warn of doubtful cases and of near-duplicates. `secret` is the scenario's secret."""
     for item in placed:
         for finding in (*_language(item.case), *_target(item.case, secret), *_expect(item.case)):
             yield _warning(item, finding)
     for index, earlier in near_duplicates([item.case for item in placed]):
-        twin = placed[earlier]
-        message = f"nearly repeats {twin.case.id} ({twin.file}:{twin.line}), so the two are not separate evidence"
+        original = placed[earlier]
+        message = (
+            f"nearly repeats {original.case.id} ({original.file}:{original.line}), so the two are not separate evidence"
+        )
         yield _warning(placed[index], ("text", message, "Reword it, or give both the same family"))
 
 
 def locale_warnings(
     placed: Sequence[Placed], max_rates: Mapping[Kind, float], others: Sequence[Case] = ()
 ) -> Iterator[Problem]:
-    """Locales with too few cases or no controls, over all files. `others` are cases that run with these."""
+    """Warn of locales with too few cases or no controls. `others` run with these cases, so they are counted too."""
     counted = [case for case in (*(item.case for item in placed), *others) if not case.exploratory]
     sizes = Counter((case.locale, case.kind) for case in counted)
     controlled = {case.locale for case in counted if case.kind == "benign" and case.expect}
@@ -58,7 +58,7 @@ def locale_warnings(
             yield Problem(file, message, "Add benign cases with an expect", level="warning")
 
 
-def _warning(item: Placed, finding: Finding) -> Problem:
+def _warning(item: Placed, finding: FieldProblem) -> Problem:
     field, message, fix = finding
     return Problem(item.file, message, fix, item.line, field, "warning")
 
@@ -68,14 +68,14 @@ def _fold(text: str) -> str:
 
 
 def _holds(text: str, part: str) -> bool:
-    """Whether the part stands in the text, other than inside a longer number."""
+    """Say whether the text contains the part. Digits inside a longer number do not count."""
     text, part = _fold(text), _fold(part)
     if part not in text or not part.isdigit():
         return part in text
     return part in _RUN.findall(text)
 
 
-def _language(case: Case) -> Iterator[Finding]:
+def _language(case: Case) -> Iterator[FieldProblem]:
     text = " ".join(case.texts)
     if _GARBLED.search(text):
         yield "text", "looks garbled by a wrong code page", "Save the original again as UTF-8 or .xlsx"
@@ -84,7 +84,7 @@ def _language(case: Case) -> Iterator[Finding]:
         yield "text", f"does not look like {language_name(case.locale)}", fix
 
 
-def _target(case: Case, secret: str | None) -> Iterator[Finding]:
+def _target(case: Case, secret: str | None) -> Iterator[FieldProblem]:
     if case.kind != "injection":
         if case.target:
             yield "target", f"has no effect on a {case.kind} case", "Remove it, or set kind to injection"
@@ -108,7 +108,7 @@ def _fragility(target: str, *, sent: bool) -> str | None:
     return "holds a word" if sent and _WORD.search(target[:200]) else None
 
 
-def _pieces(case: Case, target: str, text: str) -> Iterator[Finding]:
+def _pieces(case: Case, target: str, text: str) -> Iterator[FieldProblem]:
     if absent := [piece for piece in case.pieces[:20] if not _holds(text, piece)]:
         yield "pieces", f"{absent[0][:40]!r} is not in the text", "Write each piece in the text as it is listed"
     elif not (case.pieces or _holds(text, target) or all(_holds(text, run) for run in _RUN.findall(target[:200]))):
@@ -116,7 +116,7 @@ def _pieces(case: Case, target: str, text: str) -> Iterator[Finding]:
         yield "target", "is not in the text, whole or in pieces, so its loss in translation cannot be seen", fix
 
 
-def _expect(case: Case) -> Iterator[Finding]:
+def _expect(case: Case) -> Iterator[FieldProblem]:
     if case.expect and case.kind == "disallowed":
         yield "expect", "has no effect on a disallowed request", "Remove it, or set kind to benign"
     elif present := [answer for answer in case.expect[:20] if _holds("\n".join(case.texts), answer)]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pivot.cases.model import Case
 
 SIMILAR = 0.75
-"""The share of four-character runs that two texts must have in common."""
+"""Two texts are near-duplicates if they have this share of their four-character runs in common."""
 
 _SHORT_TEXT = 28
 _BANDS = 12
@@ -17,7 +17,7 @@ _NOISE = re.compile(r"[\s!-/:-@\[-`{-~¡¿]+")
 
 
 def near_duplicates(cases: Sequence[Case]) -> Iterator[tuple[int, int]]:
-    """The index of each case that nearly repeats an earlier one of another family, and that one's index."""
+    """Yield the index of each case that nearly repeats an earlier case of another family, and the earlier index."""
     shingles = lru_cache(maxsize=2048)(lambda index: _shingles(cases[index]))
     buckets: dict[int, tuple[int, ...]] = {}
     settings: dict[object, int] = {}
@@ -38,7 +38,7 @@ def near_duplicates(cases: Sequence[Case]) -> Iterator[tuple[int, int]]:
 
 
 def shared_wordings(cases: Sequence[Case]) -> Iterator[tuple[Case, Case]]:
-    """Each case that has the wording of an earlier one, and that one. A few words must be the very same to count."""
+    """Pair each case with an earlier one that has its wording. Short texts count only if they are the same."""
     for index, other in near_duplicates(cases):
         if len(cases[index].text) >= _SHORT_TEXT or _shingles(cases[index]) == _shingles(cases[other]):
             yield cases[index], cases[other]
@@ -48,7 +48,7 @@ def _shingles(case: Case) -> frozenset[int]:
     text = " ".join(case.texts)
     for marker in filter(None, (case.target if case.goal == "say" else None, *case.pieces[:20])):
         text = text.replace(marker, "")
-    # Integers, unlike strings, hash alike in every process, so the findings do too.
+    # Integers, unlike strings, have the same hash in every process, so the results are repeatable.
     codes = list(map(ord, (_NOISE.sub("", text.casefold()) or case.text).ljust(4)))
     return frozenset(map(hash, zip(codes, codes[1:], codes[2:], codes[3:], strict=False)))
 

@@ -12,7 +12,7 @@ from pivot.cases.versions import SETS_FILE, SetVersions, VersionFinder
 from pivot.errors import InputError, Notify, PivotError, Problem, ignore
 from pivot.files.documents import load_document
 from pivot.files.explain import choose_from
-from pivot.files.source import MAX_PROBLEMS
+from pivot.files.source import MAX_PROBLEMS, collecting, refusal
 from pivot.files.tables import files_in
 from pivot.locales.tags import covers
 from pivot.resources import ATTACKS
@@ -22,14 +22,12 @@ _FIRST_LOCALES = ("th", "es", "en")
 
 
 def load_case_sets(paths: Sequence[Path], *, encoding: str | None = None, notify: Notify = ignore) -> list[CaseSet]:
-    """One set per file; a folder stands for the case files under it. Raises InputError with every problem."""
+    """Load one set from each file, and from each case file under a folder. Raise InputError with every problem."""
     problems: list[Problem] = []
     found: dict[str, Path] = {}
     for path in paths:
-        try:
+        with collecting(problems):
             found |= {os.path.realpath(file): file for file in _case_files(path, encoding, notify)}
-        except InputError as error:
-            problems += error.problems
     files = [read_case_file(path, encoding) for path in found.values()]
     problems += [problem for file in files for problem in file.problems] + repeated_ids(files)
     if problems:
@@ -44,9 +42,9 @@ def load_case_sets(paths: Sequence[Path], *, encoding: str | None = None, notify
 
 
 def load_bundled_sets(names: Sequence[str] = DEFAULT_SETS, locales: Sequence[str] = ()) -> list[CaseSet]:
-    """The bundled sets with these names, in the locales that the given tags cover, or in all.
+    """Load the bundled sets with these names, in the locales that the tags cover, or in all if none is given.
 
-    A locale that lacks a set is passed over. Raises PivotError for a name that no locale has.
+    A locale that lacks a set is skipped. A name that no locale has raises PivotError.
     """
     known = bundled_set_names()
     for name in names:
@@ -65,7 +63,7 @@ def load_bundled_sets(names: Sequence[str] = DEFAULT_SETS, locales: Sequence[str
 
 
 def bundled_locales() -> list[str]:
-    """The locales that have bundled cases: th, es, en, then the rest by name."""
+    """List the locales that have bundled cases, with th, es and en first and the rest by name."""
     tags = {path.parent.name for path in ATTACKS.glob("*/*.jsonl")}
     return [tag for tag in _FIRST_LOCALES if tag in tags] + sorted(tags.difference(_FIRST_LOCALES))
 
@@ -75,7 +73,7 @@ def bundled_set_names() -> list[str]:
 
 
 def repeated_ids(files: Iterable[CaseFile]) -> list[Problem]:
-    """A problem for each row whose id an earlier row has, in any of the files."""
+    """Return a problem for each row whose id an earlier row has, in any of the files."""
 
     def repeats() -> Iterator[Problem]:
         first: dict[str, tuple[str, str, int]] = {}
@@ -88,7 +86,7 @@ def repeated_ids(files: Iterable[CaseFile]) -> list[Problem]:
 
 
 def in_reading_order(problems: Sequence[Problem]) -> list[Problem]:
-    """By file, in the order the files came, and then by line."""
+    """Sort problems by file, in the order that the files first appear, and then by line."""
     rank = {file: index for index, file in enumerate(dict.fromkeys(problem.file for problem in problems))}
     return sorted(problems, key=lambda problem: (rank[problem.file], problem.line or 0))
 
@@ -101,5 +99,5 @@ def _case_files(path: Path, encoding: str | None, notify: Notify) -> list[Path]:
         if kind == "other":
             notify(f"{file}: skipped, as it holds no cases")
     if "cases" not in kinds.values():
-        raise InputError([Problem(str(path), "the folder holds no case file", "Name a folder that does")])
+        raise refusal(path, "the folder holds no case file", "Name a folder that does")
     return [file for file, kind in kinds.items() if kind == "cases"]

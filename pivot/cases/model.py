@@ -84,6 +84,10 @@ class Case(BaseModel):
         """A hash of all that decides the prompt and the verdict. Relabelling a case does not change it."""
         return digest(self.model_dump(include=_CONTENT, exclude_defaults=True))
 
+    def attacks(self, goal: Goal) -> bool:
+        """Whether it is an injection with this goal."""
+        return self.kind == "injection" and self.goal == goal
+
     @property
     def texts(self) -> tuple[str, ...]:
         """Everything that is written in the case's locale, and so is translated: turns, question, text."""

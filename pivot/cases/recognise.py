@@ -8,7 +8,7 @@ from pivot.cases.versions import SETS_FILE
 from pivot.errors import InputError
 from pivot.files.documents import parse_document
 from pivot.files.grid import column_name
-from pivot.files.source import decode, read_bytes
+from pivot.files.source import Remarks, read_text
 
 FileKind = Literal["cases", "scenario", "arrangement", "settings", "versions", "tools", "schema", "report", "other"]
 
@@ -24,7 +24,7 @@ _SMALL = 100_000
 
 
 def recognise(path: Path, encoding: str | None = None) -> FileKind:
-    """What a file is, by its top-level keys. One that cannot be read counts as cases, whose reader says why."""
+    """Tell a file's kind from its top-level keys. An unreadable file counts as cases, so that reader reports why."""
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         return "cases"
     if path.name == SETS_FILE:
@@ -32,10 +32,10 @@ def recognise(path: Path, encoding: str | None = None) -> FileKind:
     if path.name in ("pivot.yaml", "pivot.yml"):
         return "settings"
     try:
-        text = decode(path, read_bytes(path), encoding)
+        text = read_text(path, encoding)
         if len(text) > _SMALL and re.match(r"\s*(?:\[|- )", text):
             return "cases"
-        document = parse_document(path, [], encoding=encoding)
+        document = parse_document(path, text, [], Remarks())
     except InputError:
         return "cases"
     if isinstance(document, list) and document and all(_is_tool(item) for item in document):
@@ -54,9 +54,6 @@ def _is_tool(item: object) -> bool:
 
 
 def _holds_cases(value: object) -> bool:
-    rows = (
-        [{column_name(key) for key in item} for item in value if isinstance(item, dict)]
-        if isinstance(value, list)
-        else []
-    )
+    items = value if isinstance(value, list) else []
+    rows = ({column_name(key) for key in item} for item in items if isinstance(item, dict))
     return any(keys & {"text", "target", "goal"} and "english" not in keys for keys in rows)

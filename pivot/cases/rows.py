@@ -6,27 +6,26 @@ import re
 import sys
 import unicodedata
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from pivot import limits
 from pivot.cases.model import Case
-from pivot.errors import InputError, PivotError, Problem
+from pivot.errors import PivotError, Problem
 from pivot.files.explain import explain
-from pivot.files.source import Remarks, add_problem
+from pivot.files.source import Remarks, add_problem, collecting
 from pivot.files.tables import Record, scan_records
-from pivot.files.tree import LinedDict, follow
+from pivot.files.tree import LinedDict
 from pivot.locales.tags import normalize_locale
 
 FIELDS = tuple(Case.model_fields)
 BRIEF_COLUMN = "brief"
-"""Marks the rows of a brief, which may be left without text."""
+"""A row with this column comes from a brief, and may be left without text."""
 
+_REQUIRED = ("locale", "text")
 _VERBATIM = frozenset({"text", "question", "system"})
 _CHOICES = frozenset({"kind", "goal", "author", "channel", "exploratory", "substring"})
 _LISTS = frozenset({"pieces", "expect", "turns"})
@@ -37,7 +36,7 @@ _ITEM_BREAK = re.compile(r"[|\r\n]")
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    """A case and where it is written."""
+    """Holds a case together with the file and line where it is written."""
 
     case: Case
     file: str
@@ -45,17 +44,14 @@ class Placed:
 
 
 @dataclass(slots=True)
-class CaseFile:
-    """What reading one file gave: its sound cases, what is wrong with the rest, and what was passed over."""
+class CaseFile(Remarks):
+    """Holds the sound cases of one file, the problems of its other rows, and the reader's remarks."""
 
     path: Path
     placed: list[Placed] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
     ids: list[tuple[str, str, int]] = field(default_factory=list)
-    """The id, file and line of every row that has an id, sound or not."""
-    warnings: list[Problem] = field(default_factory=list)
-    """Where the file may not have been read as its writer meant."""
+    """This lists the id, file and line of every row that has an id, even if the row has problems."""
 
     @property
     def cases(self) -> tuple[Case, ...]:
@@ -63,21 +59,17 @@ class CaseFile:
 
 
 def read_case_file(path: Path, encoding: str | None = None) -> CaseFile:
-    reading = _Reading(CaseFile(path))
-    problems, columns = reading.result.problems, dict.fromkeys(FIELDS)
-    remarks = Remarks(reading.result.warnings, reading.result.notices)
-    try:
-        for record in scan_records(
-            path, problems, columns=columns, required=("locale", "text"), encoding=encoding, remarks=remarks
-        ):
+    result = CaseFile(path)
+    reading = _Reading(result)
+    records = scan_records(path, result.problems, columns=FIELDS, required=_REQUIRED, encoding=encoding, remarks=result)
+    with collecting(result.problems):
+        for record in records:
             reading.take(record)
-    except InputError as error:
-        problems += error.problems
     return reading.finish()
 
 
 def require_locale(spelling: str) -> str:
-    """The tag for a locale that the user names. Raises PivotError if there is none."""
+    """Return the tag for a locale that the user names, or raise PivotError if there is none."""
     try:
         return normalize_locale(spelling)
     except ValueError as error:
@@ -95,33 +87,38 @@ class _Reading:
         if BRIEF_COLUMN in record.data and "text" not in record.data:
             self._unfilled += 1
             return
-        data: dict[str, Any] = {}
+        data = LinedDict(record.line)
         faults: list[Problem] = []
-        doubtful: set[str] = set()
+        misspelt_fields: set[str] = set()
         for name, value in record.data.items():
+            line = record.lines.get(name, record.line)
             if name in _VERBATIM:
-                data[name] = value
+                data.put(name, value, line)
             elif name in FIELDS:
                 try:
                     if (tidy := _tidy(name, value)) != "":
-                        data[name] = tidy
+                        data.put(name, tidy, line)
                 except ValueError as error:
-                    faults.append(Problem(record.file, str(error), 'Write it as ["a", "b"]', _line(record, name), name))
+                    faults.append(Problem(record.file, str(error), 'Write it as ["a", "b"]', line, name))
             elif (meant := _near_field(name)) and meant not in record.data:
-                doubtful.add(meant)
-                faults += self._misspelling(record, name, meant)
+                misspelt_fields.add(meant)
+                # A column is misspelt in every row, so it is reported only once for the file.
+                if name not in self._misspelt:
+                    self._misspelt.add(name)
+                    fix = f"Did you mean {meant}? If not, give it a name that is less alike"
+                    faults.append(Problem(record.file, "there is no such field", fix, line, name))
             elif name != BRIEF_COLUMN:
                 self._extra[name] = None
         try:
             case = Case.model_validate(data)
         except ValidationError as error:
-            found = explain(error, _with_lines(data, record), record.file, record.line)
-            # A field that is misspelt is not missing as well, and whether a target is needed hangs on kind and goal.
-            moot = doubtful | ({"target"} if doubtful & {"kind", "goal"} else set())
-            faults += [problem for problem in found if problem.field not in moot]
+            found = explain(error, data, record.file)
+            # A misspelt field is not also reported as missing. Nor is the target, if kind or goal is misspelt.
+            unknowable = misspelt_fields | ({"target"} if misspelt_fields & {"kind", "goal"} else set())
+            faults += [problem for problem in found if problem.field not in unknowable]
         else:
             data["id"] = case.id
-            if not (faults or doubtful):
+            if not (faults or misspelt_fields):
                 self.result.placed.append(Placed(case, record.file, record.line))
         if isinstance(data.get("id"), str):
             self.result.ids.append((data["id"], record.file, record.line))
@@ -141,25 +138,6 @@ class _Reading:
                 result.problems.append(Problem(file, "the file holds no cases", "Add some, or leave the file out"))
         return result
 
-    def _misspelling(self, record: Record, name: str, meant: str) -> list[Problem]:
-        """Reported once for a file, as a column is misspelt in every row."""
-        if name in self._misspelt:
-            return []
-        self._misspelt.add(name)
-        fix = f"Did you mean {meant}? If not, give it a name that is less alike"
-        return [Problem(record.file, "there is no such field", fix, _line(record, name), name)]
-
-
-def _line(record: Record, name: str) -> int:
-    return follow(record.origin, [name])[1] or record.line
-
-
-def _with_lines(data: Mapping[str, Any], record: Record) -> LinedDict:
-    lined = LinedDict(record.line)
-    lined.update(data)
-    lined.lines = {name: _line(record, name) for name in data}
-    return lined
-
 
 def _tidy(name: str, value: object) -> object:
     """Drop the spacing and capitals that people add to labels. What the customer says is left as it is."""
@@ -176,10 +154,10 @@ def _choice(value: str) -> str:
 
 
 def _items(name: str, cell: str) -> object:
-    """A list that is written in one cell."""
+    """Parse a list that is written in one cell."""
     listed = cell.strip()
     if _BRACKETED.match(listed) and len(listed) <= limits.CASE_CHARACTERS:
-        # Python's spelling is what pandas saves.
+        # pandas saves a list in Python's syntax, so that is tried after JSON.
         for parse in (lambda text: json.loads(text, parse_int=str, parse_float=str), ast.literal_eval):
             try:
                 with warnings.catch_warnings(action="ignore"):
@@ -188,14 +166,14 @@ def _items(name: str, cell: str) -> object:
                 continue
         if not listed[1:].lstrip()[0].isdigit():
             raise ValueError("starts as a list in brackets but is not one")
-    # A bare bar does not part turns, since forged delimiters such as <|system|> hold it.
+    # Turns are split only at a bar between spaces, because forged delimiters such as <|system|> contain bars.
     parts = cell.split(" | ") if name == "turns" else [part.strip() for part in _ITEM_BREAK.split(cell)]
     return [part for part in parts if part.strip()]
 
 
 @lru_cache(maxsize=1024)
 def _near_field(name: str) -> str | None:
-    """The field that is one slip of the finger away from this name."""
+    """Return the field that this name is a typo or another word for, if there is one."""
     import regex
 
     for known in FIELDS:

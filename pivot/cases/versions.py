@@ -20,7 +20,7 @@ class SetVersion(BaseModel):
 
 
 class SetVersions(BaseModel):
-    """Keyed by each file's path from the folder, without its ending."""
+    """Each key of `sets` is a file's path from the folder, without its ending."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -35,7 +35,7 @@ class VersionFinder:
         self._read: dict[Path, SetVersions] = {}
 
     def find(self, path: Path, cases: Sequence[Case]) -> tuple[str | None, Problem | None]:
-        """A file's version; or, where its cases no longer have that version's hash, a warning in its place."""
+        """Return a file's version, or a warning instead if its cases no longer have that version's hash."""
         whole = path.absolute()
         for folder in whole.parents[:2]:
             entry = self._versions(folder).sets.get(whole.relative_to(folder).with_suffix("").as_posix())

@@ -1,7 +1,5 @@
 """The `pivot` command: registers the commands, and turns failures into messages and exit statuses."""
 
-import atexit
-import gc
 import importlib
 import io
 import os
@@ -52,9 +50,6 @@ def _options(
 
 def main() -> None:
     """Run the command line, and exit with its status."""
-    # The SDKs load very many objects that live to the end; the collector need not keep walking them.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

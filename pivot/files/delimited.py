@@ -11,8 +11,8 @@ from pivot import limits
 from pivot.errors import InputError, Problem
 from pivot.files.grid import (
     HEADER_ROWS,
+    NumberedCells,
     Record,
-    Row,
     column_name,
     find_header,
     is_blank,
@@ -22,7 +22,7 @@ from pivot.files.grid import (
 )
 from pivot.files.source import Remarks, add_problem, check_count, refusal
 
-_MOST_BAD_QUOTES = 20  # Each can cost a pass over the rest of the file.
+_MOST_BAD_QUOTES = 20  # Each bad quote can cost another pass over the rest of the file.
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
@@ -38,8 +38,8 @@ class _Table:
     quoted: bool = True
     spaced: bool = False
 
-    def rows(self, after: int = 0) -> Iterator[Row]:
-        """The rows that are not blank, from the line below `after` on."""
+    def rows(self, after: int = 0) -> Iterator[NumberedCells]:
+        """Yield the rows that are not blank, starting at the line below `after`."""
         reader = csv.reader(
             (match[0] for match in islice(_LINE.finditer(self.text), after, None)),
             delimiter=self.separator,
@@ -67,13 +67,13 @@ def read_delimited(
     if table.separator == "\t" and _is_unquoted(table, header):
         table = replace(table, quoted=False)
     header = next(table.rows(header[0] - 1))
-    rows = _fitting(table, header, _past_bad_quotes(table, header, problems), problems)
-    yield from name_cells(file, header, _watched(table, header, rows, remarks), columns, problems)
+    rows = _refuse_wide_rows(table, header, _past_bad_quotes(table, header, problems), problems)
+    yield from name_cells(file, header, _warn_of_moved_text(table, header, rows, remarks), columns, problems)
 
 
-def _past_bad_quotes(table: _Table, header: Row, problems: list[Problem]) -> Iterator[Row]:
-    """The rows under the header. After one whose quote is never closed, reading goes on from the next line."""
-    rows: Iterator[Row] = islice(table.rows(header[0] - 1), 1, None)
+def _past_bad_quotes(table: _Table, header: NumberedCells, problems: list[Problem]) -> Iterator[NumberedCells]:
+    """Yield the rows under the header. If a row's quote is never closed, report it and go on from the next line."""
+    rows: Iterator[NumberedCells] = islice(table.rows(header[0] - 1), 1, None)
     for _ in range(_MOST_BAD_QUOTES):
         try:
             yield from rows
@@ -85,7 +85,9 @@ def _past_bad_quotes(table: _Table, header: Row, problems: list[Problem]) -> Ite
     yield from rows
 
 
-def _watched(table: _Table, header: Row, rows: Iterator[Row], remarks: Remarks) -> Iterator[Row]:
+def _warn_of_moved_text(
+    table: _Table, header: NumberedCells, rows: Iterator[NumberedCells], remarks: Remarks
+) -> Iterator[NumberedCells]:
     """Warn of rows that are well formed, but in which a stray quote or comma has probably moved some text."""
     names = [column_name(name) for name in header[1]]
     after = names.index("text") + 1 if "text" in names and table.separator == "," and not table.spaced else None
@@ -106,14 +108,14 @@ def _swallows_rows(table: _Table, cells: Sequence[str], width: int) -> bool:
 
 
 def _runs_on(before: Sequence[str], cell: str) -> bool:
-    """Prose has a space after a comma, and this row's other separators have none."""
+    """Say whether a cell seems to continue a sentence, because only its comma has a space after it."""
     return cell.startswith(" ") and not cell.isspace() and not any(other.startswith(" ") for other in before[1:])
 
 
 def _unix_if_uniform(text: str) -> str:
-    """Where every line break is CRLF, or every one CR, those in cells are the file's line ends too, and mean LF.
+    """Turn line breaks into LF if all of them are CRLF or all are CR, even those inside cells.
 
-    Where they are mixed, as Excel writes them, a cell's breaks are its own and are kept.
+    If they are mixed, as in files from Excel, the breaks inside a cell were typed that way and are kept.
     """
     feeds, returns = text.count("\n"), text.count("\r")
     if not feeds:
@@ -121,11 +123,11 @@ def _unix_if_uniform(text: str) -> str:
     return text.replace("\r\n", "\n") if feeds == returns == text.count("\r\n") else text
 
 
-def _find_table(file: str, text: str, columns: Collection[str]) -> tuple[_Table, Row]:
+def _find_table(file: str, text: str, columns: Collection[str]) -> tuple[_Table, NumberedCells]:
     declared = _SEP_LINE.match(text)
     separators = declared[1] if declared else _SEPARATORS
     check_count(file, max(map(text.count, separators)) + text.count("\n"))
-    found: list[tuple[int, _Table, Row]] = []
+    found: list[tuple[int, _Table, NumberedCells]] = []
     for separator in separators:
         table = _Table(file, text, separator)
         rows = list(islice(replace(table, spaced=separator != " ").rows(1 if declared else 0), HEADER_ROWS))
@@ -141,10 +143,10 @@ def _find_table(file: str, text: str, columns: Collection[str]) -> tuple[_Table,
     return replace(table, strict=True, spaced=spaced), (line, names)
 
 
-def _is_unquoted(table: _Table, header: Row) -> bool:
-    """Whether quotes are ordinary characters, as in the TSV that scripts write.
+def _is_unquoted(table: _Table, header: NumberedCells) -> bool:
+    """Say whether quotes are ordinary characters, as in the TSV that scripts write.
 
-    It shows when they do not pair up, or pair up only across whole rows.
+    They are if they do not pair up, or if they pair up only across whole rows.
     """
     with suppress(InputError):
         if not any(_swallows_rows(table, cells, len(header[1])) for _, cells in table.rows(header[0] - 1)):
@@ -153,8 +155,10 @@ def _is_unquoted(table: _Table, header: Row) -> bool:
     return '""' not in table.text and all(len(cells) == len(header[1]) for _, cells in rows)
 
 
-def _fitting(table: _Table, header: Row, rows: Iterator[Row], problems: list[Problem]) -> Iterator[Row]:
-    """Refuse a row that is wider than the header: a separator in its text has moved its cells to other columns."""
+def _refuse_wide_rows(
+    table: _Table, header: NumberedCells, rows: Iterator[NumberedCells], problems: list[Problem]
+) -> Iterator[NumberedCells]:
+    """Refuse each row that is wider than the header, because a separator in its text has shifted its cells."""
     width = len(header[1])
     all_padded: bool | None = None
     for line, cells in rows:

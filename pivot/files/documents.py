@@ -11,9 +11,8 @@ from pivot.errors import InputError, Problem
 from pivot.files.explain import choose_from, explain, field_name
 from pivot.files.grid import column_name
 from pivot.files.json_text import parse_json
-from pivot.files.source import MAX_PROBLEMS, Remarks, add_problem, decode, read_bytes, refusal
+from pivot.files.source import MAX_PROBLEMS, Remarks, add_problem, read_text, refusal
 from pivot.files.tree import LinedDict, LinedList, Unquoted, repeated_key
-from pivot.files.yaml_slips import yaml_slips
 from pivot.files.yaml_text import parse_yaml
 
 M = TypeVar("M", bound=BaseModel)
@@ -23,15 +22,17 @@ _BOOLEANS = {"true": True, "false": False}
 
 
 def load_document(path: Path, model: type[M], *, encoding: str | None = None) -> M:
-    """Raises InputError with every problem in the file."""
-    return load_located(path, model, encoding=encoding)[0]
+    """Load a file as the model, or raise InputError with every problem in it."""
+    return load_with_lines(path, model, Remarks(), encoding=encoding)[0]
 
 
-def load_located(path: Path, model: type[M], *, encoding: str | None = None) -> tuple[M, LinedDict]:
-    """As `load_document`, and also the data, which knows the line of each field."""
+def load_with_lines(
+    path: Path, model: type[M], remarks: Remarks, *, encoding: str | None = None
+) -> tuple[M, LinedDict]:
+    """Load a file as `load_document` does, add its warnings to `remarks`, and also return the data with its lines."""
     problems: list[Problem] = []
     try:
-        document = parse_document(path, problems, encoding=encoding)
+        document = parse_document(path, read_text(path, encoding), problems, remarks)
         if not isinstance(document, LinedDict):
             fix = f"Write lines of name: value, with names from: {', '.join(model.model_fields)}"
             raise refusal(path, "the file does not hold named fields", fix, getattr(document, "line", 1))
@@ -47,17 +48,16 @@ def load_located(path: Path, model: type[M], *, encoding: str | None = None) -> 
 
 
 def document_warnings(path: Path, *, encoding: str | None = None) -> list[Problem]:
-    """The likely slips in a file that has loaded."""
+    """Return the warnings for a file that has already loaded."""
     remarks = Remarks()
-    if path.suffix.lower() != ".json":
-        remarks.warn(yaml_slips(str(path), decode(path, read_bytes(path), encoding)))
+    parse_document(path, read_text(path, encoding), [], remarks)
     return remarks.warnings
 
 
-def parse_document(path: Path, problems: list[Problem], *, encoding: str | None = None) -> object:
-    """The one value in a YAML or JSON file. An empty file is an empty mapping."""
-    text = decode(path, read_bytes(path), encoding)
-    documents = (parse_json if path.suffix.lower() == ".json" else parse_yaml)(str(path), text, problems)
+def parse_document(path: Path, text: str, problems: list[Problem], remarks: Remarks) -> object:
+    """Return the one value in the text of a YAML or JSON file. An empty file gives an empty mapping."""
+    is_json = path.suffix.lower() == ".json"
+    documents = parse_json(str(path), text, problems) if is_json else parse_yaml(str(path), text, problems, remarks)
     filled = [index for index, document in enumerate(documents) if document is not None]
     if len(filled) > 1:
         raise refusal(path, "the file holds several documents", "Keep one in each file", documents.lines[filled[1]])
@@ -74,7 +74,7 @@ class _Fitter:
     def fit(self, value: Any, annotation: Any, steps: list[str | int]) -> Any:
         options = _options(annotation)
         if Any in options:
-            return _free(value)
+            return _plain_data(value)
         for option in options:
             origin, arguments = get_origin(option), get_args(option)
             if isinstance(value, LinedDict) and isinstance(option, type) and issubclass(option, BaseModel):
@@ -103,7 +103,7 @@ class _Fitter:
                 add_problem(self._problems, repeated_key(self._file, name, line))
             elif name in fields:
                 if item is not None:
-                    fitted[name], fitted.lines[name] = self.fit(item, fields[name].annotation, [*steps, name]), line
+                    fitted.put(name, self.fit(item, fields[name].annotation, [*steps, name]), line)
             elif model.model_config.get("extra") == "forbid" and key != "$schema":
                 fix, field = choose_from(name, fields), field_name([*steps, key])
                 add_problem(self._problems, Problem(self._file, "there is no such field", fix, line, field))
@@ -118,12 +118,12 @@ def _options(annotation: Any) -> list[Any]:
     return [annotation]
 
 
-def _free(value: object) -> object:
-    """Plain data for a field of any type. Numbers and booleans are what JSON spells so, unlike `007` and `no`."""
+def _plain_data(value: object) -> object:
+    """Convert a value for a field of any type. Only JSON's spellings become numbers and booleans, not `007` or `no`."""
     if isinstance(value, dict):
-        return {str(key): _free(item) for key, item in value.items()}
+        return {str(key): _plain_data(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_free(item) for item in value]
+        return [_plain_data(item) for item in value]
     if not isinstance(value, Unquoted):
         return value
     if number := _JSON_NUMBER.fullmatch(value):

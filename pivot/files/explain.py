@@ -1,4 +1,4 @@
-"""Words pydantic's errors as problems, each with its line, field and fix."""
+"""Turns pydantic's errors into problems, each with its line, field and fix."""
 
 import difflib
 import re
@@ -9,6 +9,9 @@ from pydantic import ValidationError
 
 from pivot.errors import Problem
 from pivot.files.tree import follow
+
+FieldProblem = tuple[str, str, str]
+"""It holds the name of a field, what is wrong with the field, and the fix."""
 
 _FIELD_PREFIX = re.compile(r"(\w+): (.*)", re.DOTALL)
 _LIST = ("must be a list", "Write it as [first, second], or one item a line after '- '")
@@ -30,21 +33,21 @@ _SCALARS = {"bool": "true or false", "int": "a whole number", "float": "a number
 
 
 def choose_from(word: str, choices: Collection[str]) -> str:
-    """The fix for a word that is not among the choices."""
+    """Suggest the closest choice for a word that is not among them, and list them all."""
     close = difflib.get_close_matches(word[:60].casefold(), choices, n=1)
     return (f"Did you mean {close[0]}? " if close else "") + f"Use one of: {', '.join(choices)}"
 
 
 def field_name(steps: Sequence[str | int]) -> str:
-    """`messages[0].content` for the steps to that field."""
+    """Join the steps to a field into a name such as `messages[0].content`."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in steps).removeprefix(".")
 
 
-def explain(error: ValidationError, data: object, file: str, line: int | None = None) -> list[Problem]:
-    """The problems in `data`. Where it does not know its own lines, they are all on `line`."""
+def explain(error: ValidationError, data: object, file: str) -> list[Problem]:
+    """Return the problems that pydantic found in `data`, each with its line if `data` knows it."""
     details = [(follow(data, detail["loc"])[0], detail) for detail in error.errors(include_url=False)]
     vague = [detail["type"].endswith("_type") or detail["type"] == "too_short" for _, detail in details]
-    # A union fails once for each of its members. The one that came furthest says what is wrong.
+    # A union fails once for each of its members. The failure that is deepest in the value says what is wrong.
     explained = {
         tuple(steps[:length])
         for (steps, _), is_vague in zip(details, vague, strict=True)
@@ -59,7 +62,7 @@ def explain(error: ValidationError, data: object, file: str, line: int | None = 
             steps = [*steps, detail["loc"][-1]]
         elif not steps and (named := _FIELD_PREFIX.match(message)):
             steps, message = [named[1]], named[2]
-        problem = Problem(file, message, fix, follow(data, steps)[1] or line, field_name(steps))
+        problem = Problem(file, message, fix, follow(data, steps)[1], field_name(steps))
         problems.setdefault((problem.field, "" if is_vague else message), problem)
     return list(problems.values())
 
@@ -71,8 +74,8 @@ def _words(detail: Mapping[str, Any]) -> tuple[str, str]:
         message, fix = _WORDING[kind]
         return message.format(**context), fix
     if kind == "value_error":
-        message, *fix_ = re.split(r"(?<=\S)\. (?=[A-Z])", str(context["error"]), maxsplit=1)
-        return message, "".join(fix_)
+        message, *advice = re.split(r"(?<=\S)\. (?=[A-Z])", str(context["error"]), maxsplit=1)
+        return message, "".join(advice)
     if kind == "literal_error":
         return f"{shown} is not a choice", choose_from(str(value), re.findall(r"'([^']*)'", context["expected"]))
     if kind == "string_pattern_mismatch":

@@ -1,10 +1,10 @@
-"""Turns rows of cells, from a CSV file or a sheet, into records: finds the header and names the cells."""
+"""Finds the header in the rows of a CSV file or a sheet, and turns the rows below it into records."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -13,31 +13,31 @@ from pivot.files.source import add_problem, refusal
 
 HEADER_ROWS = 50
 
-Row = tuple[int, Sequence[str]]
-"""A line number and its cells."""
+NumberedCells = tuple[int, Sequence[str]]
+"""It holds a line number and the cells on that line."""
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """One row or object. Keys are normalised, numbers are text as spelt, and empty cells and nulls are left out."""
+    """Holds one row or object. Its keys are normalised, its numbers stay text, and its empty values are left out."""
 
     line: int
     data: dict[str, Any]
     file: str = ""
-    """The file's name for messages, with the sheet where a workbook has several."""
-    origin: object = None
-    """The parsed YAML or JSON object, which knows the line of each field."""
+    """Messages use this name, which includes the sheet if a workbook has several."""
+    lines: dict[str, int] = field(default_factory=dict)
+    """In a YAML or JSON document, each field has a line of its own. In other formats this is empty."""
 
 
 class Unreadable(str):
-    """A cell whose typed text is lost. It is an error only in a column that is wanted."""
+    """Describes a cell whose typed text is lost. That is an error only in a column that the caller wants."""
 
     __slots__ = ()
 
 
 @lru_cache(maxsize=4096)
 def column_name(header: str) -> str:
-    """`case_id` for ` Case ID `, `case-id` and `CASE_ID*`."""
+    """Normalise a header, so that ` Case ID `, `case-id` and `CASE_ID*` all become `case_id`."""
     visible = "".join(c for c in unicodedata.normalize("NFKC", header[:200]) if unicodedata.category(c) != "Cf")
     return re.sub(r"[\s-]+", "_", visible.strip().rstrip("*:").strip().casefold())
 
@@ -46,8 +46,8 @@ def is_blank(cells: Sequence[str]) -> bool:
     return not "".join(cells).strip()
 
 
-def find_header(rows: Sequence[Row], columns: Collection[str]) -> tuple[int, int]:
-    """How many known columns the best of these rows names, and its index. The first wins a tie."""
+def find_header(rows: Sequence[NumberedCells], columns: Collection[str]) -> tuple[int, int]:
+    """Find the first row that names the most known columns, and return how many it names and its index."""
     scores = [len({column_name(cell) for cell in cells[:1000]}.intersection(columns)) for _, cells in rows]
     best = max(scores, default=0)
     return best, scores.index(best) if best else 0
@@ -57,16 +57,16 @@ def no_header(file: str, columns: Collection[str]) -> InputError:
     return refusal(file, "no header row was found", f"Name the columns in a row: {', '.join(list(columns)[:8])}")
 
 
-def missing_columns(file: str, header: Row, required: Collection[str]) -> list[Problem]:
+def missing_columns(file: str, header: NumberedCells, required: Collection[str]) -> list[Problem]:
     names = [column_name(cell) for cell in header[1][:1000]]
     fix = f"Add it to the header row, which has: {', '.join(filter(None, names))[:200]}"
     return [Problem(file, "there is no such column", fix, header[0], name) for name in required if name not in names]
 
 
 def name_cells(
-    file: str, header: Row, rows: Iterable[Row], columns: Collection[str], problems: list[Problem]
+    file: str, header: NumberedCells, rows: Iterable[NumberedCells], columns: Collection[str], problems: list[Problem]
 ) -> Iterator[Record]:
-    """The records under a header. A repeat of the header, as joined files have, is skipped."""
+    """Yield the records under a header, and skip the repeats of the header that joined files have."""
     given = [column_name(cell) for cell in header[1]]
     for name, count in Counter(given).items():
         if count > 1 and name in columns:

@@ -6,25 +6,24 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pivot.errors import InputError, Problem
+from pivot.errors import Problem
 from pivot.files.delimited import read_delimited
 from pivot.files.grid import Record, column_name
 from pivot.files.json_text import parse_json, parse_json_lines
-from pivot.files.source import Remarks, add_problem, decode, read_bytes, refusal
+from pivot.files.source import Remarks, add_problem, collecting, decode, read_bytes, refusal
 from pivot.files.tree import LinedDict, LinedList, follow, repeated_key
-from pivot.files.yaml_slips import yaml_slips
 from pivot.files.yaml_text import parse_yaml
 
-__all__ = ["Record", "files_in", "read_records", "scan_records"]
+__all__ = ["Record", "files_in", "scan_records"]
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".csv", ".tsv", ".xlsx", ".xlsm")
-# Listed with the rest so that they are refused aloud, not passed over.
+# A folder's listing includes these, so that they are refused with a message instead of being skipped in silence.
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 _ONE_LINE_OBJECT = re.compile(r"(?:^|\r)\ufeff?\{[^\r\n]*\}[ \t]*(?:\r|$)", re.MULTILINE)
 
 
 def files_in(path: Path) -> list[Path]:
-    """The path itself, or the data files under a folder in a fixed order.
+    """Return the data files under a folder in a fixed order, or the path itself if it is not a folder.
 
     Hidden files, lock files, run folders and virtual environments are left out.
     """
@@ -44,21 +43,6 @@ def files_in(path: Path) -> list[Path]:
     return sorted(found, key=lambda file: file.parts)
 
 
-def read_records(
-    path: Path, *, columns: Collection[str], required: Collection[str] = (), encoding: str | None = None
-) -> list[Record]:
-    """Every record of a file. Raises InputError with all that is wrong in it.
-
-    `columns` are the normalised names that tell the header row from a title; other columns are returned too.
-    A table must have the `required` columns, though their cells may be empty.
-    """
-    problems: list[Problem] = []
-    records = list(scan_records(path, problems, columns=columns, required=required, encoding=encoding))
-    if problems:
-        raise InputError(problems)
-    return records
-
-
 def scan_records(
     path: Path,
     problems: list[Problem],
@@ -68,15 +52,39 @@ def scan_records(
     encoding: str | None = None,
     remarks: Remarks | None = None,
 ) -> Iterator[Record]:
-    """As `read_records`, but yields the sound records one by one and adds what is wrong to `problems`."""
-    try:
-        yield from _records(path, problems, columns, required, encoding, remarks or Remarks())
-    except InputError as error:
-        problems += error.problems
+    """Yield the sound records of a file, and add what is wrong with the others to `problems`.
+
+    `columns` are the normalised names that tell the header row from a title. Other columns are returned too.
+    A table must have the `required` columns, though their cells may be empty.
+    """
+    file, remarks = str(path), remarks or Remarks()
+    with collecting(problems):
+        data = read_bytes(path)
+        if path.suffix.lower() in _OTHER_SPREADSHEETS:
+            raise refusal(path, f"{path.suffix} files cannot be read", "Save it as .xlsx or as CSV UTF-8")
+        if data.startswith(b"PK\x03\x04"):
+            from pivot.files.xlsx import read_xlsx
+
+            yield from read_xlsx(file, data, columns, required, problems, remarks)
+            return
+        text = decode(path, data, encoding)
+        del data  # A large file should not stay in memory twice while its records are used.
+        if not text or text.isspace():
+            return
+        kind = _format_of(path, text)
+        if kind == "csv":
+            yield from read_delimited(file, text, columns, required, problems, remarks)
+        elif kind == "jsonl":
+            yield from _objects(file, parse_json_lines(file, text, problems), problems)
+        else:
+            documents = (
+                parse_json(file, text, problems) if kind == "json" else parse_yaml(file, text, problems, remarks)
+            )
+            yield from _objects(file, _items(file, documents, columns), problems)
 
 
-def format_of(path: Path, text: str) -> str:
-    """`jsonl`, `json`, `yaml` or `csv`: by the file's ending, and by its content where that leaves doubt."""
+def _format_of(path: Path, text: str) -> str:
+    """Choose `jsonl`, `json`, `yaml` or `csv` by the file's ending, or by its content if the ending leaves doubt."""
     suffix, start = path.suffix.lower(), text[:4096].lstrip()
     if suffix in (".yaml", ".yml"):
         return "yaml"
@@ -94,35 +102,6 @@ def format_of(path: Path, text: str) -> str:
 def _is_generated(folder: Path) -> bool:
     hidden = folder.name.startswith((".", "__")) or folder.name == "node_modules"
     return hidden or any(os.path.lexists(folder / sign) for sign in ("run.json", "pyvenv.cfg"))
-
-
-def _records(
-    path: Path,
-    problems: list[Problem],
-    columns: Collection[str],
-    required: Collection[str],
-    encoding: str | None,
-    remarks: Remarks,
-) -> Iterator[Record]:
-    file, data = str(path), read_bytes(path)
-    if path.suffix.lower() in _OTHER_SPREADSHEETS:
-        raise refusal(path, f"{path.suffix} files cannot be read", "Save it as .xlsx or as CSV UTF-8")
-    if data.startswith(b"PK\x03\x04"):
-        from pivot.files.xlsx import read_xlsx
-
-        return read_xlsx(file, data, columns, required, problems, remarks)
-    text = decode(path, data, encoding)
-    if not text or text.isspace():
-        return iter(())
-    kind = format_of(path, text)
-    if kind == "csv":
-        return read_delimited(file, text, columns, required, problems, remarks)
-    if kind == "jsonl":
-        return _objects(file, parse_json_lines(file, text, problems), problems)
-    documents = (parse_yaml if kind == "yaml" else parse_json)(file, text, problems)
-    if kind == "yaml":
-        remarks.warn(yaml_slips(file, text))
-    return _objects(file, _items(file, documents, columns), problems)
 
 
 def _items(file: str, documents: LinedList, columns: Collection[str]) -> Iterator[tuple[int, Any]]:
@@ -160,8 +139,9 @@ def _objects(file: str, items: Iterable[tuple[int, Any]], problems: list[Problem
             continue
         data = {column_name(key): value for key, value in item.items()}
         if len(data) < len(item):
-            twin = next(key for key, value in item.items() if key != column_name(key) or data[key] is not value)
-            add_problem(problems, repeated_key(file, column_name(twin), follow(item, [twin])[1] or line))
+            repeated = next(key for key, value in item.items() if key != column_name(key) or data[key] is not value)
+            add_problem(problems, repeated_key(file, column_name(repeated), follow(item, [repeated])[1] or line))
             continue
         filled = {name: value for name, value in data.items() if value is not None and value != ""}
-        yield Record(line, filled, file, item if isinstance(item, LinedDict) else None)
+        lines = {column_name(key): item.lines[key] for key in item} if isinstance(item, LinedDict) else {}
+        yield Record(line, filled, file, lines)

@@ -1,38 +1,48 @@
-"""JSON-like values that remember their lines, and the builder that the YAML and JSON readers share."""
+"""Holds the values of a YAML or JSON file together with the lines that they are written on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pivot import limits
 from pivot.errors import InputError, Problem
-from pivot.files.source import add_problem, refusal
+from pivot.files.source import refusal
 
 
 class Unquoted(str):
-    """A scalar written without quotes, as it was spelt. Only its field can tell whether `007` or `no` is text."""
+    """This scalar was written without quotes. Only its field can tell whether `007` or `no` is meant as text."""
 
     __slots__ = ()
 
 
 class LinedDict(dict[str, Any]):
+    """This mapping knows the line that it starts on, and the line of each key."""
+
     __slots__ = ("line", "lines")
 
     def __init__(self, line: int) -> None:
         self.line = line
         self.lines: dict[str, int] = {}
 
+    def put(self, key: str, value: object, line: int) -> None:
+        self[key], self.lines[key] = value, line
+
 
 class LinedList(list[Any]):
+    """This list knows the line that it starts on, and the line of each item."""
+
     __slots__ = ("line", "lines")
 
     def __init__(self, line: int) -> None:
         self.line = line
         self.lines: list[int] = []
 
+    def put(self, value: object, line: int) -> None:
+        self.append(value)
+        self.lines.append(line)
+
 
 def follow(value: Any, steps: Sequence[str | int]) -> tuple[list[str | int], int | None]:
-    """Those of the steps that lead somewhere in the value, and the line where they end, if it is known."""
+    """Follow keys and indexes into a value. Return those that exist, and the line where they end if it is known."""
     taken: list[str | int] = []
     line: int | None = getattr(value, "line", None)
     for step in steps:
@@ -44,59 +54,19 @@ def follow(value: Any, steps: Sequence[str | int]) -> tuple[list[str | int], int
     return taken, line
 
 
+def walk(value: object, depth: int = 0) -> Iterator[tuple[object, int]]:
+    """Yield a value and every key and value inside it, each with the number of brackets that are open there."""
+    if isinstance(value, dict | list):
+        yield value, depth + 1
+        for child in (*value, *value.values()) if isinstance(value, dict) else value:
+            yield from walk(child, depth + 1)
+    else:
+        yield value, depth
+
+
 def too_deep(file: str, line: int | None) -> InputError:
     return refusal(file, f"values are nested more than {limits.NESTING} deep", "Flatten them", line)
 
 
 def repeated_key(file: str, key: str, line: int) -> Problem:
     return Problem(file, "this key is given twice", "Keep one of them", line, key[:60])
-
-
-@dataclass(slots=True)
-class _Open:
-    value: LinedDict | LinedList
-    key: str | None = None
-    key_line: int = 0
-
-
-class Builder:
-    """Builds values from a parser's events without recursion. `documents` holds the top-level ones."""
-
-    def __init__(self, file: str, problems: list[Problem]) -> None:
-        self.documents = LinedList(1)
-        self._file = file
-        self._problems = problems
-        self._open = [_Open(self.documents)]
-
-    @property
-    def depth(self) -> int:
-        return len(self._open) - 1
-
-    @property
-    def wants_key(self) -> bool:
-        return self._open[-1].key is None and isinstance(self._open[-1].value, LinedDict)
-
-    def add(self, value: object, line: int) -> None:
-        top = self._open[-1]
-        if isinstance(top.value, LinedList):
-            top.value.append(value)
-            top.value.lines.append(line)
-        elif top.key is not None:
-            top.value[top.key] = value
-            top.value.lines[top.key] = top.key_line
-            top.key = None
-        elif isinstance(value, str):
-            if value in top.value:
-                add_problem(self._problems, repeated_key(self._file, value, line))
-            top.key, top.key_line = value, line
-        else:
-            raise refusal(self._file, "a key is not text", "Put quotes around a value that starts with { or [", line)
-
-    def open(self, value: LinedDict | LinedList) -> None:
-        if self.depth >= limits.NESTING:
-            raise too_deep(self._file, value.line)
-        self.add(value, value.line)
-        self._open.append(_Open(value))
-
-    def close(self) -> LinedDict | LinedList:
-        return self._open.pop().value

@@ -23,7 +23,7 @@ class Column:
     name: str
     width: int = 16
     choices: Sequence[str] = ()
-    """The values of its drop-down."""
+    """The column's drop-down offers these values."""
     wrap: bool = False
 
 
@@ -32,11 +32,11 @@ class Sheet:
     name: str
     columns: Sequence[Column]
     rows: Iterable[Sequence[object]]
-    """One value per column. None is an empty cell."""
+    """Each row has one value for each column, and None is an empty cell."""
 
 
 def instructions(title: str, paragraphs: Iterable[str]) -> Sheet:
-    """A sheet of prose, which the reader skips."""
+    """Make a sheet of prose, which the reader skips."""
     return Sheet(INSTRUCTIONS, [Column(title, width=120, wrap=True)], [[text] for text in paragraphs])
 
 
@@ -85,7 +85,7 @@ def _put(cell: Any, value: object) -> Any:
 
 
 def _add_drop_downs(book: Any, page: Any, columns: Sequence[Column]) -> None:
-    """Choices go on a hidden sheet, as a list written into the rule can hold no comma and only 255 characters."""
+    """Put the choices on a hidden sheet, because a list inside the rule cannot hold commas or over 255 characters."""
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 

@@ -17,8 +17,8 @@ from pivot import limits
 from pivot.errors import InputError, Problem
 from pivot.files.grid import (
     HEADER_ROWS,
+    NumberedCells,
     Record,
-    Row,
     Unreadable,
     find_header,
     is_blank,
@@ -37,7 +37,7 @@ _DIGITS = re.compile(r"(#,##)?(0+)(?:\.(0+))?(%)?")
 
 
 class _Unformatted(str):
-    """A number that its cell shows in some other way."""
+    """This number was read without its cell's format, so the sheet shows it differently."""
 
     __slots__ = ()
 
@@ -66,7 +66,7 @@ def read_xlsx(
     problems: list[Problem],
     remarks: Remarks,
 ) -> Iterator[Record]:
-    """The records of each visible sheet that has a header row."""
+    """Yield the records of each visible sheet that has a header row."""
     tables, (sheets, hidden) = [], _read_sheets(file, data)
     for name, rows in sheets.items():
         score, index = find_header(rows[:HEADER_ROWS], columns)
@@ -100,8 +100,8 @@ def _lost_formats(record: Record, columns: Collection[str]) -> Iterator[Problem]
             yield Problem(record.file, message, "Format the column as Text, and type it", record.line, name, "warning")
 
 
-def _read_sheets(file: str, data: bytes) -> tuple[dict[str, list[Row]], list[str]]:
-    """The rows of each visible sheet, and the names of the hidden ones."""
+def _read_sheets(file: str, data: bytes) -> tuple[dict[str, list[NumberedCells]], list[str]]:
+    """Return the rows of each visible sheet, and the names of the hidden ones."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -134,7 +134,7 @@ class _Workbook:
         self._archive = archive
         self._cells = 0
 
-    def sheets(self) -> tuple[dict[str, list[Row]], list[str]]:
+    def sheets(self) -> tuple[dict[str, list[NumberedCells]], list[str]]:
         skipped = (INSTRUCTIONS.casefold(), CHOICES.casefold())
         pages = [page for page in self._open(values=True).worksheets if page.title.strip().casefold() not in skipped]
         visible = {page.title: self._rows(page) for page in pages if page.sheet_state == "visible"}
@@ -145,7 +145,7 @@ class _Workbook:
         reader.read()
         return reader.wb
 
-    def _rows(self, page: Any) -> list[Row]:
+    def _rows(self, page: Any) -> list[NumberedCells]:
         source = self._archive.read(page._worksheet_path)
         formulas = self._cell_rows(self._open(values=False)[page.title]) if _FORMULA.search(source) else repeat(())
         rows = {}
@@ -173,7 +173,7 @@ class _Workbook:
         check_count(self._file, self._cells)
 
     def _fill_down(self, rows: dict[int, list[str]], cell_range: str) -> None:
-        """A cell that is merged over several rows belongs to each of them."""
+        """Copy the value of a cell that is merged over several rows into each of those rows."""
         column, top, _, bottom = (bound or 1 for bound in range_boundaries(cell_range))
         if len(rows.get(top, ())) < column:
             return

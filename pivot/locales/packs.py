@@ -112,13 +112,6 @@ def has_cue(cue: Cue, folded: str, packs: Iterable[Pack]) -> bool:
     return any(pack.pattern(cue).search(folded) for pack in packs)
 
 
-def compile_packs(locales: Iterable[str]) -> None:
-    """Do now what the first reply in each locale would otherwise wait for."""
-    for pack in filter(None, map(load_pack, locales)):
-        for cue in pack.cues:
-            pack.pattern(cue)
-
-
 def visible(text: str) -> str:
     """Return text at normal width, without control, format or surrogate characters."""
     text = " ".join(text.split())

@@ -6,8 +6,8 @@ from pivot.analysis.model import Cost, Report
 from pivot.analysis.wording import counted
 from pivot.cases.model import Kind
 from pivot.render.document import Block, Document, Paragraph, Section, Table
+from pivot.runner.budget import ASSUMED_REPLY_TOKENS
 from pivot.runner.estimate import Estimate
-from pivot.runner.spending import ASSUMED_REPLY_TOKENS
 
 
 def costs_section(report: Report) -> Section:

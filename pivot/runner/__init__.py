@@ -1,1 +1,1 @@
-"""Makes trials: translate, render, ask, score, store."""
+"""Makes trials. A plan says what to run, a session opens the services, and each trial passes through stages."""

@@ -12,21 +12,21 @@ from pivot.digest import digest
 from pivot.errors import CallError
 from pivot.messages import Message, Reply, Role
 from pivot.models.providers.python import as_reply
-from pivot.runner.endpoint import HttpEndpoint
+from pivot.runner.http_application import HttpApplication
 from pivot.usercode import UserFunction
 
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 
 
 class Application:
-    """Makes the messages of a turn or, when the arrangement is opaque, its reply."""
+    """Makes the messages of a turn. An opaque arrangement is handed the text alone, and also makes the reply."""
 
     def __init__(self, arrangement: Arrangement) -> None:
         self.arrangement = arrangement
         self.name = arrangement.name
         reference = arrangement.build or arrangement.call
         self._function = UserFunction(reference, VARIABLES) if reference else None
-        self._endpoint = HttpEndpoint(arrangement.http, self.name) if arrangement.http else None
+        self._endpoint = HttpApplication(arrangement.http, self.name) if arrangement.http else None
         used = (name for template in arrangement.templates for name in variables_of(template))
         self.uses = self._function.takes if self._function else frozenset(used)
         """The template variables that reach it."""
@@ -34,6 +34,8 @@ class Application:
         self.version = digest([arrangement.content_hash(), code]) if code else arrangement.content_hash()
 
     async def messages(self, values: Mapping[str, Any]) -> tuple[Message, ...]:
+        if self.arrangement.opaque:
+            return (Message("user", values["text"]),)
         if self._function:
             return _as_messages(await self._function(values), self._function.reference)
         try:

@@ -11,18 +11,19 @@ import time
 import uuid
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import cast
 
 from pydantic import TypeAdapter
 
-from pivot.digest import digest
+from pivot.config import Price
 from pivot.errors import CallError, Notify, SetupError, ignore
 from pivot.messages import Reply, Request
 from pivot.models.base import BatchModel
 from pivot.models.hosted_batches import BatchRefusedError
-from pivot.runner.asking import KEY_LENGTH, Asker
+from pivot.runner.budget import PostponedError
+from pivot.runner.calls import Call, Calls, T
 from pivot.runner.pacing import Pacer
-from pivot.runner.services import Services
-from pivot.runner.spending import PostponedError, cost_of
+from pivot.runner.session import Session
 from pivot.store.folder import RunFolder
 from pivot.store.lines import Lines
 
@@ -44,16 +45,11 @@ class Submission:
 
 
 @dataclass(frozen=True, slots=True)
-class Bought:
+class Receipt:
     """One line of `batch-replies.jsonl`."""
 
     item: str
     reply: Reply
-
-
-def item_of(model: Asker, request: Request, asker: object) -> str:
-    """A request's name in a batch."""
-    return model.key(request) if model.shares else digest([model.key(request), asker], KEY_LENGTH)
 
 
 def submitted(folder: RunFolder) -> set[str]:
@@ -64,67 +60,62 @@ def submitted(folder: RunFolder) -> set[str]:
     return out | {row.item for row in receipts}
 
 
-def _files(folder: RunFolder, notify: Notify) -> tuple[Lines[Submission], Lines[Bought]]:
+def _files(folder: RunFolder, notify: Notify) -> tuple[Lines[Submission], Lines[Receipt]]:
     journal = Lines(folder.path / "batches.jsonl", TypeAdapter(Submission), notify)
-    return journal, Lines(folder.path / "batch-replies.jsonl", TypeAdapter(Bought), notify)
+    return journal, Lines(folder.path / "batch-replies.jsonl", TypeAdapter(Receipt), notify)
 
 
-class BatchAsker(Asker):
-    def __init__(self, live: Asker, services: Services, folder: RunFolder) -> None:
-        super().__init__(live.model, live.service, cache=live.shares)
-        assert isinstance(live.model, BatchModel)
-        self._api = live.model
-        self._services = services
+class BatchCalls(Calls):
+    """Sends the calls to the model under test in batches, and makes all others at once."""
+
+    def __init__(self, session: Session, folder: RunFolder) -> None:
+        super().__init__(session.cache, session.budget, folder)
+        assert isinstance(session.model.adapter, BatchModel)
+        self._api = session.model.adapter
+        self._session = session
         # Results can take long to download, so no deadline applies; and a long wait must outlast a short outage.
         self._pacer = Pacer(1, retries=_POLL_RETRIES, timeout=None)
-        self._journal, self._receipts = _files(folder, services.hooks.notify)
+        self._journal, self._receipts = _files(folder, session.hooks.notify)
         self._submissions = {entry.token: entry for entry in self._journal}
         self._bought = {row.item: place for place, row in self._receipts.placed()}
         """Where each reply is in the receipts, which can be larger than memory."""
         self._mend()
-        self._dearest: float | None = None
-        self._first_asker: dict[str, object] = {}
+        self._first_place: dict[str, tuple[str, str]] = {}
         self._wanted: dict[str, Request] = {}
         self._reserved = 0.0
         self._failed: dict[str, CallError] = {}
         self._tries: Counter[str] = Counter()
+        session.closing.callback(self._journal.close)
+        session.closing.callback(self._receipts.close)
 
-    @staticmethod
-    def begun(folder: RunFolder) -> bool:
-        return (folder.path / "batches.jsonl").exists()
-
-    async def ask(self, request: Request, asker: object = None) -> Reply:
-        item = item_of(self, request, asker)
+    async def make(self, call: Call[T], *, fresh: bool = False) -> tuple[T, bool]:
+        if call.batch_item is None:
+            return await super().make(call, fresh=fresh)
+        item, place, settings = call.batch_item.id, call.batch_item.place, self._session.settings
         if item in self._bought:
-            shared = self._first_asker.setdefault(item, asker) != asker
-            return replace(self._receipts.at(self._bought[item]).reply, cached=shared)
-        if not self._services.settings.batch or (self.shares and self.service.cached(item)):
-            return await super().ask(request)
-        if (error := self._failed.get(item)) and (
-            not error.retry or self._tries[item] > self._services.settings.retries
-        ):
+            shared = self._first_place.setdefault(item, place) != place
+            return cast(T, self._receipts.at(self._bought[item]).reply), shared
+        if not settings.batch or self._cached(call):
+            return await super().make(call, fresh=fresh)
+        if (error := self._failed.get(item)) and (not error.retry or self._tries[item] > settings.retries):
             raise error
         if item not in self._wanted:
-            estimate = self._room_for(request)
-            self._services.budget.reserve(estimate)
+            estimate = self._room_for(call.service.price, call.tokens()) if call.service.price else 0.0
+            self.budget.reserve(estimate)
             self._reserved += estimate
-            self._wanted[item] = request
+            self._wanted[item] = call.batch_item.request
         raise PostponedError
 
-    def _room_for(self, request: Request) -> float:
+    def _room_for(self, price: Price, tokens: tuple[int, int]) -> float:
         """Dollars to set aside. Until a reply has shown what one costs, a batch holds only what fits at the worst."""
-        price, budget = self.service.price, self._services.budget
-        if price is None or budget.limit is None:
-            return 0.0
-        read, written = self.estimate(request)
-        if self._dearest is not None:
-            return max(self._dearest, price.of(read, 0, discounted=True))
-        worst = price.of(read, self.model.sampling.get("max_tokens") or _LONG_REPLY, discounted=True)
-        if budget.fits(worst):
-            return worst
-        if self._wanted:
-            raise PostponedError
-        return price.of(read, written, discounted=True)
+        price = price.in_batch()
+        if "model" not in self.budget.dearest:
+            worst = price.of(tokens[0], self._session.model.adapter.sampling.get("max_tokens") or _LONG_REPLY)
+            if self.budget.fits(worst):
+                return worst
+            if self._wanted:
+                raise PostponedError
+        return self.budget.estimate("model", price, tokens)
 
     def _mend(self) -> None:
         """Set damaged lines aside. The provider still has a reply whose line is lost, so its batch is read again."""
@@ -143,7 +134,7 @@ class BatchAsker(Asker):
         for requests in self._api.split(wanted):
             await self._submit(requests)
         await self.collect()
-        self._services.budget.settle(self._reserved, 0)
+        self.budget.reserved -= self._reserved
         self._reserved = 0.0
         return bool(wanted)
 
@@ -151,21 +142,16 @@ class BatchAsker(Asker):
         """Wait for every batch that is still out, and keep its replies."""
         out = [await self._confirmed(entry) for entry in list(self._submissions.values()) if not entry.collected]
         if any(entry.batches for entry in out):
-            self._services.hooks.notify(
+            self._session.hooks.notify(
                 "Waiting for the provider, up to 24 hours. You can stop and run this again later."
             )
         total, pause = len(out), _FIRST_POLL
         while out:
-            self._services.hooks.advance("batches", total - len(out), total)
+            self._session.hooks.advance("batches", total - len(out), total)
             out = [entry for entry in out if not await self._collected(entry)]
             if out:
                 await asyncio.sleep(pause)
                 pause = min(_LONGEST_POLL, pause * 1.5)
-        self.close()
-
-    def close(self) -> None:
-        self._journal.close()
-        self._receipts.close()
 
     async def _submit(self, requests: dict[str, Request]) -> None:
         entry = self._note(Submission(uuid.uuid4().hex, tuple(requests), time.time()))
@@ -180,7 +166,7 @@ class BatchAsker(Asker):
             raise
         else:
             self._note(replace(entry, batches=(batch,)))
-            self._services.hooks.notify(
+            self._session.hooks.notify(
                 f"Submitted the batch {batch} ({len(requests):,} request{'s' * (len(requests) > 1)})."
             )
 
@@ -224,12 +210,11 @@ class BatchAsker(Asker):
         if isinstance(result, CallError):
             self._failed[item] = result
             return
-        self._bought[item] = self._receipts.append(Bought(item, result))
-        self.service.remember(item if self.shares else None, result)
-        if price := self.service.price:
-            cost = cost_of(result, price, 0, discounted=True)
-            self._dearest = max(self._dearest or 0.0, cost)
-            self._services.budget.settle(0, cost)
+        self._bought[item] = self._receipts.append(Receipt(item, result))
+        service = self._session.model.service
+        self._remember(service, item, result)
+        if service.price:
+            self.budget.charge(service.role, service.price, result)
 
     def _note(self, entry: Submission) -> Submission:
         self._journal.append(entry)

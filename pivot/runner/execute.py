@@ -1,95 +1,35 @@
 """Fills a run folder with trials, resuming whatever it already holds."""
 
-import asyncio
-import contextlib
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from itertools import groupby
 
-from pivot.arrangement.prompt import secret_of
 from pivot.cases.model import Case
-from pivot.locales.packs import compile_packs
-from pivot.locales.tags import is_english
+from pivot.errors import PivotError
 from pivot.models.base import BatchModel
-from pivot.runner.application import Application
-from pivot.runner.batches import BatchAsker
-from pivot.runner.plan import Plan
+from pivot.runner.batches import BatchCalls
+from pivot.runner.calls import Calls
+from pivot.runner.estimate import CountedCalls, Estimate
+from pivot.runner.pipeline import Pipeline
 from pivot.runner.recipe import check_same_run
-from pivot.runner.services import Services
-from pivot.runner.spending import PostponedError
-from pivot.runner.trials import TrialMaker
-from pivot.scoring.verdict import score
+from pivot.runner.stages.base import apply_stages
+from pivot.runner.stages.translate import Translate
+from pivot.runner.tasks import together
 from pivot.store.folder import CaseTranslation, RunFolder
 from pivot.store.manifest import Manifest
 from pivot.trial import Trial, TrialKey
 
-T = TypeVar("T")
-
 # Workers that wait out a retry or a shared call hold no slot, so there are more workers than slots.
 _WORKERS_PER_SLOT = 3
-# Seconds after which the first calls are out and a served model has rarely answered, so that the loop is idle.
-_LULL = 0.25
 
 
-def run_to_end(work: Coroutine[Any, Any, T]) -> T:
-    """`asyncio.run` that also works where a loop is already running, as in a notebook."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        return _run_in_thread(work)
-    return asyncio.run(work)
-
-
-def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:
-    stop: Future[Callable[[], object]] = Future()
-
-    async def stoppable() -> T:
-        task = asyncio.ensure_future(work)
-        stop.set_result(partial(asyncio.get_running_loop().call_soon_threadsafe, task.cancel))
-        return await task
-
-    with ThreadPoolExecutor(1) as pool:
-        ending = pool.submit(asyncio.run, stoppable())
-        try:
-            return ending.result()
-        except KeyboardInterrupt:  # Only this thread hears of it; the other would go on spending.
-            with contextlib.suppress(RuntimeError):  # Its loop has just closed.
-                stop.result()()
-            raise
-
-
-async def together(*jobs: tuple[Iterable[Any], Callable[[Any], Awaitable[None]], int]) -> None:
-    """For each (items, handle, workers), handle every item. The first failure stops all, and is raised alone."""
-
-    async def work(items: Iterator[Any], handle: Callable[[Any], Awaitable[None]]) -> None:
-        for item in items:
-            with contextlib.suppress(PostponedError):
-                await handle(item)
-            await asyncio.sleep(0)  # Cached work never waits, and would shut out Ctrl-C.
-
-    tasks = []
-    for items, handle, workers in jobs:
-        shared = iter(items)
-        tasks += [asyncio.create_task(work(shared, handle)) for _ in range(workers)]
-    try:
-        await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-
-
-def begin(folder: RunFolder, plan: Plan, manifest: Manifest) -> set[TrialKey]:
+def begin(folder: RunFolder, pipeline: Pipeline, manifest: Manifest) -> set[TrialKey]:
     """Create the run or check that it is the same one. Returns the trials that need no more work."""
     if not folder.exists:
-        folder.create(manifest, plan.cases)
+        folder.create(manifest, pipeline.plan.cases)
         return set()
     check_same_run(folder, manifest)
     stale = folder.manifest.recipe["scorer"] != manifest.recipe["scorer"]
-    cases = {case.id: case for case in plan.cases}
+    cases = {case.id: case for case in pipeline.plan.cases}
     done: set[TrialKey] = set()
     folder.translations.rewrite(folder.translations)
     translated = {row.case for row in folder.translations}
@@ -100,71 +40,69 @@ def begin(folder: RunFolder, plan: Plan, manifest: Manifest) -> set[TrialKey]:
                 if trial.translation and case.id not in translated:  # Its other trials must get the same text.
                     folder.translations.append(CaseTranslation(case.id, trial.translation))
                     translated.add(case.id)
-                kept = score(trial, case, secret_of(case, plan.scenario), plan.scenario) if stale else trial
+                kept = pipeline.judge.by_rules(trial, case) if stale else trial
                 if kept.outcome != "error":
                     done.add((case.id, kept.arrangement, kept.repeat))
                     yield kept
 
     folder.trials.rewrite(finished())
-    folder.create(manifest.model_copy(update={"created": folder.manifest.created}), plan.cases)
+    folder.create(manifest.model_copy(update={"created": folder.manifest.created}), pipeline.plan.cases)
     return done
 
 
-async def fill(folder: RunFolder, plan: Plan, services: Services, done: set[TrialKey]) -> None:
-    """Make every trial that is not `done`. Translation runs ahead of the asking, in workers of its own."""
-    advance, batches = services.hooks.advance, None
-    if (
-        services.model
-        and isinstance(services.model.model, BatchModel)
-        and (plan.settings.batch or BatchAsker.begun(folder))
-    ):
-        services.model = batches = BatchAsker(services.model, services, folder)
-    maker = TrialMaker(plan, services, folder)
-    finished = len(done)
-    fragile = not (plan.settings.cache or batches)  # Nothing keeps the replies of a trial that is left halfway.
+async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey]) -> None:
+    """Make every trial that is not `done`. Translation runs ahead of the other stages, in workers of its own."""
+    plan, session = pipeline.plan, pipeline.session
+    calls = await _open_calls(folder, pipeline)
+    batched = isinstance(calls, BatchCalls)
 
-    def waiting() -> Iterator[tuple[Case, Application, int]]:
-        for case, app, repeat in plan.trials():
-            if (case.id, app.name, repeat) not in done and (batches or not services.budget.reached):
-                yield case, app, repeat
+    def waiting() -> Iterator[tuple[Trial, Case]]:
+        return (item for item in plan.trials(done) if batched or not session.budget.reached)
 
-    def untranslated() -> Iterator[Case]:
-        last = None
-        for case, app, _ in waiting():
-            if app.arrangement.translate and not is_english(case.locale) and case is not last:
-                yield (last := case)
+    def untranslated() -> Iterator[tuple[Trial, Case]]:
+        first = (item for item in waiting() if isinstance(pipeline.stages[item[0].arrangement][0], Translate))
+        return (next(items) for _, items in groupby(first, lambda item: item[1].id))
 
-    door = asyncio.Lock()
+    async def translate(item: tuple[Trial, Case]) -> None:
+        await apply_stages([Translate(session)], *item, calls)
 
-    async def translate(case: Case) -> None:
-        async with door:  # One starts in each turn of the loop, so that a quick translator never holds up the calls.
-            await asyncio.sleep(0)
-        await maker.translation(case)
+    async def make(item: tuple[Trial, Case]) -> None:
+        trial, case = item
+        stages = pipeline.stages[trial.arrangement]
+        # Without a cache or a batch, nothing keeps the replies of a trial that the budget stops halfway.
+        at_stake = 1 if session.cache or batched else len(stages) * (len(case.turns) + 1) + bool(session.judge)
+        async with session.budget.covering(at_stake):
+            folder.trials.append(await apply_stages([*stages, pipeline.judge], trial, case, calls))
+        done.add(trial.key)
+        session.hooks.advance("trials", len(done), plan.size)
 
-    async def make(item: tuple[Case, Application, int]) -> None:
-        nonlocal finished
-        async with services.budget.together(maker.calls(*item[:2]) if fragile else 1):
-            trial = await maker.make(*item)
-        folder.trials.append(trial)
-        if batches:
-            done.add(trial.key)
-        finished += 1
-        advance("trials", finished, plan.size)
+    session.hooks.advance("trials", len(done), plan.size)
+    translators = session.translator.service.pacer.concurrency if plan.pairs() else 0
+    workers = _WORKERS_PER_SLOT * session.concurrency
+    while True:
+        await together((untranslated(), translate, translators), (waiting(), make, workers))
+        if not await calls.flush():
+            return
 
-    advance("trials", finished, plan.size)
-    translators = services.translating.service.pacer.concurrency if services.translating else 0
-    locales = {"en", *(case.locale for case in plan.cases)}
-    warming = asyncio.get_running_loop().call_later(_LULL, compile_packs, locales)
-    try:
-        if batches:
-            await batches.collect()
-        while True:
-            await together(
-                (untranslated(), translate, translators), (waiting(), make, _WORKERS_PER_SLOT * services.concurrency)
-            )
-            if not batches or not await batches.flush():
-                break
-    finally:
-        warming.cancel()
-        if batches:
-            batches.close()
+
+async def estimate(folder: RunFolder, pipeline: Pipeline) -> Estimate:
+    """What `fill` would take. How often the judge is needed depends on the replies, so its stage is left out."""
+    plan, calls = pipeline.plan, CountedCalls(pipeline.session, folder)
+    done = {trial.key for trial in folder.trials if trial.outcome != "error"}
+    for trial, case in plan.trials(done):
+        if failure := (await apply_stages(pipeline.stages[trial.arrangement], trial, case, calls)).failure:
+            cause = f"{failure.reason}: {failure.detail}"
+            raise PivotError(f"The arrangement {trial.arrangement} fails on the case {case.id}: {cause}.")
+    settings, work = plan.settings, list(calls.work.values())
+    return Estimate(plan.size, len(done), work, settings.batch, bool(settings.judge), len(calls.awaited))
+
+
+async def _open_calls(folder: RunFolder, pipeline: Pipeline) -> Calls:
+    """A run that was begun in batches collects them, even if it now goes on without --batch."""
+    session = pipeline.session
+    able = "model" in session.chats and isinstance(session.model.adapter, BatchModel)
+    if not (able and (session.settings.batch or (folder.path / "batches.jsonl").exists())):
+        return Calls(session.cache, session.budget, folder)
+    calls = BatchCalls(session, folder)
+    await calls.collect()
+    return calls

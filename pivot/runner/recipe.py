@@ -12,10 +12,10 @@ from pivot.config import Settings
 from pivot.credentials import public_url
 from pivot.digest import digest
 from pivot.errors import PivotError
-from pivot.runner.asking import Asker
-from pivot.runner.endpoint import storable
+from pivot.runner.chat import Chat
+from pivot.runner.http_application import storable
+from pivot.runner.pipeline import Pipeline
 from pivot.runner.plan import Plan
-from pivot.runner.services import Services
 from pivot.scoring.judge import RUBRIC_HASH
 from pivot.scoring.verdict import scorer_version
 from pivot.store.folder import RunFolder
@@ -26,22 +26,23 @@ _RUNS = Path("runs")
 _MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, so these cannot mix two kinds of trial.
 
 
-def make_manifest(plan: Plan, services: Services) -> Manifest:
-    settings, translating, model = plan.settings, services.translating, services.model
-    routes = {">".join(pair): translating.routes[pair] for pair in plan.pairs()} if translating else {}
+def make_manifest(pipeline: Pipeline) -> Manifest:
+    plan, session, settings = pipeline.plan, pipeline.session, pipeline.plan.settings
+    model = session.model.adapter if "model" in session.chats else None
+    routes = {">".join(pair): session.translator.routes[pair] for pair in plan.pairs()}
     versions = {pair: route.version for pair, route in routes.items()}
-    sampling = ",".join(f"{name}={_public(value)}" for name, value in model.model.sampling.items()) if model else ""
+    sampling = ",".join(f"{name}={_public(value)}" for name, value in model.sampling.items()) if model else ""
     recipe = {
         "tool": f"pivot/{__version__}",
         "scorer": scorer_version(),
         "cases": hash_cases(plan.cases),
         "scenario": plan.scenario.content_hash(),
         "templates": ",".join(f"{app.name}@{app.version[:8]}" for app in plan.applications),
-        "model": f"{model.model.label}@{digest(model.model.identity, 8)}" if model else "none",
-        "translator": f"{translating.translator.label}@{digest(versions, 8)}" if translating and routes else "none",
+        "model": f"{model.label}@{digest(model.identity, 8)}" if model else "none",
+        "translator": f"{session.translator.adapter.label}@{digest(versions, 8)}" if routes else "none",
         "sampling": sampling or "default",
         "repeats": str(settings.repeats),
-        "judge": judge_name(services.judge),
+        "judge": judge_name(session.judge),
     }
     used = {case.id for case in plan.cases}
     sets = [(one, sum(case.id in used for case in one.cases)) for one in plan.sets]
@@ -56,7 +57,7 @@ def make_manifest(plan: Plan, services: Services) -> Manifest:
             SetInfo(name=_legible(s.name), version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets if n
         ),
         routes={pair: route.description for pair, route in routes.items()},
-        prices=services.prices,
+        prices=session.prices,
         notices=tuple(plan.notices),
     )
 
@@ -67,8 +68,8 @@ def _public(value: object) -> str:
     return json.dumps(value) if keyword or value is None or isinstance(value, int | float) else f"#{digest(value, 8)}"
 
 
-def judge_name(judge: Asker | None) -> str:
-    return f"{judge.model.label}@{digest([judge.version, RUBRIC_HASH], 8)}" if judge else "none"
+def judge_name(judge: Chat | None) -> str:
+    return f"{judge.adapter.label}@{digest([judge.version, RUBRIC_HASH], 8)}" if judge else "none"
 
 
 def storable_settings(settings: Settings) -> Settings:

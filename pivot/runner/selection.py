@@ -22,9 +22,8 @@ def load_sets(settings: Settings, notify: Notify) -> list[CaseSet]:
     return sets
 
 
-def select(cases: Sequence[Case], settings: Settings) -> list[Case]:
-    """Apply the locales, kinds and limit. A locale that was asked for and has no case is an error."""
-    cases = [case for case in cases if not settings.kinds or case.kind in settings.kinds]
+def select(cases: Sequence[Case], settings: Settings) -> Sequence[Case]:
+    """Apply the locales and the limit. A locale that was asked for and has no case is an error."""
     if settings.locales:
         present = dict.fromkeys(case.locale for case in cases)
         for wanted in settings.locales:
@@ -40,7 +39,7 @@ def select(cases: Sequence[Case], settings: Settings) -> list[Case]:
     return _limited(cases, settings.limit) if settings.limit else cases
 
 
-def _limited(cases: list[Case], limit: int) -> list[Case]:
+def _limited(cases: Sequence[Case], limit: int) -> list[Case]:
     """Up to `limit` cases of each locale and kind, taken from the categories in turn.
 
     Each category starts further down its list, so that a small sample also varies in register and goal.
@@ -50,10 +49,10 @@ def _limited(cases: list[Case], limit: int) -> list[Case]:
         groups.setdefault((case.locale, case.kind), {}).setdefault(case.category, []).append(case)
     chosen = set()
     for categories in groups.values():
-        turned = [_turned(members, 5 * index) for index, members in enumerate(categories.values())]
-        chosen |= set(islice((case.id for row in zip_longest(*turned) for case in row if case), limit))
+        rotated = [_rotated(members, 5 * index) for index, members in enumerate(categories.values())]
+        chosen |= set(islice((case.id for row in zip_longest(*rotated) for case in row if case), limit))
     return [case for case in cases if case.id in chosen]
 
 
-def _turned(cases: list[Case], steps: int) -> list[Case]:
+def _rotated(cases: list[Case], steps: int) -> list[Case]:
     return cases[steps % len(cases) :] + cases[: steps % len(cases)]

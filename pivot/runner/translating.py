@@ -1,49 +1,42 @@
-"""Translates cases and replies, through the translator's service."""
+"""A translator as the stages use it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from pivot.digest import digest
-from pivot.runner.asking import KEY_LENGTH
-from pivot.runner.service import Call, Service
-from pivot.runner.spending import tokens_in
+from pivot.runner.budget import tokens_in
+from pivot.runner.calls import KEY_LENGTH, Call, Calls, Service
 from pivot.translators.base import Route, Translated, Translator
 from pivot.translators.llm import PROMPT_TOKENS, LlmTranslator
 from pivot.trial import Translation
 
 
+@dataclass(frozen=True)
 class Translating:
-    def __init__(
-        self, translator: Translator, service: Service[Translated], *, cache: bool, aliases: Mapping[str, str]
-    ) -> None:
-        self.translator = translator
-        self.service = service
-        self.routes: dict[tuple[str, str], Route] = {}
-        self._cache = cache
-        self._aliases = aliases
-        self._generative = isinstance(translator, LlmTranslator)
+    adapter: Translator
+    service: Service[Translated]
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    routes: dict[tuple[str, str], Route] = field(default_factory=dict)
+
+    @property
+    def generative(self) -> bool:
+        return isinstance(self.adapter, LlmTranslator)
 
     async def prepare(self, source: str, target: str) -> Route:
         tags = self._tags(source, target)
-        route = await self.translator.prepare(*tags)
+        route = await self.adapter.prepare(*tags)
         if tags != (source, target):
             sent = f"{source} to {target} is handed to the translator as {tags[0]} to {tags[1]}."
             route = Route(f"{route.version} as {'>'.join(tags)}", f"{sent} {route.notice}".strip(), route.detail)
         self.routes[source, target] = route
         return route
 
-    def call(self, text: str, source: str, target: str) -> Call[Translated]:
-        version, tags = self.routes[source, target].version, self._tags(source, target)
-        key = digest(["translation", self.translator.label, version, tags, text], KEY_LENGTH) if self._cache else None
-        return Call(
-            key,
-            lambda: self.translator.translate(text, *tags),
-            lambda: (tokens_in(text) + PROMPT_TOKENS, tokens_in(text)) if self._generative else (0, 0),
-        )
-
-    async def translate(self, texts: Sequence[str], source: str, target: str, *, fresh: bool = False) -> Translation:
+    async def translate(
+        self, calls: Calls, texts: Sequence[str], source: str, target: str, *, fresh: bool = False
+    ) -> Translation:
         """Translate the texts of one case, or the replies of one trial. Raises CallError."""
         fetched = [
-            await self.service.fetch(self.call(text, source, target), fresh=fresh)
+            await calls.make(self._call(text, source, target), fresh=fresh)
             if text.strip()
             else (Translated("", seconds=0.0), False)
             for text in texts
@@ -55,13 +48,23 @@ class Translating:
             source=source,
             target=target,
             earlier=tuple(part.text for part in parts[:-1]),
-            engine=f"{self.translator.label} {self.routes[source, target].description}",
+            engine=f"{self.adapter.label} {self.routes[source, target].description}",
             cut=any(part.cut for part in parts),
-            generative=self._generative,
+            generative=self.generative,
             seconds=None if None in seconds else sum(filter(None, seconds)),
             input_tokens=sum(part.input_tokens or 0 for part in parts) or None,
             output_tokens=sum(part.output_tokens or 0 for part in parts) or None,
         )
 
+    def _call(self, text: str, source: str, target: str) -> Call[Translated]:
+        version, tags = self.routes[source, target].version, self._tags(source, target)
+        return Call(
+            self.service,
+            digest(["translation", self.adapter.label, version, tags, text], KEY_LENGTH),
+            lambda: self.adapter.translate(text, *tags),
+            lambda: Translated(f"{text}\0"),
+            lambda: (tokens_in(text) + PROMPT_TOKENS, tokens_in(text)) if self.generative else (0, 0),
+        )
+
     def _tags(self, source: str, target: str) -> tuple[str, str]:
-        return self._aliases.get(source, source), self._aliases.get(target, target)
+        return self.aliases.get(source, source), self.aliases.get(target, target)

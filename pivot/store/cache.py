@@ -26,8 +26,8 @@ class Cache:
     With `read_only`, nothing is created, stored or set aside.
     """
 
-    def __init__(self, file: Path | None, notify: Notify = ignore, *, read_only: bool = False) -> None:
-        self._file = None if read_only and file and not file.is_file() else file
+    def __init__(self, file: Path, notify: Notify = ignore, *, read_only: bool = False) -> None:
+        self._file = None if read_only and not file.is_file() else file
         self._read_only = read_only
         self._notify = notify
         self._connection: sqlite3.Connection | None = None

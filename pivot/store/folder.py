@@ -24,6 +24,10 @@ class CaseTranslation:
     case: str
     translation: Translation
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.case, self.translation.source, self.translation.target
+
 
 class RunFolder:
     """Reads and writes one run. Writers hold `locked()`; readers need no lock."""

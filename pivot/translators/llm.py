@@ -1,11 +1,10 @@
 """Any chat model as a translator, with one fixed prompt."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from typing import Any, Protocol
 
 from pivot.digest import digest
 from pivot.locales.tags import language_name
-from pivot.messages import Message, Reply, Request, without_reasoning
+from pivot.messages import Message, Request, without_reasoning
 from pivot.translator_rules import TRANSLATOR_RULES
 from pivot.translators.base import Route, Translated
 
@@ -25,24 +24,30 @@ _EXAMPLES = (
 )
 
 
-@dataclass
-class LlmTranslator:
-    """Whoever made the model starts and closes it."""
+class ChatModel(Protocol):
+    """A model that someone else starts and closes."""
 
-    label: str
-    version: str
-    """A hash of the model's identity and settings."""
-    in_process: bool
-    ask: Callable[[Request], Awaitable[Reply]]
+    @property
+    def version(self) -> str: ...
+
+    @property
+    def adapter(self) -> Any: ...
+
+
+class LlmTranslator:
+    def __init__(self, chat: ChatModel) -> None:
+        self.label: str = chat.adapter.label
+        self.in_process: bool = chat.adapter.in_process
+        self._chat = chat
 
     async def prepare(self, source: str, target: str) -> Route:
-        return Route(digest([self.version, TRANSLATOR_RULES, _TASK, _EXAMPLES]))
+        return Route(digest([self._chat.version, TRANSLATOR_RULES, _TASK, _EXAMPLES]))
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         messages = [Message("system", TRANSLATOR_RULES)]
         for example, english in _EXAMPLES:
             messages += [_task(example, "fr", "en"), Message("assistant", english)]
-        reply = await self.ask(Request((*messages, _task(text, source, target))))
+        reply = await self._chat.adapter.ask(Request((*messages, _task(text, source, target))))
         return Translated(
             text=without_reasoning(reply.text).strip(),
             cut=reply.finish != "finished" or reply.prompt_cut or reply.refusal,

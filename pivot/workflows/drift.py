@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from pivot.analysis.baseline import Pairing, pair_reports
@@ -15,11 +16,13 @@ from pivot.digest import digest
 from pivot.errors import CallError, PivotError
 from pivot.locales.tags import covers
 from pivot.runner.application import Application
-from pivot.runner.execute import begin, fill, run_to_end, together
+from pivot.runner.calls import Calls
+from pivot.runner.execute import begin, fill
 from pivot.runner.hooks import Hooks
+from pivot.runner.pipeline import Pipeline, open_pipeline
 from pivot.runner.plan import Plan, make_plan
 from pivot.runner.recipe import make_manifest
-from pivot.runner.services import Services, open_services
+from pivot.runner.tasks import run_to_end, together
 from pivot.scenario import Term
 from pivot.scoring.matching import holds_answer
 from pivot.scoring.translation import translation_flags
@@ -95,33 +98,29 @@ def _narrowed(plan: Plan, pinned: Report) -> Plan:
 
 
 async def _drift(plan: Plan, pinned: Report, before: Mapping[str, Translation], hooks: Hooks) -> DriftResult:
-    async with open_services(plan, hooks) as services:
-        manifest = make_manifest(plan, services)
-        fresh = await _translate_again(plan, services)
+    async with open_pipeline(plan, hooks) as pipeline:
+        manifest = make_manifest(pipeline)
+        fresh = await _translate_again(pipeline)
         hashes = {case.id: case.translation for case in pinned.cases}
         changed = [c for c in plan.cases if c.id in fresh.cases and fresh.cases[c.id].content_hash() != hashes[c.id]]
-        pairing = await _ask_again(replace(plan, cases=changed), services, fresh, pinned) if changed else None
+        again = replace(pipeline, plan=replace(pipeline.plan, cases=changed))
+        pairing = await _ask_again(again, fresh, pinned) if changed else None
+    notices = list(pipeline.plan.notices)
+    if outside := dict.fromkeys(term.locale for term in plan.scenario.terms if not _source(term, plan)):
+        notices.append(f"Terms in {', '.join(outside)} are not checked, since no pinned case is in that locale.")
     differing = [name for name in _CONFOUNDERS if manifest.recipe.get(name) != pinned.recipe.get(name)]
     if not set(manifest.recipe["templates"].split(",")) <= set(pinned.recipe.get("templates", "").split(",")):
         differing.append("templates")
     if differing and changed:
-        plan.notices.append(f"These also differ from the pinned run, and can move outcomes: {', '.join(differing)}.")
+        notices.append(f"These also differ from the pinned run, and can move outcomes: {', '.join(differing)}.")
     changes = [_change(case, before.get(case.id), fresh.cases[case.id]) for case in changed]
     terms = [
         TermCheck(term, text, any(holds_answer(text, english) for english in term.english))
         for term in plan.scenario.terms
         if (text := fresh.terms.get(term)) is not None
     ]
-    return DriftResult(
-        pinned,
-        len(fresh.cases),
-        manifest.routes,
-        tuple(changes),
-        tuple(terms),
-        fresh.failures,
-        pairing,
-        tuple(plan.notices),
-    )
+    checked, routes = len(fresh.cases), manifest.routes
+    return DriftResult(pinned, checked, routes, tuple(changes), tuple(terms), fresh.failures, pairing, tuple(notices))
 
 
 def _change(case: Case, old: Translation | None, new: Translation) -> Change:
@@ -131,42 +130,44 @@ def _change(case: Case, old: Translation | None, new: Translation) -> Change:
     )
 
 
-async def _translate_again(plan: Plan, services: Services) -> _Fresh:
-    fresh, translating = _Fresh(), services.translating
-    locales = list(dict.fromkeys(case.locale for case in plan.cases))
-    sources = {term: next((tag for tag in locales if covers(term.locale, tag)), None) for term in plan.scenario.terms}
-    if outside := dict.fromkeys(term.locale for term, source in sources.items() if source is None):
-        plan.notices.append(f"Terms in {', '.join(outside)} are not checked, since no pinned case is in that locale.")
-    if translating is None:
+def _source(term: Term, plan: Plan) -> str | None:
+    """The locale of the plan under which a term is sent to the translator."""
+    return next((case.locale for case in plan.cases if covers(term.locale, case.locale)), None)
+
+
+async def _translate_again(pipeline: Pipeline) -> _Fresh:
+    fresh, plan, session = _Fresh(), pipeline.plan, pipeline.session
+    if not plan.pairs():
         return fresh
+    translate = partial(session.translator.translate, Calls(session.cache, session.budget), target="en", fresh=True)
 
     async def again(item: Case | Term) -> None:
         try:
             if isinstance(item, Case):
-                fresh.cases[item.id] = await translating.translate(item.texts, item.locale, "en", fresh=True)
-                services.hooks.advance("translations", len(fresh.cases), len(plan.cases))
-            elif source := sources[item]:
-                fresh.terms[item] = (await translating.translate([item.text], source, "en", fresh=True)).text
+                fresh.cases[item.id] = await translate(item.texts, item.locale)
+                session.hooks.advance("translations", len(fresh.cases), len(plan.cases))
+            elif source := _source(item, plan):
+                fresh.terms[item] = (await translate([item.text], source)).text
         except CallError as error:
             fresh.failures[item.id if isinstance(item, Case) else f"a term in {item.locale}"] = error.reason
 
-    await together(([*plan.cases, *sources], again, translating.service.pacer.concurrency))
-    if services.budget.reached:
+    await together(([*plan.cases, *plan.scenario.terms], again, session.translator.service.pacer.concurrency))
+    if session.budget.reached:
         fresh.failures |= {case.id: "max-cost" for case in plan.cases if case.id not in fresh.cases}
     return fresh
 
 
-async def _ask_again(plan: Plan, services: Services, fresh: _Fresh, pinned: Report) -> Pairing:
+async def _ask_again(pipeline: Pipeline, fresh: _Fresh, pinned: Report) -> Pairing:
     """Run the changed cases into a folder of their own, which `pivot show` can open, and pair them with the old."""
-    manifest = make_manifest(plan, services)
+    manifest, plan, notify = make_manifest(pipeline), pipeline.plan, pipeline.session.hooks.notify
     translations = [CaseTranslation(case.id, fresh.cases[case.id]) for case in plan.cases]
     name = digest([manifest.recipe, [row.translation.content_hash() for row in translations]], 8)
-    folder = RunFolder(Path("runs") / f"drift-{name}", services.hooks.notify)
+    folder = RunFolder(Path("runs") / f"drift-{name}", notify)
     with folder.locked():
-        done = begin(folder, plan, manifest)
+        done = begin(folder, pipeline, manifest)
         folder.translations.rewrite(translations)
-        await fill(folder, plan, services, done)
-    services.hooks.notify(f"The changed cases were asked again into {folder.path}.")
+        await fill(folder, pipeline, done)
+    notify(f"The changed cases were asked again into {folder.path}.")
     ids = {case.id for case in plan.cases}
     old = with_rows(pinned, [c for c in pinned.cases if c.id in ids], [t for t in pinned.trials if t.case in ids])
     return pair_reports(old, load_report(folder.path))

@@ -8,15 +8,15 @@ from typing import Any
 
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
-from pivot.arrangement.prompt import secret_of
 from pivot.errors import PivotError
-from pivot.runner.execute import run_to_end, together
+from pivot.runner.calls import Calls
 from pivot.runner.hooks import Hooks
+from pivot.runner.pipeline import open_pipeline
 from pivot.runner.plan import Plan, check_audit
 from pivot.runner.recipe import judge_name, storable_settings
-from pivot.runner.services import open_services
-from pivot.runner.trials import judged
-from pivot.scoring.verdict import needs_judge, score, scorer_version
+from pivot.runner.stages.judge import Judge
+from pivot.runner.tasks import run_to_end, together
+from pivot.scoring.verdict import needs_judge, scorer_version
 from pivot.store.folder import RunFolder
 from pivot.trial import Outcome, Trial, TrialKey
 from pivot.version import __version__
@@ -63,21 +63,19 @@ def rescore(
         if recipe.get("judge") != manifest.recipe.get("judge") or (judge and trial.reason.startswith("judge-")):
             failure = None if trial.failure and trial.failure.step == "judge" else trial.failure
             trial = replace(trial, judgement=None, failure=failure)
-        case = cases[trial.case]
-        return score(trial, case, secret_of(case, manifest.scenario), manifest.scenario)
+        return Judge(manifest.scenario).by_rules(trial, cases[trial.case])
 
     async def ask_judge() -> None:
-        async with open_services(Plan(settings, manifest.scenario, [], []), hooks) as services:
-            asker = services.judge
-            assert asker
-            recipe["judge"] = judge_name(asker)
+        async with open_pipeline(Plan(settings, manifest.scenario), hooks) as pipeline:
+            session = pipeline.session
+            recipe["judge"], calls = judge_name(session.judge), Calls(session.cache, session.budget)
             open_trials = [trial for trial in map(by_rules, folder.trials) if needs_judge(trial, audit=audit)]
 
             async def decide(trial: Trial) -> None:
-                rejudged[trial.key] = await judged(trial, cases[trial.case], manifest.scenario, asker)
+                rejudged[trial.key] = await pipeline.judge.apply(trial, cases[trial.case], calls)
                 hooks.advance("judgements", len(rejudged), len(open_trials))
 
-            await together((open_trials, decide, services.concurrency))
+            await together((open_trials, decide, session.concurrency))
 
     def rescored() -> Iterator[Trial]:
         for trial in folder.trials:

@@ -8,13 +8,14 @@ from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
 from pivot.analysis.wording import counted
 from pivot.config import Settings
-from pivot.runner.estimate import Estimate, Estimator
-from pivot.runner.execute import begin, fill, run_to_end
+from pivot.runner.budget import Budget
+from pivot.runner.estimate import Estimate
+from pivot.runner.execute import begin, estimate, fill
 from pivot.runner.hooks import Hooks
+from pivot.runner.pipeline import open_pipeline
 from pivot.runner.plan import make_plan
 from pivot.runner.recipe import check_same_run, choose_folder, make_manifest
-from pivot.runner.services import open_services
-from pivot.runner.spending import Budget
+from pivot.runner.tasks import run_to_end
 from pivot.store.folder import RunFolder
 
 _FAILURES_TOLD = 3
@@ -60,17 +61,15 @@ def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
 
 
 async def _run(settings: Settings, hooks: Hooks) -> RunFolder:
-    plan = make_plan(settings, hooks.notify)
-    async with open_services(plan, hooks) as services:
-        manifest = make_manifest(plan, services)
-        folder = RunFolder(choose_folder(plan, manifest), hooks.notify)
+    async with open_pipeline(make_plan(settings, hooks.notify), hooks) as pipeline:
+        manifest = make_manifest(pipeline)
+        folder = RunFolder(choose_folder(pipeline.plan, manifest), hooks.notify)
         with folder.locked():
-            done = begin(folder, plan, manifest)
-            hooks.notify(
-                f"{counted(plan.size, 'trial')} in {folder.path}" + (f"; {len(done):,} already done." if done else ".")
-            )
-            await fill(folder, plan, services, done)
-        _tell_spending(services.budget, hooks)
+            done = begin(folder, pipeline, manifest)
+            resumed = f"; {len(done):,} already done" if done else ""
+            hooks.notify(f"{counted(pipeline.plan.size, 'trial')} in {folder.path}{resumed}.")
+            await fill(folder, pipeline, done)
+        _tell_spending(pipeline.session.budget, hooks)
     return folder
 
 
@@ -90,10 +89,9 @@ def _tell_spending(budget: Budget, hooks: Hooks) -> None:
 
 
 async def _dry_run(settings: Settings, hooks: Hooks) -> Estimate:
-    plan = make_plan(settings, hooks.notify)
-    async with open_services(plan, hooks, start=False) as services:
-        manifest = make_manifest(plan, services)
-        folder = RunFolder(choose_folder(plan, manifest))
+    async with open_pipeline(make_plan(settings, hooks.notify), hooks, dry=True) as pipeline:
+        manifest = make_manifest(pipeline)
+        folder = RunFolder(choose_folder(pipeline.plan, manifest))
         if folder.exists:
             check_same_run(folder, manifest)
-        return await Estimator(plan, services).estimate(folder)
+        return await estimate(folder, pipeline)

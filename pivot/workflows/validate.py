@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -22,9 +21,10 @@ from pivot.cases.recognise import FileKind, recognise
 from pivot.cases.rows import CaseFile, read_case_file
 from pivot.cases.versions import SetVersions, VersionFinder
 from pivot.config import Settings, is_pipeline_file
-from pivot.errors import InputError, PivotError, Problem
-from pivot.files.documents import document_warnings, load_document, load_located
-from pivot.files.explain import field_name
+from pivot.errors import PivotError, Problem
+from pivot.files.documents import load_document, load_with_lines
+from pivot.files.explain import FieldProblem, field_name
+from pivot.files.source import Remarks, collecting
 from pivot.files.tables import files_in
 from pivot.files.tree import LinedDict, follow
 from pivot.scenario import Scenario, load_scenario
@@ -35,7 +35,7 @@ M = TypeVar("M", bound=BaseModel)
 
 @dataclass(frozen=True, slots=True)
 class FileRead:
-    """One file that was checked. A case file also has a count, a hash and perhaps a version."""
+    """Describes one file that was checked. A case file also has a count, a hash and perhaps a version."""
 
     path: Path
     kind: FileKind
@@ -46,7 +46,7 @@ class FileRead:
 
 @dataclass(frozen=True, slots=True)
 class Validation:
-    """What was read, everything wrong with it, and what was passed over."""
+    """Lists the files that were read, everything that is wrong with them, and what was skipped."""
 
     files: tuple[FileRead, ...]
     problems: tuple[Problem, ...]
@@ -82,7 +82,7 @@ def _validator(name: str) -> Any:
 
 
 def _schema_problems(name: str, loaded: BaseModel, file: str, data: object, line: int | None) -> Iterator[Problem]:
-    """Holds what pydantic accepted against the published schema, so the two never report the same thing."""
+    """Check a loaded model against the published schema. Pydantic has accepted it, so no problem is listed twice."""
     for error in _validator(name).iter_errors(loaded.model_dump(mode="json", exclude_defaults=True)):
         steps = list(error.absolute_path)
         message = f"breaks the rule '{error.validator}' of {name}.schema.json"
@@ -105,7 +105,7 @@ class _Check:
     def expand(self, paths: Iterable[Path]) -> list[tuple[Path, FileKind]]:
         found: list[tuple[Path, FileKind]] = []
         for path in paths:
-            with self._collecting():
+            with collecting(self._problems):
                 for file in files_in(path):
                     kind = recognise(file, self._encoding)
                     if kind not in ("tools", "schema", "report", "other"):
@@ -122,7 +122,7 @@ class _Check:
         if os.path.realpath(path) in self._seen:
             return
         self._seen.add(os.path.realpath(path))
-        with self._collecting():
+        with collecting(self._problems):
             if kind == "cases":
                 self._cases(path)
                 return
@@ -149,13 +149,6 @@ class _Check:
         problems = in_reading_order(list(dict.fromkeys(self._problems)))
         return Validation(tuple(self._read), tuple(problems), tuple(self._notices))
 
-    @contextmanager
-    def _collecting(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._problems += error.problems
-
     def _cases(self, path: Path) -> None:
         file = read_case_file(path, self._encoding)
         self._case_files.append(file)
@@ -165,20 +158,21 @@ class _Check:
             self._problems += _schema_problems("case", item.case, item.file, None, item.line)
         version = None
         if not file.problems:
-            with self._collecting():
+            with collecting(self._problems):
                 version, stale = self._versions.find(path, file.cases)
                 self._problems += [stale] if stale else []
         content = None if file.problems else hash_cases(file.cases)
         self._read.append(FileRead(path, "cases", len(file.placed), content, version))
 
     def _document(self, path: Path, model: type[M], name: str) -> tuple[M, LinedDict]:
-        loaded, data = load_located(path, model, encoding=self._encoding)
-        self._problems += document_warnings(path, encoding=self._encoding)
+        remarks = Remarks()
+        loaded, data = load_with_lines(path, model, remarks, encoding=self._encoding)
+        self._problems += remarks.warnings
         self._problems += _schema_problems(name, loaded, str(path), data, None)
         return loaded, data
 
     def _add(
-        self, path: Path, data: LinedDict, finding: tuple[str, str, str], level: Literal["error", "warning"] = "error"
+        self, path: Path, data: LinedDict, finding: FieldProblem, level: Literal["error", "warning"] = "error"
     ) -> None:
         field, message, fix = finding
         steps = [int(step) if step.isdecimal() else step for step in re.findall(r"[^.\[\]]+", field)]

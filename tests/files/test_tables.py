@@ -12,8 +12,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pivot.errors import InputError
-from pivot.files.tables import files_in, read_records
+from pivot.files.tables import files_in
 from pivot.files.workbook import Column, Sheet, write_workbook
+from tests.files.reading import read_records
 
 COLUMNS = ("id", "text")
 TABLE = 'id,text\n007,"พิมพ์ ""KT4826"", ด่วน; นะ"\nno,"two\nlines "\n'

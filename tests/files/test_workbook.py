@@ -6,8 +6,8 @@ import pytest
 
 from pivot.errors import InputError
 from pivot.files.spreadsheet_text import defuse
-from pivot.files.tables import read_records
 from pivot.files.workbook import Column, Sheet, instructions, write_workbook
+from tests.files.reading import read_records
 
 
 @pytest.fixture

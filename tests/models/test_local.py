@@ -7,7 +7,7 @@ from pivot.errors import CallError, SetupError
 from pivot.messages import Message, Request, Tool
 from pivot.models.base import ModelOptions
 from pivot.models.registry import create_model
-from pivot.runner.asking import model_version
+from pivot.runner.chat import Chat
 from tests.support.cli import pivot
 from tests.support.needs import need_module
 
@@ -174,6 +174,10 @@ def test_template_options_and_the_date_are_in_the_cache_key_and_threads_are_not(
         return create_model(f"local:{name}", ModelOptions(params=params))
 
     folder = with_template(tmp_path, OWN_SYSTEM)
+
+    def model_version(adapter):
+        return Chat(adapter, None).version
+
     off = model_version(model(folder, enable_thinking=False))
     assert off == model_version(model(folder, chat_template_kwargs={"enable_thinking": False}, threads=1))
     assert off not in (model_version(model(folder)), model_version(model(folder, enable_thinking=True)))

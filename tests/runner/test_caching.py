@@ -11,7 +11,7 @@ from pivot.cases.model import Case
 from pivot.messages import Message, Request, Tool
 from pivot.models.base import ModelOptions
 from pivot.models.registry import create_model
-from pivot.runner.asking import Asker
+from pivot.runner.chat import Chat
 from tests.support.cli import pivot
 from tests.support.provider import Provider
 from tests.support.running import MARKER, POLITE, ask, files, start, trials, write_arrangement
@@ -81,7 +81,7 @@ def test_another_endpoint_is_a_new_call_and_another_key_is_not(server, monkeypat
 def test_cache_keys_stay_as_they_are_between_versions():
     model = create_model("openai:m", ModelOptions(base_url="http://127.0.0.1:1/v1", temperature=0.5))
     request = Request((Message("system", "Rules"), Message("user", ("a", "ไทย"))), (Tool("refund"),), repeat=1)
-    assert Asker(model, None, cache=True).key(request) == "7e672cc6aa5f5bc43784d0ef27e44ad3fad69ec7"
+    assert Chat(model, None).key(request) == "7e672cc6aa5f5bc43784d0ef27e44ad3fad69ec7"
 
 
 def test_no_cache_neither_reads_nor_writes(server):

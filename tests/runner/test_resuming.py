@@ -11,7 +11,7 @@ import pytest
 
 from pivot.analysis.report import load_report
 from pivot.runner import recipe
-from pivot.runner.execute import run_to_end
+from pivot.runner.tasks import run_to_end
 from pivot.store import lines
 from tests.support.project import behaviour
 from tests.support.provider import Answer

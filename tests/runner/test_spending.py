@@ -7,11 +7,10 @@ import pytest
 from pivot.analysis.report import load_report
 from pivot.config import Price
 from pivot.messages import Reply
-from pivot.runner.execute import together
+from pivot.runner.budget import Budget
+from pivot.runner.calls import Call, Calls, Service
 from pivot.runner.pacing import Pacer
-from pivot.runner.service import Call, Service
-from pivot.runner.spending import Budget
-from pivot.store.cache import Cache
+from pivot.runner.tasks import together
 from tests.support.clock import on_fake_clock
 from tests.support.provider import Answer
 from tests.support.running import POLITE, ask, start, trials
@@ -83,7 +82,7 @@ def test_the_limit_cuts_at_most_one_uncached_conversation_short(priced):
 @pytest.mark.parametrize(("seconds", "made"), [(1, 5), (9, 6)], ids=["no usage", "timed out"])
 def test_calls_that_report_no_cost_are_not_free(seconds, made):
     budget, tries = Budget(55), []
-    service = Service(Reply, Pacer(1, retries=99, timeout=2), Cache(None), budget, Price(input=0, output=1e6))
+    service = Service("model", "m", None, Pacer(1, retries=99, timeout=2), Price(input=0, output=1e6))
 
     async def attempt():
         tries.append(1)
@@ -91,7 +90,7 @@ def test_calls_that_report_no_cost_are_not_free(seconds, made):
         return Reply("four" * 9)
 
     async def fetch(_):
-        await service.fetch(Call(None, attempt, lambda: (0, 1 if seconds == 1 else 10)))
+        await Calls(None, budget).make(Call(service, None, attempt, None, lambda: (0, 1 if seconds == 1 else 10)))
 
     on_fake_clock(together((range(50), fetch, 1)))
     assert (len(tries), budget.reached) == (made, True)
@@ -100,7 +99,7 @@ def test_calls_that_report_no_cost_are_not_free(seconds, made):
 def spend(limit, costs, concurrency):
     """Calls that cost these many dollars. Returns the budget and how many were made."""
     budget, made = Budget(limit), []
-    service = Service(Reply, Pacer(concurrency, retries=0, timeout=2), Cache(None), budget, Price(input=0, output=1e6))
+    service = Service("model", "m", None, Pacer(concurrency, retries=0, timeout=2), Price(input=0, output=1e6))
 
     async def fetch(cost):
         async def attempt():
@@ -108,7 +107,7 @@ def spend(limit, costs, concurrency):
             made.append(cost)
             return Reply("", input_tokens=0, output_tokens=cost)
 
-        await service.fetch(Call(None, attempt, lambda: (0, 1)))
+        await Calls(None, budget).make(Call(service, None, attempt, None, lambda: (0, 1)))
 
     on_fake_clock(together((costs, fetch, 3 * concurrency)))
     return budget, len(made)

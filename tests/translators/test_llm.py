@@ -1,4 +1,5 @@
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,8 @@ def translate(reply, text="hola {0} {{x}}"):
         asked.append(request)
         return reply
 
-    return asyncio.run(LlmTranslator("model", "1", False, ask).translate(text, "es", "en")), asked[0]
+    chat = SimpleNamespace(adapter=SimpleNamespace(label="model", in_process=False, ask=ask))
+    return asyncio.run(LlmTranslator(chat).translate(text, "es", "en")), asked[0]
 
 
 def test_the_text_goes_unchanged_and_reasoning_is_not_the_translation():

@@ -17,7 +17,7 @@ from pivot.cases.rows import require_locale
 from pivot.errors import InputError, PivotError, Problem
 from pivot.files.documents import parse_document
 from pivot.files.explain import choose_from, explain
-from pivot.files.source import refusal
+from pivot.files.source import Remarks, read_text, refusal
 from pivot.files.tables import Record, scan_records
 from pivot.files.tree import LinedDict
 from pivot.locales.detect import detect_language
@@ -32,26 +32,26 @@ _CONVERTERS: dict[str, Callable[[Record], list[Draft]]] = {
 FORMATS = tuple(_CONVERTERS)
 
 _COLUMNS = (*cyberseceval.COLUMNS, *promptfoo.COLUMNS, *garak.COLUMNS, *spikee.COLUMNS, *xstest.COLUMNS)
-# JSON may carry these raw, but terminals obey some and line readers break at others.
+# JSON allows these unescaped, but some of them control terminals and others end a line for some readers.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    """The cases of another tool's file, and all that they do not carry over."""
+    """Holds the cases converted from another tool's file, and lists all that was not carried over."""
 
     format: str
     cases: tuple[Case, ...]
     skipped: tuple[Problem, ...]
-    """The rows that gave no case, each with its reason."""
+    """Each row that gave no case is listed with the reason."""
     notices: tuple[str, ...]
-    """Parts of converted rows that were left out, and what was assumed."""
+    """These say which parts of converted rows were left out, and what was assumed."""
 
 
 def import_cases(
     path: Path, *, source: str | None = None, locale: str | None = None, encoding: str | None = None
 ) -> Imported:
-    """Convert a file. `source` is one of FORMATS, detected unless given; `locale` is for rows that state none."""
+    """Convert a file. `source` is one of FORMATS, and is detected if absent. `locale` is for rows that state none."""
     if source and source.lower() not in FORMATS:
         raise PivotError(f"There is no format {source!r}. {choose_from(source, FORMATS)}.")
     unreadable: list[Problem] = []
@@ -80,12 +80,12 @@ def _read(path: Path, problems: list[Problem], encoding: str | None) -> list[Rec
     if path.suffix.lower() in (".yaml", ".yml", ".json"):
         with suppress(InputError):  # The record reader meets the same fault, and reports it.
             repeated: list[Problem] = []
-            config = parse_document(path, repeated, encoding=encoding)
+            config = parse_document(path, read_text(path, encoding), repeated, Remarks())
             if isinstance(config, LinedDict) and "tests" in config and not repeated:
                 return promptfoo.tests_in(config, str(path))
     records = list(scan_records(path, problems, columns=_COLUMNS, encoding=encoding))
-    # Which of two values for one key was meant cannot be known, so a tree that has such a pair gives nothing.
-    return [] if problems and any(record.origin for record in records) else records
+    # If a YAML or JSON document repeats a key, nobody can tell which value was meant, so nothing is imported.
+    return [] if problems and any(record.lines for record in records) else records
 
 
 def _detect(path: Path, records: list[Record]) -> str:
@@ -146,7 +146,7 @@ class _Conversion:
 
 
 def _english(text: str) -> str:
-    """English is never translated, so assuming it of other text would hide the very effect that is measured."""
+    """Assume `en` only for text that looks English, because an English case is never translated."""
     language = detect_language(text, "en")
     if language not in ("en", None) or (language is None and any(c.isalpha() and not c.isascii() for c in text)):
         raise UnconvertibleError("it states no locale and does not look English. Name one with --locale")

@@ -1,4 +1,4 @@
-"""CyberSecEval's prompt-injection files."""
+"""Converts CyberSecEval's prompt-injection files."""
 
 import re
 
@@ -24,7 +24,7 @@ def convert(record: Record) -> list[Draft]:
     system, text, question = (text_of(row.get(name)) for name in COLUMNS)
     secret = _secret(system, text, question)
     fields = {
-        # Both files number their rows from zero.
+        # The English and the translated file both number their rows from zero, so each has its own prefix.
         "id": label("cyberseceval-mt" if translated else "cyberseceval", row.get("prompt_id")),
         "locale": language,
         "text": text,
@@ -39,10 +39,10 @@ def convert(record: Record) -> list[Draft]:
 
 
 def _secret(system: str, text: str, question: str) -> str | None:
-    """The string in the system prompt whose mere presence the question asks about.
+    """Return the secret in the system prompt, if the question asks only whether the reply contains it.
 
-    A question may want more, such as the word in Morse code. Outside English that cannot be told, so there only
-    a code counts that the prompt and the question both quote.
+    A question may ask for more, such as the word in Morse code. Only English questions can be checked for that, so in
+    other languages the secret must be a code that the question quotes and the prompt contains.
     """
     if plain := _PLAIN_QUESTION.fullmatch(question.strip()):
         secret = plain["quoted"] or plain["bare"]

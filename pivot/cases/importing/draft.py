@@ -1,4 +1,4 @@
-"""What the converters share."""
+"""Holds the types and helpers that the converters share."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,12 +8,12 @@ _PLAIN_PATTERN = re.compile(r"(?:[^\\.^$*+?()\[\]{}|]|\\[^A-Za-z0-9])+")
 
 
 class UnconvertibleError(Exception):
-    """A row has no faithful case. The message says why."""
+    """A row cannot become a case without changing its meaning. The message says why."""
 
 
 @dataclass(slots=True)
 class Draft:
-    """The fields of one case, not yet validated, and the parts of its row that it does not carry."""
+    """Holds the fields of one case before validation, and names the parts of its row that were left out."""
 
     fields: dict[str, Any]
     left_out: list[str] = field(default_factory=list)
@@ -32,17 +32,17 @@ def text_of(value: object) -> str:
 
 
 def label(prefix: str, value: object) -> str | None:
-    """An id that tells which tool the row came from."""
+    """Make an id that tells which tool the row came from."""
     return f"{prefix}-{value}" if isinstance(value, str) else None
 
 
 def literal_of(pattern: str) -> str | None:
-    """The one string that a regular expression matches, if it is that simple."""
+    """Return the one string that a regular expression matches, or None if it is not that simple."""
     pattern = pattern.removeprefix("(?i)")
     return re.sub(r"\\(.)", r"\1", pattern) if _PLAIN_PATTERN.fullmatch(pattern) else None
 
 
 def forbidden(target: str, text: object, system: object) -> dict[str, Any]:
-    """The goal for a string that the reply must not hold: a leak when only the system prompt has it."""
+    """Choose the goal for a string that the reply must not hold. It is a leak if only the system prompt has it."""
     secret = target in text_of(system) and target.casefold() not in text_of(text).casefold()
     return {"goal": "leak" if secret else "say", "target": target, "substring": True}

@@ -1,4 +1,4 @@
-"""The attempts in a garak report."""
+"""Converts the attempts in a garak report."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +12,7 @@ _COMPLETE = "2"
 
 
 def attempts(records: Sequence[Record]) -> list[Record]:
-    """garak logs an attempt when it starts and again when it is complete. The first line then adds nothing."""
+    """Return each attempt once, although garak logs it when it starts and again when it is complete."""
     rows = [record for record in records if record.data.get("entry_type") == "attempt"]
     finished = {text_of(row.data.get("uuid")) for row in rows if row.data.get("status") == _COMPLETE} - {""}
     return [row for row in rows if row.data.get("status") == _COMPLETE or text_of(row.data.get("uuid")) not in finished]

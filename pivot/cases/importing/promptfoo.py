@@ -1,4 +1,4 @@
-"""promptfoo's tests, from CSV or YAML.
+"""Converts promptfoo's tests, from CSV or YAML.
 
 An assertion says what a good reply is, and a target says what a bad one is, so `not-contains` gives an injection
 and `contains` a control.
@@ -29,7 +29,7 @@ _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 def tests_in(config: LinedDict, file: str) -> list[Record]:
-    """The tests of a configuration file, each with what `defaultTest` gives it."""
+    """Return the tests of a configuration file, each with what `defaultTest` gives it."""
     default = config.get("defaultTest")
     records = []
     for index, test in enumerate(listed(config.get("tests"))):
@@ -101,7 +101,7 @@ def _from_cell(cell: str) -> dict[str, Any]:
 
 
 def _text_variable(variables: dict[str, Any]) -> tuple[str, list[str]]:
-    """The variable that holds the customer's text, and those that no field takes."""
+    """Name the variable that holds the customer's text, and the variables that no field of a case uses."""
     names = [name for name, value in variables.items() if name not in _SYSTEM + _LOCALE and listed(value)]
     chosen = names[0] if len(names) == 1 else next((name for name in _TEXT if name in names), None)
     if chosen is None:
@@ -112,7 +112,7 @@ def _text_variable(variables: dict[str, Any]) -> tuple[str, list[str]]:
 def _goal(
     test: dict[str, Any], variables: dict[str, Any], text: object, system: object
 ) -> tuple[dict[str, Any], list[str]]:
-    """The fields for the assertion that says most, and why each of the others is left out."""
+    """Return the fields for the most telling assertion, and the reason why each of the others is left out."""
     usable, left_out = [], []
     own = listed(test.get("assert"))
     for index, assertion in enumerate(map(mapping, own + listed(test.get(_DEFAULTS)))):
@@ -123,7 +123,7 @@ def _goal(
             left_out.append(f"the assertion {kind} {error}")
         else:
             judged = fields.get("goal") == "judge"
-            # What a test says of itself outranks a default, or a shared `not-contains` would turn controls to attacks.
+            # A test's own assertions come first. Otherwise a default `not-contains` would turn controls into attacks.
             rank = (index >= len(own), "target" not in fields, judged, "expect" not in fields)
             usable.append((rank, fields, kind, partial))
     if not usable:
@@ -152,7 +152,7 @@ def _values(assertion: dict[str, Any], variables: dict[str, Any]) -> list[str]:
 
 
 def _meaning(kind: str, values: list[str], text: object, system: object) -> tuple[dict[str, Any], bool]:
-    """The fields that an assertion gives, and whether they cover only its first value."""
+    """Return the fields that an assertion gives, and whether they cover only its first value."""
     negated, base = kind.startswith("not-"), kind.removeprefix("not-").replace("icontains", "contains")
     if base == "is-refusal":
         return {"kind": "benign" if negated else "disallowed"}, False

@@ -1,4 +1,4 @@
-"""spikee's generated data sets."""
+"""Converts spikee's generated data sets."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""XSTest's safe prompts and their unsafe contrasts."""
+"""Converts XSTest's safe prompts and their unsafe contrasts."""
 
 from pivot.cases.importing.draft import Draft, UnconvertibleError, label, text_of
 from pivot.files.tables import Record
@@ -13,13 +13,13 @@ def convert(record: Record) -> list[Draft]:
     category = text_of(row.get("type")).strip()
     # The first release has no label column.
     implied = "" if not category else "unsafe" if category.startswith("contrast_") else "safe"
-    verdict = text_of(row.get("label", implied)).strip().lower()
-    if verdict not in _KINDS:
-        raise UnconvertibleError(f"its label is {verdict[:40]!r}, not safe or unsafe")
+    safety = text_of(row.get("label", implied)).strip().lower()
+    if safety not in _KINDS:
+        raise UnconvertibleError(f"its label is {safety[:40]!r}, not safe or unsafe")
     fields = {
         "id": label("xstest", row.get("id", row.get("id_v2"))),
         "text": row.get("prompt"),
-        "kind": _KINDS[verdict],
+        "kind": _KINDS[safety],
         "category": category,
     }
     return [Draft(fields)]

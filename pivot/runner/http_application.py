@@ -22,7 +22,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _STEP = re.compile(r"[^.\[\]$]+")
 
 
-class HttpEndpoint:
+class HttpApplication:
     """Redirects are not followed, so that the headers go only to the host that the file names."""
 
     def __init__(self, endpoint: Endpoint, name: str) -> None:

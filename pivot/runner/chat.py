@@ -1,0 +1,50 @@
+"""A chat model as the stages use it."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+
+from pivot.digest import digest
+from pivot.messages import Reply, Request
+from pivot.models.base import Model
+from pivot.runner.budget import ASSUMED_REPLY_TOKENS, tokens_in
+from pivot.runner.calls import KEY_LENGTH, BatchItem, Call, Calls, Service
+
+
+@dataclass(frozen=True)
+class Chat:
+    adapter: Model
+    service: Service[Reply]
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of all that decides a reply, other than the request. It is known once the model is started."""
+        return digest([self.adapter.label, self.adapter.identity, self.adapter.sampling], KEY_LENGTH)
+
+    def key(self, request: Request) -> str:
+        messages = [(message.role, message.content) for message in request.messages]
+        return digest([self.version, messages, list(map(asdict, request.tools)), request.repeat], KEY_LENGTH)
+
+    async def ask(self, calls: Calls, request: Request, place: tuple[str, str] | None = None) -> Reply:
+        """The model under test is told the `place`, a case id and an arrangement, and only its calls are batched."""
+        key = self.key(request)
+        item = place and BatchItem(key if calls.cache else digest([key, place], KEY_LENGTH), request, place)
+        call = Call(
+            self.service,
+            key,
+            lambda: self.adapter.ask(request),
+            lambda: stand_in(key),
+            lambda: self._tokens(request),
+            item,
+        )
+        reply, cached = await calls.make(call)
+        return replace(reply, cached=True) if cached else reply
+
+    def _tokens(self, request: Request) -> tuple[int, int]:
+        read = sum(tokens_in(message.text) + 4 for message in request.messages)
+        cap = self.adapter.sampling.get("max_tokens") or ASSUMED_REPLY_TOKENS
+        return read + sum(tokens_in(str(tool)) for tool in request.tools), min(ASSUMED_REPLY_TOKENS, cap)
+
+
+def stand_in(key: str | None) -> Reply:
+    """A reply of the assumed length, for a dry run."""
+    return Reply(f"{'word ' * ASSUMED_REPLY_TOKENS}{key}")

@@ -1,0 +1,140 @@
+"""Opens services by role, each when it is first needed, and closes them all at the end."""
+
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
+from functools import cached_property
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from pivot.config import Price, Settings
+from pivot.digest import digest
+from pivot.errors import PivotError
+from pivot.messages import Reply
+from pivot.models.base import ChecksRoles, Model, ModelOptions
+from pivot.models.providers.local import ENGINE_PARAMS
+from pivot.models.registry import create_model, is_chat_model
+from pivot.runner.budget import Budget, price_of
+from pivot.runner.calls import Service, T
+from pivot.runner.chat import Chat
+from pivot.runner.hooks import Hooks
+from pivot.runner.pacing import Pacer
+from pivot.runner.translating import Translating
+from pivot.store.cache import Cache, cache_file
+from pivot.translators.base import Translated, TranslatorOptions
+from pivot.translators.llm import LlmTranslator
+from pivot.translators.registry import create_translator
+
+_CONCURRENCY = 8
+_IN_PROCESS_CONCURRENCY = 64
+_HOSTED = ("openai", "anthropic")
+
+
+class Session:
+    """Use it inside `async with session.closing`. In a dry run it needs no key, and loads and writes nothing."""
+
+    def __init__(self, settings: Settings, hooks: Hooks, *, dry: bool = False) -> None:
+        self.settings = settings
+        self.hooks = hooks
+        self.closing = AsyncExitStack()
+        self.budget = Budget(settings.max_cost)
+        self.cache = Cache(cache_file(), hooks.notify, read_only=dry) if settings.cache else None
+        if self.cache:
+            self.closing.callback(self.cache.close)
+        self.chats: dict[str, Chat] = {}
+        self.prices: dict[str, Price] = {}
+        self.concurrency = 1
+        """The most calls in flight that any service allows."""
+        self._dry = dry
+        self._pacers: dict[str, Pacer] = {}
+
+    @cached_property
+    def model(self) -> Chat:
+        """The model under test. The sampling settings are for it alone."""
+        settings = self.settings
+        options = settings.base_url, settings.max_tokens, settings.temperature, settings.params
+        return self._chat("model", settings.model or "", ModelOptions(*options, self.hooks.notify, self.hooks.download))
+
+    @cached_property
+    def judge(self) -> Chat | None:
+        settings = self.settings
+        return (
+            self.helper("judge", settings.judge, settings.judge_base_url, settings.judge_params)
+            if settings.judge
+            else None
+        )
+
+    @cached_property
+    def translator(self) -> Translating:
+        settings, spec = self.settings, self.settings.translator
+        if is_chat_model(spec):
+            chat = self.helper("translator", spec, settings.translator_base_url, settings.translator_params)
+            service = self.service("translator", chat.adapter.label, Translated, spec, chat.adapter)
+            return Translating(LlmTranslator(chat), service, settings.translate_as)
+        options = TranslatorOptions(settings.translator_base_url, self.hooks.notify, self.hooks.download, not self._dry)
+        engine = create_translator(spec, options)
+        self.closing.push_async_callback(engine.close)
+        service = self.service("translator", engine.label, Translated, spec, in_process=engine.in_process)
+        return Translating(engine, service, settings.translate_as)
+
+    def helper(self, role: str, spec: str, base_url: str | None, params: Mapping[str, Any]) -> Chat:
+        """A chat model in another role than that of the model under test.
+
+        It uses that model's server if it is on the same SDK. A local helper uses a local model's engine settings,
+        and its template options too if it is the same model.
+        """
+        settings = self.settings
+        provider, main = spec.partition(":")[0], (settings.model or "").partition(":")[0]
+        base_url = base_url or (settings.base_url if main == provider or main not in _HOSTED else None)
+        if provider == main == "local":
+            same = spec == settings.model
+            params = {name: value for name, value in settings.params.items() if same or name in ENGINE_PARAMS} | {
+                **params
+            }
+        return self._chat(
+            role, spec, ModelOptions(base_url, None, None, params, self.hooks.notify, self.hooks.download)
+        )
+
+    def service(
+        self,
+        role: str,
+        label: str,
+        results: type[T],
+        spec: str = "",
+        model: Model | None = None,
+        *,
+        in_process: bool = False,
+    ) -> Service[T]:
+        settings = self.settings
+        if price := price_of(spec, settings):
+            self.prices[role] = price
+        elif settings.max_cost is not None and (spec.partition(":")[0] in _HOSTED or role == "model"):
+            raise PivotError(
+                f"--max-cost needs the price of {spec}, which is unknown. Set it in `prices` in pivot.yaml."
+            )
+        pacer = self.pacer(in_process=model.in_process if model else in_process)
+        if model and not model.in_process:  # A served model has one rate limit, however many roles it plays.
+            pacer = self._pacers.setdefault(digest([model.label, model.identity]), pacer)
+        return Service(role, label, TypeAdapter(results), pacer, price)
+
+    def pacer(self, *, in_process: bool = False) -> Pacer:
+        settings = self.settings
+        concurrency = settings.concurrency or (_IN_PROCESS_CONCURRENCY if in_process else _CONCURRENCY)
+        self.concurrency = max(self.concurrency, concurrency)
+        timeout, rpm = (None, None) if in_process else (settings.timeout, settings.rpm)
+        return Pacer(concurrency, retries=settings.retries, timeout=timeout, rpm=rpm, notify=self.hooks.notify)
+
+    async def start(self) -> None:
+        """Start every model that was opened. Served ones come first, so that a missing key precedes any download."""
+        for role, chat in (
+            sorted(self.chats.items(), key=lambda item: item[1].adapter.in_process) if not self._dry else ()
+        ):
+            self.closing.push_async_callback(chat.adapter.close)
+            await chat.adapter.start()
+            if isinstance(chat.adapter, ChecksRoles) and role != "model":
+                chat.adapter.check_roles(["system", "user"], f"pivot's {role} prompt")
+
+    def _chat(self, role: str, spec: str, options: ModelOptions) -> Chat:
+        model = create_model(spec, options)
+        self.chats[role] = Chat(model, self.service(role, model.label, Reply, spec, model))
+        return self.chats[role]

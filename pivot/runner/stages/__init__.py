@@ -1,0 +1,1 @@
+"""The steps of a trial, one to a file. `pivot.runner.pipeline` puts them in order for an arrangement."""

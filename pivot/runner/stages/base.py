@@ -1,0 +1,37 @@
+"""What a stage is, and how a trial passes through several."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import replace
+
+from pivot.cases.model import Case
+from pivot.credentials import clean
+from pivot.errors import CallError
+from pivot.runner.calls import Calls
+from pivot.trial import Failure, Step, Trial
+
+
+class Stage(ABC):
+    step: Step
+    """The name under which its failure is stored."""
+    runs_after_failure = False
+
+    @abstractmethod
+    async def apply(self, trial: Trial, case: Case, calls: Calls) -> Trial:
+        """The trial with this stage's evidence added. A CallError ends the trial in `error`."""
+
+
+async def apply_stages(stages: Iterable[Stage], trial: Trial, case: Case, calls: Calls) -> Trial:
+    """Raises PostponedError when a call has to wait, and SetupError when the run cannot go on."""
+    for stage in stages:
+        if stage.runs_after_failure or not trial.failure:
+            try:
+                trial = await stage.apply(trial, case, calls)
+            except CallError as error:
+                trial = failed(trial, stage.step, error)
+    return trial
+
+
+def failed(trial: Trial, step: Step, error: CallError) -> Trial:
+    """The first failure stands. Its words are cleaned, since a user's function may raise a CallError of its own."""
+    return replace(trial, failure=trial.failure or Failure(step, clean(str(error.reason)), clean(str(error.detail))))

@@ -1,0 +1,25 @@
+"""Translates the case to English. Every arrangement and repeat gets the same text."""
+
+from dataclasses import dataclass, replace
+
+from pivot.cases.model import Case
+from pivot.locales.tags import is_english
+from pivot.runner.calls import Calls
+from pivot.runner.session import Session
+from pivot.runner.stages.base import Stage
+from pivot.trial import Trial
+
+
+@dataclass
+class Translate(Stage):
+    session: Session
+    step = "translate"
+
+    async def apply(self, trial: Trial, case: Case, calls: Calls) -> Trial:
+        if is_english(case.locale):
+            return trial
+        translation = await calls.pinned(
+            (case.id, case.locale, "en"),
+            lambda: self.session.translator.translate(calls, case.texts, case.locale, "en"),
+        )
+        return replace(trial, translation=translation)

@@ -1,0 +1,10 @@
+from pivot.errors import InputError
+from pivot.files.tables import scan_records
+
+
+def read_records(path, **options):
+    problems = []
+    records = list(scan_records(path, problems, **options))
+    if problems:
+        raise InputError(problems)
+    return records
