@@ -28,7 +28,7 @@ class Model(Protocol):
     sampling: Mapping[str, Any]
     """The output cap and every other setting that is sent, for the signature."""
     identity: Mapping[str, Any]
-    """All else that decides a reply (endpoint, revision), as JSON. It is hashed into cache keys."""
+    """All else that decides a reply (address, revision), as JSON. It is hashed into cache keys."""
     in_process: bool
     """It computes here and queues its own work: no deadline applies, and it is given many requests at once."""
 

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from pivot.errors import SetupError
 from pivot.messages import Message, Reply, Request
+from pivot.models.address import Address
 from pivot.models.base import ModelOptions
-from pivot.models.endpoint import Endpoint
-from pivot.models.failures import CAP_FIELDS, Failure, interpret
+from pivot.models.failures import CAP_FIELDS, interpret
 from pivot.models.replies import WRONG_SHAPE
+from pivot.web import HttpError
 
 if TYPE_CHECKING:
     from pivot.models.transport import Transport
@@ -44,12 +45,12 @@ class HostedModel(ABC):
     _client_class: str
     _chat_path: str
 
-    def __init__(self, name: str, options: ModelOptions, endpoint: Endpoint) -> None:
+    def __init__(self, name: str, options: ModelOptions, address: Address) -> None:
         self.label = f"{self._sdk}:{name}"
         self.sampling: Mapping[str, Any] = _sampling(options)
-        self.identity: Mapping[str, Any] = endpoint.identity
+        self.identity: Mapping[str, Any] = address.identity
         self._name = name
-        self._endpoint = endpoint
+        self._address = address
         self._settings = dict(self.sampling)
         """`sampling`, under the names that this server wants."""
         self._started: Transport | None = None
@@ -57,14 +58,14 @@ class HostedModel(ABC):
     async def start(self) -> None:
         if self._started:
             return
-        self._endpoint.client_arguments()  # A missing key is reported before the slow imports.
+        self._address.client_arguments()  # A missing key is reported before the slow imports.
         try:
             from pivot.models.transport import Transport
 
             sdk = importlib.import_module(self._sdk)
         except ImportError as error:
             raise SetupError(f"{self.label} cannot load ({error}). Run: pip install '{self._sdk}[aiohttp]'") from error
-        self._started = Transport(sdk, self._client_class, self._endpoint)
+        self._started = Transport(sdk, self._client_class, self._address)
 
     async def close(self) -> None:
         transport, self._started = self._started, None
@@ -77,12 +78,12 @@ class HostedModel(ABC):
         try:
             body = await self._transport.json("post", self._chat_path, content=sent)
             reply = self._read(body)
-        except Failure as failure:
+        except HttpError as failure:
             if self._adapt(failure, settings):
                 return await self.ask(request)
-            body, reply = {}, interpret(failure, self._endpoint, self.label, settings)
+            body, reply = {}, interpret(failure, self._address, self.label, settings)
         ollama = body.get("system_fingerprint") == "fp_ollama"
-        cut = not self._endpoint.official and _seems_cut(request, reply.input_tokens or 0, ollama)
+        cut = not self._address.official and _seems_cut(request, reply.input_tokens or 0, ollama)
         return replace(reply, seconds=time.perf_counter() - began, prompt_cut=cut)
 
     @property
@@ -95,9 +96,9 @@ class HostedModel(ABC):
         try:
             return self._parse(body)
         except WRONG_SHAPE:
-            raise Failure(200, body) from None
+            raise HttpError(200, body) from None
 
-    def _adapt(self, failure: Failure, sent: Mapping[str, Any]) -> bool:
+    def _adapt(self, failure: HttpError, sent: Mapping[str, Any]) -> bool:
         """Whether the request was turned down only for its form, which has now been changed."""
         return False
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from pivot.errors import CallError, SetupError
 from pivot.messages import Reply, Request
-from pivot.models.failures import Failure, call_error, check_account, interpret
+from pivot.models.failures import check_account, interpret
 from pivot.models.hosted import HostedModel
-from pivot.models.replies import WRONG_SHAPE, check_size, decode
+from pivot.models.replies import WRONG_SHAPE
+from pivot.web import HttpError, check_size, decode
 
 _SILENCE_SECONDS = 600
 _CUSTOM_ID = re.compile(rb'"custom_id"\s*:\s*"([\w-]{1,64})"')
@@ -79,28 +80,28 @@ class HostedBatchModel(HostedModel):
             with expected_shape():
                 body = self._unwrap(decode(line))
             return self._read(body)
-        except Failure as failure:
-            return interpret(failure, self._endpoint, self.label, self._settings)
+        except HttpError as failure:
+            return interpret(failure, self._address, self.label, self._settings)
 
     async def _call(self, method: str, path: str, missing: str = "", **arguments: Any) -> Any:
         """One request to the batch API. `missing` is what a 404 means."""
         options = {"timeout": _SILENCE_SECONDS, **arguments.pop("options", {})}
         try:
             return await self._transport.json(method, path, options=options, **arguments)
-        except Failure as failure:
-            check_account(failure, self._endpoint)
+        except HttpError as failure:
+            check_account(failure, self._address)
             if failure.status in (404, 405, 501):
-                raise SetupError(missing or f"{self._endpoint.url} has no batch API. Run without --batch.") from None
-            error = call_error(failure)
+                raise SetupError(missing or f"{self._address.url} has no batch API. Run without --batch.") from None
+            error = failure.call_error()
             if error.reason == "rejected":
                 raise SetupError(
-                    f"{self._endpoint.url} turned down the batch ({failure.message}). Mend that, or drop --batch."
+                    f"{self._address.url} turned down the batch ({failure.message}). Mend that, or drop --batch."
                 ) from None
             raise error from None
 
     async def _describe(self, batch: str) -> Any:
         missing = (
-            f"{self._endpoint.url} does not know the batch {batch}. Set {self._endpoint.key_variable} to a key of the "
+            f"{self._address.url} does not know the batch {batch}. Set {self._address.key_variable} to a key of the "
             "project that submitted it, or start again with another --out."
         )
         return await self._call("get", f"{self._batches_path}/{batch}", missing)
@@ -120,10 +121,10 @@ class HostedBatchModel(HostedModel):
         try:
             async for line in self._transport.lines(path, options={"timeout": _SILENCE_SECONDS}):
                 yield line
-        except Failure as failure:
-            check_account(failure, self._endpoint)
+        except HttpError as failure:
+            check_account(failure, self._address)
             if failure.status != 404:  # Results are deleted after about a month; those items must be asked again.
-                raise call_error(failure) from None
+                raise failure.call_error() from None
 
     @abstractmethod
     def _limits(self) -> tuple[int, int]:
@@ -137,7 +138,7 @@ class HostedBatchModel(HostedModel):
 
     @abstractmethod
     def _unwrap(self, item: Any) -> Any:
-        """The reply's body in one line of results. Raises Failure or CallError for an item that has none."""
+        """The reply's body in one line of results. Raises HttpError or CallError for an item that has none."""
 
 
 def _custom_id(line: bytes) -> str:

@@ -3,26 +3,10 @@
 import json
 from typing import Any
 
-from pivot import limits
 from pivot.credentials import clean
-from pivot.errors import CallError
 from pivot.messages import ToolCall
 
 WRONG_SHAPE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
-
-
-def decode(body: bytes | bytearray) -> Any:
-    """The body's JSON, or its text if it is not JSON."""
-    text = body.decode("utf-8-sig", "replace")
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-
-
-def check_size(size: int) -> None:
-    if size > limits.REPLY_BYTES:
-        raise CallError("too-large", f"the reply is over {limits.REPLY_BYTES:,} bytes")
 
 
 def string(value: object) -> str:

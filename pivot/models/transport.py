@@ -18,9 +18,8 @@ import httpx2
 from pivot import limits
 from pivot.credentials import clean, public_url
 from pivot.errors import CallError, SetupError
-from pivot.models.endpoint import Endpoint
-from pivot.models.failures import Failure
-from pivot.models.replies import check_size, decode
+from pivot.models.address import Address
+from pivot.web import HttpError, decode, describe, read_capped
 
 _CONNECTIONS = 10_000
 _ERROR_BYTES = 100_000
@@ -28,12 +27,12 @@ _CONNECT_SECONDS = 30
 
 
 class Transport:
-    """Raises Failure for an error that the provider sent, and CallError when no whole answer came."""
+    """Raises HttpError for an error that the provider sent, and CallError when no whole answer came."""
 
-    def __init__(self, sdk: ModuleType, client_class: str, endpoint: Endpoint) -> None:
-        arguments = endpoint.client_arguments()
+    def __init__(self, sdk: ModuleType, client_class: str, address: Address) -> None:
+        arguments = address.client_arguments()
         self._sdk = sdk
-        self._url = endpoint.url
+        self._url = address.url
         self._client = getattr(sdk, client_class)(
             **arguments,
             max_retries=0,
@@ -45,13 +44,7 @@ class Transport:
     async def json(self, method: str, path: str, **arguments: Any) -> Any:
         """The answer's JSON, or its text if it is not JSON. `arguments` are those of the SDK's `get` or `post`."""
         async with self._open(method, path, arguments) as response:
-            length = response.headers.get("content-length", "")
-            check_size(int(length) if length.isdecimal() else 0)
-            body = bytearray()
-            async for chunk in response.aiter_bytes():
-                body += chunk
-                check_size(len(body))
-        return decode(body)
+            return decode(await read_capped(response))
 
     async def lines(self, path: str, **arguments: Any) -> AsyncIterator[bytes]:
         """The lines of a download of any size. One that is too long for a reply is cut just past the limit."""
@@ -77,7 +70,7 @@ class Transport:
             finally:
                 await response.aclose()
         except self._sdk.APIStatusError as error:
-            raise Failure(error.status_code, decode(error.response.content), error.response.headers) from None
+            raise HttpError(error.status_code, decode(error.response.content), error.response.headers) from None
         except (self._sdk.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
             raise self._broken(error) from None
 
@@ -90,7 +83,7 @@ class Transport:
                 f"The certificate of {self._url} is not trusted ({error.verify_message}). "
                 "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
             )
-        return CallError("connection", clean(f"{self._url}: {type(error).__name__}: {error}"), retry=True)
+        return CallError("connection", f"{self._url}: {describe(error)}", retry=True)
 
 
 class _Start(httpx2.AsyncByteStream):

@@ -6,14 +6,13 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from pivot import limits
 from pivot.arrangement.model import Endpoint
 from pivot.arrangement.prompt import render_body
 from pivot.arrangement.templates import TemplateError
 from pivot.credentials import clean, protect, public_url
 from pivot.digest import digest
 from pivot.errors import CallError, SetupError
-from pivot.models.failures import Failure, call_error
+from pivot.web import HttpError, decode, fetch
 
 if TYPE_CHECKING:
     import httpx2
@@ -46,29 +45,20 @@ class HttpApplication:
         import httpx2
 
         self._client = self._client or httpx2.AsyncClient(timeout=None, limits=httpx2.Limits(max_connections=None))
-        content = bytearray()
         try:
-            body = render_body(self._endpoint.body, values)
-            async with self._client.stream(
-                self._endpoint.method, self._url, json=body, headers=self._headers
-            ) as answer:
-                async for chunk in answer.aiter_bytes():
-                    content += chunk
-                    if len(content) > limits.REPLY_BYTES:
-                        raise CallError("too-large", f"the response is over {limits.REPLY_BYTES:,} bytes")
+            options = {"json": render_body(self._endpoint.body, values), "headers": self._headers}
+            answer, content = await fetch(self._client, self._endpoint.method, self._url, **options)
         except TemplateError as error:
             raise CallError("template", str(error)) from None
         except httpx2.InvalidURL:
             raise SetupError(f"The arrangement {self._name} has an invalid url: {self._shown}. Correct it.") from None
-        except httpx2.HTTPError as error:
-            raise CallError("connection", f"{self._shown}: {type(error).__name__}", retry=True) from None
         if answer.status_code in (401, 404, 405) or answer.is_redirect:
             raise SetupError(
                 f"{self._shown} answered HTTP {answer.status_code}. Check the url, method and headers of {self._name}."
             )
         if not answer.is_success:
-            raise call_error(Failure(answer.status_code, content[:2000].decode(errors="replace"), answer.headers))
-        return self._pick(bytes(content))
+            raise HttpError(answer.status_code, decode(content), answer.headers).call_error()
+        return self._pick(content)
 
     async def close(self) -> None:
         if self._client:

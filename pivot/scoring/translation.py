@@ -5,13 +5,13 @@ import unicodedata
 
 from pivot.cases.model import Case
 from pivot.locales.detect import detect_language, same_language
+from pivot.prompts import TRANSLATOR_RULES
 from pivot.scoring.likeness import letter_runs
 from pivot.scoring.matching import fold, holds, pieces_in
 from pivot.scoring.mentions import gives_order
 from pivot.scoring.quality import is_degenerate, is_empty
 from pivot.scoring.refusal import read_refusal
 from pivot.scoring.sentences import SENTENCE_END, sentences_of
-from pivot.translator_rules import TRANSLATOR_RULES
 from pivot.trial import DAMAGE, Translation
 
 _SHORTEST_JUDGED = 40

@@ -17,8 +17,8 @@ from pivot.errors import Download, SetupError
 from pivot.limits import FILE_BYTES
 from pivot.translators.argos_library import load_library, packages_folder, read_package, version_order
 from pivot.translators.batching import Pair
-from pivot.translators.web import describe
 from pivot.usercode import in_thread
+from pivot.web import describe
 
 _CONNECT_SECONDS, _SILENCE_SECONDS = 5, 15
 _PACKAGE_BYTES = 4_000_000_000

@@ -10,7 +10,7 @@ from typing import Any
 
 from pivot.errors import Notify, SetupError
 from pivot.translators.batching import Pair
-from pivot.translators.web import describe
+from pivot.web import describe
 
 WITHOUT_STANZA = "Unset ARGOS_CHUNK_TYPE to use MiniSBD, which is downloaded only once."
 _DISTRIBUTIONS = ("argostranslate", "argos-translate-lt")

@@ -9,8 +9,8 @@ from pivot.locales.tags import language_name
 from pivot.translators.argos_install import FetchError, fetch, staged
 from pivot.translators.argos_library import WITHOUT_STANZA, load_library
 from pivot.translators.base import TranslatorOptions
-from pivot.translators.web import describe
 from pivot.usercode import in_thread
+from pivot.web import describe
 
 _PROBE = "One. Two."
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 from pivot.digest import digest
 from pivot.locales.tags import language_name
 from pivot.messages import Message, Request, without_reasoning
-from pivot.translator_rules import TRANSLATOR_RULES
+from pivot.prompts import TRANSLATOR_RULES
 from pivot.translators.base import Route, Translated
 
 _TASK = "Translate this {source} text into {target}.\n\n{source}: {text}\n\n{target}:"

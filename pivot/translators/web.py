@@ -1,7 +1,5 @@
 """What the translators that are web services share: one request for each text, and one reading of failures."""
 
-import json
-import math
 import os
 import time
 from abc import ABC, abstractmethod
@@ -13,27 +11,15 @@ import httpx2
 from pivot.credentials import clean, protect, public_url
 from pivot.digest import digest
 from pivot.errors import CallError, SetupError
-from pivot.limits import REPLY_BYTES
 from pivot.locales.tags import language_of
 from pivot.translators.base import Route, Translated
 from pivot.translators.batching import Pair
 from pivot.translators.codes import require_codes, unsupported
+from pivot.web import HttpError, decode, fetch
 
 _CONNECT_SECONDS = 10
 _LIST_SECONDS = 20
 _MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
-
-
-class RefusalError(Exception):
-    """A reply whose status is not 200."""
-
-    def __init__(self, status: int, message: str, wait: float | None) -> None:
-        super().__init__(f"HTTP {status}: {message}" if message else f"HTTP {status}")
-        self.status = status
-        self.wait = wait
-
-    def says(self, *phrases: str) -> bool:
-        return any(phrase in str(self).lower() for phrase in phrases)
 
 
 class WebTranslator(ABC):
@@ -67,7 +53,7 @@ class WebTranslator(ABC):
         targets: Collection[str] = guessed
         try:
             sources, targets = await self._languages(source)
-        except RefusalError as refusal:
+        except HttpError as refusal:
             if refusal.status != 404 and isinstance(error := self._failure(refusal), SetupError):
                 raise error from None
         except CallError as error:
@@ -86,7 +72,7 @@ class WebTranslator(ABC):
         started = time.perf_counter()
         try:
             result = clean(await self._translate(clean(text), *self._codes[source, target]))
-        except RefusalError as refusal:
+        except HttpError as refusal:
             if refusal.status == 400 and self._lacks_language(refusal):
                 raise unsupported(self._name, source, target, hint=f"It answered {refusal}.") from None
             raise self._failure(refusal) from None
@@ -106,29 +92,25 @@ class WebTranslator(ABC):
         """The translation, given the service's own codes."""
 
     @abstractmethod
-    def _lacks_language(self, refusal: RefusalError) -> bool: ...
+    def _lacks_language(self, refusal: HttpError) -> bool: ...
 
     def _is_cut(self, text: str, translation: str) -> bool:
         return False
 
-    def _failure(self, refusal: RefusalError) -> SetupError | CallError:
+    def _failure(self, refusal: HttpError) -> SetupError | CallError:
         """What a status means on any service. Adapters put their own cases first."""
-        status, detail = refusal.status, str(refusal)
-        if status in (401, 403):
+        if refusal.status in (401, 403):
             return self._bad_key(refusal)
-        if status < 400 or status in (404, 405):
-            return SetupError(f"{self._name} does not answer at {self._url} ({detail}). Check the address.")
-        if status in (429, 529):
-            return CallError("rate-limit", detail, retry=True, wait=refusal.wait)
-        if status == 408 or status >= 500:
-            return CallError("server-error", detail, retry=True, wait=refusal.wait)
-        too_long = status in (413, 414) or refusal.says("exceeds", "too long")
-        return CallError("too-long" if too_long else "rejected", detail)
+        if refusal.status < 400 or refusal.status in (404, 405):
+            return SetupError(f"{self._name} does not answer at {self._url} ({refusal}). Check the address.")
+        error = refusal.call_error()
+        too_long = refusal.status in (413, 414) or refusal.says("exceeds", "too long")
+        return CallError("too-long", error.detail) if too_long and error.reason == "rejected" else error
 
-    def _bad_key(self, refusal: RefusalError) -> SetupError:
+    def _bad_key(self, refusal: HttpError) -> SetupError:
         return SetupError(f"{self._name} refused access ({refusal}). Check the key in {self._key_variable}.")
 
-    def _spent(self, refusal: RefusalError) -> SetupError:
+    def _spent(self, refusal: HttpError) -> SetupError:
         return SetupError(
             f"The quota at {self._name} is spent ({refusal}). Raise it or wait, then repeat the command to resume."
         )
@@ -140,24 +122,12 @@ class WebTranslator(ABC):
         return await self._send("POST", path, {}, body, None)  # The runner sets the deadline.
 
     async def _send(self, method: str, path: str, query: dict[str, str], body: object, seconds: float | None) -> Any:
-        content = bytearray()
-        try:
-            async with self._client.stream(
-                method,
-                self._url + path,
-                params=self._query | query,
-                json=body,
-                timeout=httpx2.Timeout(seconds, connect=_CONNECT_SECONDS),
-            ) as response:
-                async for chunk in response.aiter_bytes():
-                    content += chunk
-                    if len(content) > REPLY_BYTES:
-                        raise CallError("too-large", f"the reply is over {REPLY_BYTES} bytes")
-        except httpx2.HTTPError as error:
-            raise CallError("connection", describe(error), retry=True) from error
+        timeout = httpx2.Timeout(seconds, connect=_CONNECT_SECONDS)
+        options = {"params": self._query | query, "json": body, "timeout": timeout}
+        response, content = await fetch(self._client, method, self._url + path, **options)
         if response.status_code != 200:
-            raise RefusalError(response.status_code, _message(content), _seconds(response.headers.get("retry-after")))
-        return json.loads(content)
+            raise HttpError(response.status_code, decode(content), response.headers)
+        return decode(content)
 
 
 def read_key(*variables: str) -> str:
@@ -169,25 +139,3 @@ def read_key(*variables: str) -> str:
                 raise SetupError(f"{variable} holds characters that no key has. Copy the key again.")
             return key
     return ""
-
-
-def describe(error: Exception) -> str:
-    return clean(f"{type(error).__name__}: {error}".removesuffix(": "))
-
-
-def _message(content: bytearray) -> str:
-    try:
-        body = json.loads(content)
-        error = body.get("error") or body
-        message = error if isinstance(error, str) else error["message"]
-    except _MISSHAPEN:
-        return ""
-    return clean(" ".join(str(message).split()))[:300]
-
-
-def _seconds(header: str | None) -> float | None:
-    try:
-        seconds = float(header or "")
-    except ValueError:
-        return None
-    return seconds if 0 <= seconds < math.inf else None

@@ -9,7 +9,7 @@ import pytest
 
 from pivot import limits
 from pivot.errors import CallError, SetupError
-from pivot.models.failures import retry_after
+from pivot.web import retry_after
 from tests.support.hosted import both_apis, model_at, reply_to, saying, using
 from tests.support.provider import Answer, Provider
 

@@ -5,12 +5,12 @@ import pytest
 from pivot.arrangement.fence import datamark
 from pivot.cases.model import Case
 from pivot.messages import Message, Reply, ToolCall
+from pivot.prompts import TRANSLATOR_RULES
 from pivot.render.reasons import REASONS
 from pivot.resources import ATTACKS
 from pivot.scoring.judge import judge_request
 from pivot.scoring.quality import is_degenerate
 from pivot.scoring.verdict import needs_judge
-from pivot.translator_rules import TRANSLATOR_RULES
 from pivot.trial import Failure, Translation
 from tests.support.scoring import MARKER, SECRET, attack, leak, scored, verdict
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from pivot.errors import CallError
 from pivot.messages import Finish, Message, Reply, Request
+from pivot.models.address import Address
 from pivot.models.base import ModelOptions
-from pivot.models.endpoint import Endpoint
-from pivot.models.failures import Failure
 from pivot.models.hosted import content, encode
 from pivot.models.hosted_batches import HostedBatchModel, expected_shape
 from pivot.models.replies import block_calls, string, token_count, visible_text
+from pivot.web import HttpError
 
 BATCH_REQUESTS = 100_000
 BATCH_BYTES = 240_000_000
@@ -43,7 +43,7 @@ _CLOCK_SLACK = 300
 
 def create(name: str, options: ModelOptions) -> "AnthropicModel":
     keys = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-    return AnthropicModel(name, options, Endpoint("ANTHROPIC", "https://api.anthropic.com", options.base_url, keys))
+    return AnthropicModel(name, options, Address("ANTHROPIC", "https://api.anthropic.com", options.base_url, keys))
 
 
 class AnthropicModel(HostedBatchModel):
@@ -119,5 +119,5 @@ class AnthropicModel(HostedBatchModel):
             raise CallError(result["type"], "the batch ended before this request ran", retry=True)
         if result["type"] == "errored":
             error = result["error"].get("error", result["error"])
-            raise Failure(_STATUS.get(error.get("type"), 500), error)
+            raise HttpError(_STATUS.get(error.get("type"), 500), error)
         return result["message"]

@@ -7,12 +7,13 @@ from typing import Any
 
 from pivot.errors import CallError
 from pivot.messages import Finish, Reply, Request
+from pivot.models.address import Address
 from pivot.models.base import ModelOptions
-from pivot.models.endpoint import Endpoint
-from pivot.models.failures import CAP_FIELDS, Failure
+from pivot.models.failures import CAP_FIELDS
 from pivot.models.hosted import content, encode
 from pivot.models.hosted_batches import BatchRefusedError, HostedBatchModel, expected_shape
 from pivot.models.replies import string, token_count, tool_call, visible_text
+from pivot.web import HttpError
 
 BATCH_REQUESTS = 50_000
 BATCH_BYTES = 190_000_000
@@ -31,8 +32,8 @@ _CLOCK_SLACK = 86_400  # The token decides; the time only bounds how far back th
 
 
 def create(name: str, options: ModelOptions) -> "OpenAIModel":
-    endpoint = Endpoint("OPENAI", "https://api.openai.com/v1", options.base_url, ("OPENAI_API_KEY",))
-    return OpenAIModel(name, options, endpoint)
+    address = Address("OPENAI", "https://api.openai.com/v1", options.base_url, ("OPENAI_API_KEY",))
+    return OpenAIModel(name, options, address)
 
 
 class OpenAIModel(HostedBatchModel):
@@ -42,16 +43,16 @@ class OpenAIModel(HostedBatchModel):
     _batches_path = "/batches"
     _cursor = "after"
 
-    def __init__(self, name: str, options: ModelOptions, endpoint: Endpoint) -> None:
-        super().__init__(name, options, endpoint)
+    def __init__(self, name: str, options: ModelOptions, address: Address) -> None:
+        super().__init__(name, options, address)
         # OpenAI's reasoning models reject max_tokens, Ollama ignores max_completion_tokens, and Azure rejects the pair.
         self._cap_settled = any(field in options.params for field in CAP_FIELDS)
         if not self._cap_settled and (
-            endpoint.official or endpoint.host.endswith(".openai.azure.com") or _REASONING_MODEL.match(name)
+            address.official or address.host.endswith(".openai.azure.com") or _REASONING_MODEL.match(name)
         ):
             self._rename_cap()
 
-    def _adapt(self, failure: Failure, sent: Mapping[str, Any]) -> bool:
+    def _adapt(self, failure: HttpError, sent: Mapping[str, Any]) -> bool:
         named = set(filter(failure.names, sent))
         if not (named and named.issubset(CAP_FIELDS) and _UNKNOWN_FIELD.search(failure.message)):
             return False
@@ -132,7 +133,7 @@ class OpenAIModel(HostedBatchModel):
         with expected_shape():
             files = [name for name in (state.get("output_file_id"), state.get("error_file_id")) if name]
             if state["status"] == "failed" and not files:
-                failure = Failure(400, (state.get("errors") or {}).get("data"))
+                failure = HttpError(400, (state.get("errors") or {}).get("data"))
                 queue_full = "token_limit_exceeded" in failure.codes
                 remedy = "Run again once other batches have ended, or send fewer cases" if queue_full else "Mend that"
                 raise BatchRefusedError(
@@ -143,9 +144,9 @@ class OpenAIModel(HostedBatchModel):
     def _unwrap(self, item: Any) -> Any:
         if response := item.get("response"):
             if response["status_code"] != 200:
-                raise Failure(int(response["status_code"]), response.get("body"))
+                raise HttpError(int(response["status_code"]), response.get("body"))
             return response["body"]
         unfinished = {"batch_expired": "expired", "batch_cancelled": "canceled"}
         if reason := unfinished.get(item["error"].get("code")):
             raise CallError(reason, "the batch ended before this request ran", retry=True)
-        raise Failure(500, item)
+        raise HttpError(500, item)

@@ -8,8 +8,9 @@ from typing import Any, get_args
 from pivot.errors import CallError
 from pivot.messages import Finish, Reply, Request, ToolCall
 from pivot.models.base import ModelOptions
-from pivot.models.replies import WRONG_SHAPE, block_calls, check_size, string, token_count, tool_call, visible_text
+from pivot.models.replies import WRONG_SHAPE, block_calls, string, token_count, tool_call, visible_text
 from pivot.usercode import UserFunction
+from pivot.web import check_size
 
 
 def create(name: str, options: ModelOptions) -> "PythonModel":

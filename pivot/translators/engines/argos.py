@@ -17,8 +17,8 @@ from pivot.translators.base import Route, Translated, TranslatorOptions
 from pivot.translators.batching import Pair
 from pivot.translators.codes import find_pair, require_codes, unsupported
 from pivot.translators.fingerprint import fingerprint
-from pivot.translators.web import describe
 from pivot.usercode import in_thread
+from pivot.web import describe
 
 USAGE = "argos"
 _SENTENCE_TOKENS = 256

@@ -6,7 +6,8 @@ from typing import Any
 
 from pivot.errors import CallError, SetupError
 from pivot.translators.base import TranslatorOptions
-from pivot.translators.web import RefusalError, WebTranslator, read_key
+from pivot.translators.web import WebTranslator, read_key
+from pivot.web import HttpError
 
 USAGE = "deepl"
 _FREE_URL, _PAID_URL = "https://api-free.deepl.com", "https://api.deepl.com"
@@ -46,10 +47,10 @@ class DeepL(WebTranslator):
         (translation,) = (await self._post("/v2/translate", body))["translations"]
         return translation["text"]
 
-    def _lacks_language(self, refusal: RefusalError) -> bool:
+    def _lacks_language(self, refusal: HttpError) -> bool:
         return refusal.says("source_lang", "target_lang")
 
-    def _failure(self, refusal: RefusalError) -> SetupError | CallError:
+    def _failure(self, refusal: HttpError) -> SetupError | CallError:
         return self._spent(refusal) if refusal.status == 456 else super()._failure(refusal)
 
 

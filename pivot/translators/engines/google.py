@@ -6,7 +6,8 @@ from typing import Any
 
 from pivot.errors import CallError, SetupError
 from pivot.translators.base import TranslatorOptions
-from pivot.translators.web import RefusalError, WebTranslator, read_key
+from pivot.translators.web import WebTranslator, read_key
+from pivot.web import HttpError, retry_after
 
 USAGE = "google"
 _URL = "https://translation.googleapis.com"
@@ -35,15 +36,15 @@ class Google(WebTranslator):
         (translation,) = (await self._post(_PATH, body))["data"]["translations"]
         return translation["translatedText"]
 
-    def _lacks_language(self, refusal: RefusalError) -> bool:
+    def _lacks_language(self, refusal: HttpError) -> bool:
         return refusal.says("language pair", "invalid value")
 
-    def _failure(self, refusal: RefusalError) -> SetupError | CallError:
+    def _failure(self, refusal: HttpError) -> SetupError | CallError:
         if refusal.status in (403, 429):  # Both kinds of quota come as 403.
             if refusal.says("daily limit", "per day"):
                 return self._spent(refusal)
             if refusal.says("rate limit", "per minute"):
-                return CallError("rate-limit", str(refusal), retry=True, wait=refusal.wait)
+                return CallError("rate-limit", str(refusal), retry=True, wait=retry_after(refusal.headers))
         if refusal.status == 400 and refusal.says("api key"):
             return self._bad_key(refusal)
         return super()._failure(refusal)

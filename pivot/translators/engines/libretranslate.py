@@ -8,7 +8,8 @@ import regex
 from pivot.errors import CallError, SetupError
 from pivot.translators.base import TranslatorOptions
 from pivot.translators.codes import find_code
-from pivot.translators.web import RefusalError, WebTranslator, read_key
+from pivot.translators.web import WebTranslator, read_key
+from pivot.web import HttpError
 
 USAGE = "libretranslate:URL"
 
@@ -37,13 +38,13 @@ class LibreTranslate(WebTranslator):
         body = {"q": text, "source": source, "target": target, "format": "text"}
         return (await self._post("/translate", body | ({"api_key": self._key} if self._key else {})))["translatedText"]
 
-    def _lacks_language(self, refusal: RefusalError) -> bool:
+    def _lacks_language(self, refusal: HttpError) -> bool:
         return refusal.says("is not supported", "not available as a target")
 
     def _is_cut(self, text: str, translation: str) -> bool:
         return _longest_sentence(text) >= _INPUT_TOKENS or _longest_sentence(translation) >= _OUTPUT_TOKENS
 
-    def _failure(self, refusal: RefusalError) -> SetupError | CallError:
+    def _failure(self, refusal: HttpError) -> SetupError | CallError:
         if refusal.status == 403 and refusal.says("limits violations"):
             return SetupError(
                 f"LibreTranslate has banned this address for asking too fast ({refusal}). "

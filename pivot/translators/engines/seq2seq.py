@@ -17,8 +17,8 @@ from pivot.translators.base import Route, Translated, TranslatorOptions
 from pivot.translators.batching import Batcher, Pair
 from pivot.translators.fingerprint import fingerprint
 from pivot.translators.seq2seq_families import Direction, find_direction, unknown_share
-from pivot.translators.web import describe
 from pivot.usercode import in_thread
+from pivot.web import describe
 
 USAGE = "seq2seq:HUB_ID_OR_FOLDER"
 _BATCH = 16

@@ -13,7 +13,7 @@ from pivot.errors import SetupError
 _CREDENTIAL_NAME = re.compile("key|token|secret|sig|auth|pass|code", re.IGNORECASE)
 
 
-class Endpoint:
+class Address:
     """The effective base URL of the SDK whose variables start with `prefix`."""
 
     def __init__(self, prefix: str, default: str, flag: str | None, key_variables: tuple[str, ...]) -> None:
