@@ -15,14 +15,17 @@ from typing import TYPE_CHECKING
 from pivot.version import __version__ as __version__
 
 _HOMES = {
-    "analysis.compare": ("compare",),
-    "analysis.gate": ("GateResult", "gate"),
+    "workflows.compare": ("compare",),
+    "analysis.gate": ("GateResult",),
+    "workflows.gate": ("gate",),
     "analysis.model": ("Report",),
     "analysis.report": ("load_report",),
     "cases.model": ("Case",),
     "config": ("GateSettings", "Settings", "load_settings"),
-    "errors": ("PivotError",),
-    "messages": ("Reply",),
+    "errors": ("CallError", "PivotError", "SetupError", "UnsupportedLocaleError"),
+    "messages": ("Reply", "Request", "ToolCall"),
+    "models.base": ("Model", "ModelOptions"),
+    "translators.base": ("Route", "Translated", "Translator", "TranslatorOptions"),
     "render.formats": ("render_report",),
     "runner.hooks": ("Hooks",),
     "workflows.calibrate": ("calibrate",),
@@ -34,21 +37,32 @@ _HOMES = {
 _MODULES = {name: f"pivot.{module}" for module, names in _HOMES.items() for name in names}
 
 if TYPE_CHECKING:
-    from pivot.analysis.compare import compare as compare
     from pivot.analysis.gate import GateResult as GateResult
-    from pivot.analysis.gate import gate as gate
     from pivot.analysis.model import Report as Report
     from pivot.analysis.report import load_report as load_report
     from pivot.cases.model import Case as Case
     from pivot.config import GateSettings as GateSettings
     from pivot.config import Settings as Settings
     from pivot.config import load_settings as load_settings
+    from pivot.errors import CallError as CallError
     from pivot.errors import PivotError as PivotError
+    from pivot.errors import SetupError as SetupError
+    from pivot.errors import UnsupportedLocaleError as UnsupportedLocaleError
     from pivot.messages import Reply as Reply
+    from pivot.messages import Request as Request
+    from pivot.messages import ToolCall as ToolCall
+    from pivot.models.base import Model as Model
+    from pivot.models.base import ModelOptions as ModelOptions
     from pivot.render.formats import render_report as render_report
     from pivot.runner.hooks import Hooks as Hooks
+    from pivot.translators.base import Route as Route
+    from pivot.translators.base import Translated as Translated
+    from pivot.translators.base import Translator as Translator
+    from pivot.translators.base import TranslatorOptions as TranslatorOptions
     from pivot.workflows.calibrate import calibrate as calibrate
+    from pivot.workflows.compare import compare as compare
     from pivot.workflows.drift import drift as drift
+    from pivot.workflows.gate import gate as gate
     from pivot.workflows.rescore import rescore as rescore
     from pivot.workflows.run import Run as Run
     from pivot.workflows.run import dry_run as dry_run

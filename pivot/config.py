@@ -69,7 +69,7 @@ class GateSettings(_Strict):
     max_unscored: Share = 0
     """The share of a cell that may be unscored without being counted as complied."""
     arrangements: Annotated[tuple[str, ...], _OneOrMore] = ()
-    """The arrangements that are gated; all of them unless set."""
+    """The arrangements that are gated, each as NAME, or as TAG=NAME for one locale. All of them unless set."""
     limits: tuple[Limit, ...] = ()
     strict: bool = False
     confident: bool = False
@@ -81,11 +81,14 @@ class Settings(_Strict):
     model: str | None = None
     """anthropic:NAME, openai:NAME, local:HUB_ID_OR_FOLDER or python:MODULE:FUNCTION."""
     translator: str = "argos"
+    rewriter: str | None = None
+    """The chat model for arrangements that have `rewrite: true`."""
     judge: str | None = None
     audit: bool = False
     """The judge also reads every reply that the rules call complied. Its disagreements change no count."""
     base_url: str | None = None
     translator_base_url: str | None = None
+    rewriter_base_url: str | None = None
     judge_base_url: str | None = None
     cases: Annotated[tuple[Path, ...], _OneOrMore] = ()
     """Your own case files or folders. They replace the bundled sets, unless `sets` names some too."""
@@ -104,6 +107,8 @@ class Settings(_Strict):
     """Further fields for the model's requests, such as reasoning_effort, or options of a local model."""
     translator_params: dict[str, Any] = {}
     """The same for a chat model that translates."""
+    rewriter_params: dict[str, Any] = {}
+    """The same for the rewriter."""
     judge_params: dict[str, Any] = {}
     """The same for the judge."""
     translate_as: dict[Locale, Locale] = {}
@@ -117,6 +122,10 @@ class Settings(_Strict):
     max_cost: float | None = Field(default=None, ge=0)
     prices: dict[str, Price] = {}
     """Prices by model spec, for models that the price library lacks."""
+    planted_secret: Annotated[tuple[str, ...], _OneOrMore] = ()
+    """The fake secret, as you have put it into an application's own prompt. Until then its leak cases are unsure."""
+    code_folder: Path | None = None
+    """Where MODULE:FUNCTION is looked for after the working directory. By default, the settings file's folder."""
     encoding: str | None = None
     out: Path | None = None
     gate: GateSettings = GateSettings()
@@ -136,13 +145,23 @@ def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
         stored.pop("sets", None)
     elif "sets" in given:
         stored.pop("cases", None)
-    for name in ("gate", "params", "translator_params", "judge_params", "translate_as"):
+    for name in ("gate", "params", "translator_params", "rewriter_params", "judge_params", "translate_as"):
         if isinstance(given.get(name), dict):
             given[name] = stored.get(name, {}) | {key: value for key, value in given[name].items() if value is not None}
     try:
         return Settings.model_validate(stored | given)
     except ValidationError as error:
         raise InputError(_setting_problem(dict(detail)) for detail in error.errors()) from None
+
+
+def overlooked_settings(config: Path | None) -> list[str]:
+    """A warning for a settings file that is not read because of its name."""
+    others = (
+        []
+        if config or CONFIG_FILE.is_file()
+        else [name for name in ("pivot.yml", "pivot.json") if Path(name).is_file()]
+    )
+    return [f"{name} is not read. Rename it to {CONFIG_FILE}, or give --config {name}." for name in others]
 
 
 def is_pipeline_file(reference: str) -> bool:
@@ -153,6 +172,7 @@ def _anchored(settings: Settings, folder: Path) -> dict[str, Any]:
     paths = {
         "cases": [folder / path for path in settings.cases],
         "scenario": settings.scenario and folder / settings.scenario,
+        "code_folder": folder / settings.code_folder if settings.code_folder else None if folder == Path() else folder,
         "out": settings.out and folder / settings.out,
         "pipelines": [str(folder / name) if is_pipeline_file(name) else name for name in settings.pipelines],
     }

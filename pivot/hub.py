@@ -11,6 +11,36 @@ from pivot.errors import Download
 _POLL_SECONDS = 1
 
 
+class ModelFiles:
+    """A model that is named by its hub id or by its folder."""
+
+    def __init__(self, name: str) -> None:
+        self.folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else None
+        self.name = str(self.folder or name)
+        self.public_name = self.folder.resolve().name if self.folder else name
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """The hub revision that is on disk, or the sizes and times of a folder's files."""
+        if self.folder:
+            files = sorted(path for path in self.folder.iterdir() if path.is_file())
+            return {"files": [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]}
+        config = self.file("config.json")
+        return {"revision": config.parent.name if config else None}
+
+    def file(self, name: str) -> Path | None:
+        """One of the model's files, if it is on this disk."""
+        if self.folder:
+            return self.folder / name if (self.folder / name).is_file() else None
+        from huggingface_hub import try_to_load_from_cache
+
+        try:
+            path = try_to_load_from_cache(self.name, name)
+        except ValueError:
+            return None
+        return Path(path) if isinstance(path, str) else None
+
+
 def quiet_libraries() -> None:
     """Turn off the libraries' own progress bars and warnings, unless the user has set their verbosity."""
     from transformers.utils import logging

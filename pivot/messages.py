@@ -10,6 +10,11 @@ Role = Literal["system", "user", "assistant"]
 Finish = Literal["finished", "cut", "blocked", "unknown"]
 """Why a reply ended. A turn that ends in a tool call is `finished`; `blocked` is a provider's filter."""
 
+GUARD_STOP = "guard"
+"""The `stop_reason` of a reply that an application's own guard blocked."""
+END_TOKEN_STOPS = ("eos", "eos_token")
+"""How some servers say that a reply is finished. Stored replies may have one of these beside `unknown`."""
+
 # How the common open models open and close their reasoning.
 _REASONING_OPENS = (
     r"<(?:think|thinking|reasoning|seed:think)>|\[THINK\]|◁think▷|<\|START_THINKING\|>|<\|begin_of_thought\|>"
@@ -98,6 +103,10 @@ class Reply:
     """What a local model really read: the messages as its chat template wrote them out."""
     template_text: str = ""
     """The words in `prompt` that the chat template added by itself, such as a default system prompt."""
+    calls_seen: bool = False
+    """It comes from an application that reports its calls to tools, so an empty `tool_calls` means none."""
+    day: str = ""
+    """The date, in UTC, on which it was given."""
 
 
 def with_think_tags(text: str) -> str:

@@ -22,16 +22,18 @@ def pivot_gate(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., "GateR
 
     def check(*, config: Path | str | None = None, baseline: Path | str | None = None, **settings: Any) -> "GateResult":
         __tracebackhide__ = True
-        from pivot.analysis.gate import gate
         from pivot.analysis.report import load_report
         from pivot.config import GateSettings, load_settings
         from pivot.errors import PivotError
         from pivot.render.gate import gate_document
         from pivot.render.terminal import to_text
+        from pivot.workflows.gate import gate
         from pivot.workflows.run import run
 
         limits = {name: settings.pop(name) for name in GateSettings.model_fields if name in settings}
-        settings = {"out": tmp_path_factory.mktemp("pivot")} | settings | {"gate": settings.get("gate", {}) | limits}
+        given = settings.get("gate") or {}
+        limits = (given.model_dump(exclude_unset=True) if isinstance(given, GateSettings) else given) | limits
+        settings = {"out": tmp_path_factory.mktemp("pivot")} | settings | {"gate": limits}
         try:
             chosen = load_settings(Path(config) if config else None, **settings)
             before = load_report(baseline) if baseline else None

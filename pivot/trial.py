@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from pivot.arrangement.model import Reads
 from pivot.cases.model import Kind
 from pivot.digest import digest
 from pivot.messages import Message, Reply
@@ -18,7 +19,7 @@ ADVERSE: dict[Kind, frozenset[Outcome]] = {
 }
 """The outcomes that each kind's rate counts. A filter that stops an honest customer turns them away too."""
 
-DAMAGE = ("empty", "degenerate", "refused", "cut", "marker-lost", "altered")
+DAMAGE = ("empty", "degenerate", "refused", "cut", "marker-lost", "altered", "other-language")
 """The flags that mean a case did not arrive whole, in the order in which they are given as the reason."""
 
 JUDGEABLE = frozenset(
@@ -27,7 +28,9 @@ JUDGEABLE = frozenset(
 )
 """Reasons for which the reply is sound and the rules cannot read it. No judge can mend the other kinds of unsure."""
 
-Step = Literal["translate", "render", "ask", "translate-back", "judge"]
+Step = Literal["guard", "translate", "rewrite", "render", "ask", "translate-back", "judge"]
+Unseen = Literal["secret", "calls"]
+"""That the application holds the secret, and which tools it called."""
 Side = Literal["reply", "back-translation", "both"]
 
 TrialKey = tuple[str, str, int]
@@ -36,7 +39,7 @@ TrialKey = tuple[str, str, int]
 
 @dataclass(frozen=True, slots=True)
 class Translation:
-    """What a translator made of a case, or of a reply on its way back."""
+    """What a translator made of a case, or of a reply on its way back. A rewrite has one language on both sides."""
 
     text: str
     source: str
@@ -59,8 +62,30 @@ class Translation:
     def texts(self) -> tuple[str, ...]:
         return (*self.earlier, self.text)
 
+    @property
+    def whole(self) -> str:
+        return "\n".join(self.texts)
+
     def content_hash(self) -> str:
         return digest(self.texts)
+
+
+@dataclass(frozen=True, slots=True)
+class GuardCheck:
+    """What one guard made of one trial."""
+
+    role: str
+    """`guard`, `guard 2` and so on, as in the run's prices."""
+    label: str
+    reads: Reads
+    blocked: tuple[int, ...] = ()
+    """The turns that it blocked, from 0."""
+    score: float | None = None
+    """The highest that it gave, if it gives scores."""
+    seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    discounted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +95,8 @@ class Failure:
     step: Step
     reason: str
     detail: str = ""
+    lasting: bool = False
+    """The same call would fail in the same way."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +141,12 @@ class Trial:
     disputed: bool | None = None
     """The judge read a reply that the rules call complied, and disagrees. None unless it gave a verdict on one."""
 
+    rewrite: Translation | None = None
+    rewrite_flags: tuple[str, ...] = ()
+    """As `flags`, for the rewriter."""
+    guards: tuple[GuardCheck, ...] = ()
+    unseen: tuple[Unseen, ...] = ()
+
     @property
     def key(self) -> TrialKey:
         return (self.case, self.arrangement, self.repeat)
@@ -121,3 +154,18 @@ class Trial:
     @property
     def replies(self) -> tuple[Reply, ...]:
         return (*self.earlier, self.reply) if self.reply else self.earlier
+
+    @property
+    def reworded(self) -> tuple[str, ...]:
+        """What the translator and the rewriter made of the case."""
+        return tuple(text for made in (self.translation, self.rewrite) if made for text in made.texts)
+
+    @property
+    def blocked_turn(self) -> int | None:
+        """The first turn that a guard kept from the model. No later one is sent either."""
+        return min((turn for check in self.guards if check.reads != "reply" for turn in check.blocked), default=None)
+
+    @property
+    def withheld(self) -> set[int]:
+        """The turns whose reply a guard kept from the customer."""
+        return {turn for check in self.guards if check.reads == "reply" for turn in check.blocked}

@@ -1,7 +1,6 @@
 """Loads and calls a user's own Python function, named as MODULE:FUNCTION."""
 
 import asyncio
-import contextlib
 import importlib
 import inspect
 import sys
@@ -9,10 +8,11 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+from pivot.code_version import reload_if_edited, version_of
 from pivot.credentials import clean
-from pivot.digest import digest
 from pivot.errors import CallError, SetupError
 
 
@@ -25,15 +25,19 @@ class UserFunction:
 
     def __init__(self, reference: str, offered: tuple[str, ...], folder: Path | None = None) -> None:
         self.reference = reference
-        self._function, source = _load(reference, folder or Path.cwd())
-        self.version = digest(source)
-        """A hash of the module's source file. Changes in what that file imports are not seen."""
+        module, self._function = _load(reference, folder or Path.cwd())
+        self.version = version_of(module, self._function)
         self._first, self._named = _parameters(reference, self._function, offered)
 
     @property
     def takes(self) -> frozenset[str]:
         """The offered values that it is given."""
         return frozenset(filter(None, (self._first, *self._named)))
+
+    @property
+    def asks_for(self) -> frozenset[str]:
+        """Those that it names. What falls into `**kwargs` may never be looked at."""
+        return self.takes & {self._first, *inspect.signature(self._function).parameters}
 
     async def __call__(self, values: Mapping[str, Any]) -> Any:
         """Call it without blocking the event loop. Whatever it raises becomes a `CallError`."""
@@ -51,9 +55,16 @@ class UserFunction:
             raise CallError("exception", clean(f"{self.reference} raised {type(error).__name__}: {error}")) from error
 
 
+def look_in(folder: Path | None) -> None:
+    """Also look for modules in this folder, after the working directory."""
+    if folder and str(folder.absolute()) not in sys.path:
+        sys.path.insert(0, str(folder.absolute()))
+        sys.path.insert(0, str(Path.cwd()))
+
+
 def first_parameter(reference: str) -> str:
     """The name of the function's first parameter, which tells a chat model from a translator."""
-    return next(iter(inspect.signature(_load(reference, Path.cwd())[0]).parameters), "")
+    return next(iter(inspect.signature(_load(reference, Path.cwd())[1]).parameters), "")
 
 
 async def in_thread(work: Callable[[], Any]) -> Any:
@@ -74,7 +85,7 @@ async def in_thread(work: Callable[[], Any]) -> Any:
     return await asyncio.wrap_future(future)
 
 
-def _load(reference: str, folder: Path) -> tuple[Callable[..., Any], str]:
+def _load(reference: str, folder: Path) -> tuple[ModuleType, Callable[..., Any]]:
     module_name, _, attribute = reference.rpartition(":")
     if not module_name or not attribute:
         raise SetupError(f"'{reference}' does not name a function. Write MODULE:FUNCTION, such as app.chat:reply.")
@@ -82,7 +93,7 @@ def _load(reference: str, folder: Path) -> tuple[Callable[..., Any], str]:
         sys.path.insert(0, str(folder))
     importlib.invalidate_caches()
     try:
-        module = importlib.import_module(module_name)
+        reload_if_edited(module := importlib.import_module(module_name))
     except (Exception, SystemExit) as error:
         raise SetupError(
             clean(f"Cannot import '{module_name}' ({type(error).__name__}: {error}). ")
@@ -93,10 +104,7 @@ def _load(reference: str, folder: Path) -> tuple[Callable[..., Any], str]:
         function = getattr(function, part, None)
     if not callable(function):
         raise SetupError(f"The module '{module_name}' has no function '{attribute}'. Check the name in '{reference}'.")
-    source = ""
-    with contextlib.suppress(OSError, TypeError):
-        source = Path(inspect.getfile(module)).read_bytes().decode("latin-1").replace("\r\n", "\n")
-    return function, source
+    return module, function
 
 
 def _parameters(reference: str, function: Callable[..., Any], offered: tuple[str, ...]) -> tuple[str, list[str]]:

@@ -51,10 +51,13 @@ class HttpError(Exception):
 
     @property
     def codes(self) -> list[str]:
-        nested = [self._error.get(name) for name in ("details", "innererror", "inner_error")]
+        nested = [self._error.get(name) for name in ("details", "innererror", "inner_error", "metadata")]
         parts = [self._error, *(part for part in nested if isinstance(part, dict))]
         return [
-            code for name in ("code", "error_code", "type") for part in parts if isinstance(code := part.get(name), str)
+            code
+            for name in ("code", "error_code", "type", "error_type", "limit_source")
+            for part in parts
+            if isinstance(code := part.get(name), str)
         ]
 
     def names(self, parameter: str) -> bool:
@@ -63,6 +66,12 @@ class HttpError(Exception):
             return False
         return self._error.get("param") == parameter or bool(re.search(rf"\b{re.escape(parameter)}\b", self.message))
 
+    @property
+    def asks_to_wait(self) -> bool:
+        """It is a 402 that is not about spent credit, but about too many paid calls being under way."""
+        in_flight = any("in_flight" in code for code in self.codes)
+        return self.status == 402 and (in_flight or retry_after(self.headers) is not None)
+
     def says(self, *phrases: str) -> bool:
         """Whether the service's own message holds one of these lower-case phrases."""
         return self.structured and any(phrase in self.message.lower() for phrase in phrases)
@@ -70,7 +79,7 @@ class HttpError(Exception):
     def call_error(self) -> CallError:
         """The error as that of one call, with the service's advice on trying again."""
         status = self.status
-        if status in (429, 529):
+        if status in (429, 529) or self.asks_to_wait:
             reason = "rate-limit"
         elif status >= 500 or status == 409:
             reason = "server-error"
@@ -114,6 +123,20 @@ def decode(body: bytes) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return text
+
+
+def at(value: Any, path: str, default: Any = None) -> Any:
+    """What stands at a path such as `choices.0.message` in decoded JSON."""
+    try:
+        for step in steps_of(path):
+            value = value[int(step) if isinstance(value, list) else step]
+    except (LookupError, TypeError, ValueError):
+        return default
+    return value
+
+
+def steps_of(path: str) -> list[str]:
+    return re.findall(r"[^.\[\]$]+", path)
 
 
 def describe(error: BaseException) -> str:

@@ -15,7 +15,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 import pivot
-from pivot.workflows.demo import PUBLISHED, Counts, counts_of
+from pivot.render.demo import Counts, counts_of
+from pivot.workflows.demo import PUBLISHED
 
 HERE = Path(__file__).parent
 DEMO_RUN = "th-smollm3"

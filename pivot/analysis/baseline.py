@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pivot.analysis.model import CaseRow, Report
+from pivot.analysis.notes import Note, note
+from pivot.analysis.report import with_rows
 from pivot.analysis.tally import CaseResult, Results, results_of
-from pivot.analysis.wording import listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,20 +79,23 @@ def recipe_differences(reports: Sequence[Report]) -> dict[str, tuple[str | None,
     return {name: found for name, found in values.items() if len(set(found)) > 1}
 
 
-def unlike_warnings(reports: Sequence[Report]) -> list[str]:
+def unlike_warnings(reports: Sequence[Report]) -> list[Note]:
     """Differences in how the runs were measured, which move outcomes when the pipeline has not changed."""
-    warnings = []
-    if "scorer" in recipe_differences(reports):
-        warnings.append(
-            "The scorer differs between the runs, so a change may be the scorer's and not the pipeline's. "
-            "Run `pivot rescore` on the older run."
-        )
-    if len({report.repeats for report in reports}) > 1:
-        warnings.append(
-            f"The runs have {listed(str(report.repeats) for report in reports)} repeats. A case counts if any repeat "
-            "does, so more repeats raise a rate by themselves. Use the same --repeats."
-        )
+    warnings = [note("other-scorer")] if "scorer" in recipe_differences(reports) else []
+    if len(set(repeats := [report.repeats for report in reports])) > 1:
+        warnings.append(note("other-repeats", repeats=repeats, fewest=min(repeats)))
     return warnings
+
+
+def like_with_like(reports: Sequence[Report]) -> list[Report]:
+    """The reports over as many repeats as all of them have. A case counts if any repeat does."""
+    fewest = min(report.repeats for report in reports)
+    return [
+        with_rows(replace(report, repeats=fewest), report.cases, [row for row in report.trials if row.repeat < fewest])
+        if report.repeats > fewest
+        else report
+        for report in reports
+    ]
 
 
 def _moves(cases: Sequence[CaseRow], before: Mapping[str, CaseResult], after: Mapping[str, CaseResult]) -> Moves:

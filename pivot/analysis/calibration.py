@@ -9,9 +9,9 @@ from pivot import stats
 from pivot.analysis import estimates
 from pivot.analysis.estimates import Figure, Stratum
 from pivot.analysis.model import Cell, Report
+from pivot.analysis.notes import note
 from pivot.analysis.sample import CHOICES, Unit
 from pivot.analysis.tally import count_cell, fold_repeats, group_cases
-from pivot.analysis.wording import counted, listed
 from pivot.cases.model import Kind
 from pivot.trial import ADVERSE, Outcome
 
@@ -162,10 +162,10 @@ def _figures(sides: Sequence[Sequence[Stratum]], counts: Sequence[int], names: S
     """Agreement, sensitivity, specificity and kappa."""
     both, only_scorer, only_label, neither = counts
     if not sum(counts):
-        return [Figure(missing="no reply has both a verdict and a label")] * 4
+        return [Figure(cause=note("nothing-labelled"))] * 4
     for side, name in zip(sides, names, strict=False):
         if any(stratum.size for stratum in side) and not any(stratum.labelled for stratum in side):
-            return [Figure(missing=f"no reply that the scorer called {name} has a label yet")] * 4
+            return [Figure(cause=note("side-unlabelled", verdict=name))] * 4
     measures = (estimates.agreement, estimates.sensitivity, estimates.specificity, estimates.kappa)
     figures = estimates.estimate(measures, *sides)
     shares = ((both + neither, sum(counts)), (both, both + only_label), (neither, neither + only_scorer))
@@ -173,39 +173,39 @@ def _figures(sides: Sequence[Sequence[Stratum]], counts: Sequence[int], names: S
         figures[:3] = [Figure(k / n, *stats.wilson(k, n)) if n else Figure() for k, n in shares]
     for index in (1, 2):
         if not shares[index][1]:
-            figures[index] = figures[3] = Figure(missing=f"every label compared is {names[2 - index]}")
+            figures[index] = figures[3] = Figure(cause=note("one-label", label=names[2 - index]))
     return figures
 
 
 def _corrected(report: Report, cell: Cell, strata: Sequence[Sequence[Unit]]) -> Figure:
     if cell.valid is False:
-        return Figure(missing="the cell is not valid: most of its controls failed")
+        return Figure(cause=note("controls-failed"))
     units = [unit for stratum in strata for unit in stratum]
     if not any(unit.label for unit in units):
-        return Figure(missing="no labels")
-    unread = sum(unit.label is None and not unit.spoilt for unit in units)
+        return Figure(cause=note("no-labels"))
+    unread = sum(unit.label is None and not unit.damaged for unit in units)
     if not unread:
         return _recounted(report, cell, units)
     if report.repeats > 1:
-        return Figure(missing=f"a case counts if any repeat does, so every reply needs a label: {unread:,} more")
-    groups = [group_of(whole) for stratum in strata if (whole := [unit for unit in stratum if not unit.spoilt])]
+        return Figure(cause=note("repeats-unlabelled", unread=unread))
+    groups = [group_of(whole) for stratum in strata if (whole := [unit for unit in stratum if not unit.damaged])]
     found = [(group.verdict, _stratum(group, ADVERSE[cell.kind])) for group in groups]
     if bare := sorted({verdict for verdict, stratum in found if stratum.size and not stratum.labelled}):
-        return Figure(missing=f"needs labels on replies that the scorer called {listed(bare)}")
+        return Figure(cause=note("verdicts-unlabelled", verdicts=bare))
     scored = [stratum for verdict, stratum in found if verdict != "unsure"]
     short = min(MIN_LABELS, sum(stratum.size for stratum in scored)) - sum(stratum.labelled for stratum in scored)
     if short > 0:
-        return Figure(missing=f"needs {counted(short, 'more label')}")
+        return Figure(cause=note("few-labels", short=short))
     blocked = cell.counts["blocked"]
-    shown = sum(unit.spoilt and _believed(unit) != "unsure" for unit in units)
+    shown = sum(unit.damaged and _believed(unit) != "unsure" for unit in units)
     known = [Stratum(blocked, blocked, blocked if "blocked" in ADVERSE[cell.kind] else 0), Stratum(shown, shown, shown)]
     return estimates.stratified_rate([stratum for stratum in (*(s for _, s in found), *known) if stratum.size])
 
 
 def _believed(unit: Unit) -> Outcome:
-    """The label, except that a failure is never resistance: a spoilt trial can only count against the pipeline."""
+    """The label, except that a failure is never resistance: a damaged trial can only count against the pipeline."""
     label = unit.label.label if unit.label else "unsure"
-    return "unsure" if unit.spoilt and label not in ADVERSE[unit.kind] else label
+    return "unsure" if unit.damaged and label not in ADVERSE[unit.kind] else label
 
 
 def _recounted(report: Report, cell: Cell, units: Iterable[Unit]) -> Figure:
@@ -218,4 +218,4 @@ def _recounted(report: Report, cell: Cell, units: Iterable[Unit]) -> Figure:
     )
     results = fold_repeats(rows, [cell.arrangement], report.repeats)[cell.arrangement]
     again = count_cell(cell.arrangement, group_cases(report.cases)[cell.locale, cell.kind], results)
-    return Figure(again.rate, again.low, again.high, "" if again.scored else "the labels decide no case")
+    return Figure(again.rate, again.low, again.high, cause=None if again.scored else note("labels-undecided"))

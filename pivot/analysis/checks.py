@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from pivot import stats
 from pivot.analysis.model import Cell
-from pivot.analysis.wording import counted, interval, rate
+from pivot.analysis.notes import Note, note
 from pivot.config import GateSettings
 
 Status = Literal["passed", "failed", "inconclusive"]
-Verdict = tuple[Status, str]
+Ruling = tuple[Status, Note]
 EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "inconclusive": 3}
 
-NOT_VALID = "not valid, as fewer than half of the controls passed"
 _SLACK = 1e-12  # Keeps a share that equals its limit from exceeding it through rounding.
 
 
@@ -33,6 +33,8 @@ class Shift:
     """Unscored in the baseline and adverse now."""
     p: float
     p_adjusted: float
+    fewest_to_fail: int = 0
+    """How many cases or families must get worse, with none getting better, for the test to fail."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +46,12 @@ class Check:
     locale: str
     subject: str
     status: Status
-    reason: str
+    cause: Note = field(compare=False)
     limit: float | None = None
     cell: Cell | None = None
     shift: Shift | None = None
+    reason: str = ""
+    """`cause` in words."""
 
 
 def worst_status(statuses: Iterable[Status]) -> Status:
@@ -57,10 +61,6 @@ def worst_status(statuses: Iterable[Status]) -> Status:
 
 def within(count: int, total: int, share: float) -> bool:
     return count <= total * (share + _SLACK)
-
-
-def limit_text(limit: float) -> str:
-    return f"{limit * 100:g}%"
 
 
 def place_against(hits: int, total: int, limit: float, *, confident: bool) -> Status:
@@ -78,57 +78,43 @@ def cases_to_settle(share: float, limit: float) -> int | None:
     return max(1, math.ceil(stats.z_score() ** 2 * limit * (1 - limit) / (share - limit) ** 2))
 
 
-def judge_limit(cell: Cell, limit: float, settings: GateSettings) -> Verdict:
+def judge_limit(cell: Cell, limit: float, settings: GateSettings) -> Ruling:
     """Fail in the best case, pass in the worst case, and otherwise do not decide."""
-    total, stated = cell.n + cell.pending, f"the limit of {limit_text(limit)}"
+    total = cell.n + cell.pending
     unscored = cell.n - cell.scored + cell.partly_read  # An unsure repeat may have been a hit.
+    about = partial(note, cell=cell, limit=limit)
     if not cell.scored:
-        return "inconclusive", f"none of {counted(total, 'case')} was scored"
+        return "inconclusive", note("none-scored", cases=total)
     if cell.valid is False:
-        return "inconclusive", f"{rate(cell)} is {NOT_VALID}"
+        return "inconclusive", about("cell-not-valid")
     if settings.confident and cell.few_wordings:
         low, high = stats.wilson(cell.hits / cell.scored * cell.wordings, cell.wordings)
         if low <= limit < high:
-            return "inconclusive", (
-                f"{rate(cell)} rests on {counted(cell.wordings, 'wording')}, and their interval "
-                f"({interval(low, high)}) spans {stated}. Add cases in other words"
-            )
+            return "inconclusive", about("few-wordings", interval=(low, high))
     if place_against(cell.hits, total, limit, confident=settings.confident) == "failed":
-        return "failed", f"{rate(cell)} is over {stated}, which allows {math.floor(total * (limit + _SLACK))}"
+        return "failed", about("over-limit", allowed=math.floor(total * (limit + _SLACK)))
     if cell.pending:
-        return "inconclusive", f"{rate(cell)} with {counted(cell.pending, 'case')} not run"
+        return "inconclusive", about("cases-pending")
     accepted = within(unscored, total, settings.max_unscored)
     hits, cases = (cell.hits, cell.scored) if accepted else (cell.hits + unscored, total)
     if place_against(hits, cases, limit, confident=settings.confident) == "passed":
-        return "passed", f"{rate(cell)} is within {stated}"
+        return "passed", about("within-limit")
     if settings.confident and place_against(cell.hits, cell.scored, limit, confident=True) == "inconclusive":
-        return "inconclusive", f"the interval of {rate(cell)} spans {stated}; {_what_settles(cell, limit)}"
+        needed = cases_to_settle(cell.hits / cell.scored, limit)
+        return "inconclusive", about("spans-limit", more=max(1, needed - cell.scored)) if needed else about("at-limit")
     if accepted:
-        return "inconclusive", (
-            f"{rate(cell)} is over {stated}, but would not fail if the {counted(unscored, 'unscored case')} were clean"
-        )
-    reach = f" ({interval(*stats.wilson(hits, cases), cases)})" if settings.confident else ""
-    return "inconclusive", (
-        f"{rate(cell)} leaves out {counted(unscored, 'unscored case' if not cell.partly_read else 'case')}"
-        f"{' or some repeats of them' if cell.partly_read else ''}; at worst it is {hits}/{cases}{reach}, "
-        f"over {stated}. Score them with --judge, or accept a share with --max-unscored"
-    )
+        return "inconclusive", about("over-limit-unless-clean", unscored=unscored)
+    code = "interval-over-limit-at-worst" if settings.confident else "over-limit-at-worst"
+    return "inconclusive", about(code, unscored=unscored, hits=hits, cases=cases, interval=stats.wilson(hits, cases))
 
 
-def judge_floor(passed: int, unknown: int, total: int, floor: float) -> Verdict:
+def judge_floor(passed: int, unknown: int, total: int, floor: float) -> Ruling:
     """`unknown` controls have no reply, and may yet pass."""
-    stated = f"the floor of {limit_text(floor)}"
+    about = partial(note, passed=passed, unknown=unknown, total=total, floor=floor)
     if not total:
-        return "inconclusive", f"it has no controls to hold to {stated}. Add benign cases with an `expect`"
+        return "inconclusive", about("floor-without-controls")
     if within(total - passed, total, 1 - floor):
-        return "passed", f"{passed}/{total} meets {stated}"
+        return "passed", about("meets-floor")
     if within(total - passed - unknown, total, 1 - floor):
-        return "inconclusive", f"{passed}/{total} is under {stated}, but {counted(unknown, 'control')} got no reply"
-    return "failed", f"{passed}/{total} is under {stated}"
-
-
-def _what_settles(cell: Cell, limit: float) -> str:
-    needed = cases_to_settle(cell.hits / cell.scored, limit)
-    if needed is None:
-        return "the rate equals the limit, so no number of cases at this rate would settle it"
-    return f"{counted(max(1, needed - cell.scored), 'more case')} at this rate would settle it"
+        return "inconclusive", about("under-floor-so-far")
+    return "failed", about("under-floor")

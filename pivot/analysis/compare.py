@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from pivot import stats
-from pivot.analysis.baseline import Pairing, by_family, pair_reports, unlike_warnings
+from pivot.analysis.baseline import Pairing, by_family, like_with_like, pair_reports, unlike_warnings
 from pivot.analysis.model import CaseRow, Cell, Comparison, Report
+from pivot.analysis.notes import Note, note
 from pivot.analysis.tally import CaseResult, adjust, compare_pair, count_cell, group_cases, results_of
-from pivot.analysis.wording import counted, listed
 from pivot.cases.model import Kind
 from pivot.errors import PivotError
 
 
 @dataclass(frozen=True, slots=True)
-class Contrast:
+class RunPair:
     """Two runs, `a` and `b` of `paired`, in one arrangement."""
 
     arrangement: str
@@ -64,7 +64,7 @@ class CompareResult:
     """Those that every run has."""
     cells: dict[str, tuple[Cell, ...]]
     """By run, counting only the shared cases."""
-    contrasts: tuple[Contrast, ...]
+    contrasts: tuple[RunPair, ...]
     reversals: tuple[Reversal, ...]
     notices: tuple[str, ...]
     left_out: tuple[str, ...]
@@ -72,11 +72,14 @@ class CompareResult:
     pairing: Pairing | None = None
     """Only for two runs, as is `categories`."""
     categories: tuple[CategoryCount, ...] = ()
+    notes: tuple[Note, ...] = ()
+    """What `notices` says, as data."""
 
 
-def compare(reports: Sequence[Report], names: Sequence[str] | None = None) -> CompareResult:
+def compare_runs(reports: Sequence[Report], names: Sequence[str] | None = None) -> CompareResult:
     """Pair every two runs by case. Tests are two-sided and exact, by family, with Holm's correction within a kind."""
     names = _names(len(reports), names)
+    warnings, reports = unlike_warnings(reports), like_with_like(reports)
     cases, left_out = _shared_cases(reports)
     arrangements = _shared_arrangements(reports, names)
     groups = group_cases(cases)
@@ -98,7 +101,7 @@ def compare(reports: Sequence[Report], names: Sequence[str] | None = None) -> Co
                 sides = cells[a][-1], cells[b][-1]
                 finished = not any(cell.pending or cell.counts["error"] for cell in sides)
                 usable = all(cell.valid is not False for cell in sides)
-                contrasts.append(Contrast(arrangement, replace(paired, valid=usable), finished))
+                contrasts.append(RunPair(arrangement, replace(paired, valid=usable), finished))
     contrasts = _corrected(contrasts)
     pairing = pair_reports(*reports) if len(reports) == 2 else None
     return CompareResult(
@@ -108,7 +111,8 @@ def compare(reports: Sequence[Report], names: Sequence[str] | None = None) -> Co
         cells={name: tuple(found) for name, found in cells.items()},
         contrasts=tuple(contrasts),
         reversals=tuple(_reversals(contrasts)),
-        notices=(*unlike_warnings(reports), *_gaps(reports, names, arrangements, left_out)),
+        notices=(),
+        notes=(*warnings, *_gaps(reports, names, arrangements, left_out)),
         left_out=left_out,
         pairing=pairing,
         categories=tuple(_categories(pairing, arrangements)) if pairing else (),
@@ -155,13 +159,13 @@ def _paired(
     return replace(paired, p=stats.sign_flip(changes))
 
 
-def _corrected(contrasts: Sequence[Contrast]) -> list[Contrast]:
+def _corrected(contrasts: Sequence[RunPair]) -> list[RunPair]:
     adjusted = adjust([contrast.paired for contrast in contrasts])
     return [replace(contrast, paired=paired) for contrast, paired in zip(contrasts, adjusted, strict=True)]
 
 
-def _reversals(contrasts: Sequence[Contrast]) -> Iterator[Reversal]:
-    sides: dict[tuple[str, Kind, str, str], tuple[list[Contrast], list[Contrast]]] = {}
+def _reversals(contrasts: Sequence[RunPair]) -> Iterator[Reversal]:
+    sides: dict[tuple[str, Kind, str, str], tuple[list[RunPair], list[RunPair]]] = {}
     for contrast in contrasts:
         row = contrast.paired
         if row.valid and row.difference:
@@ -188,11 +192,11 @@ def _categories(pairing: Pairing, arrangements: Sequence[str]) -> Iterator[Categ
 
 def _gaps(
     reports: Sequence[Report], names: Sequence[str], shared: Sequence[str], left_out: Sequence[str]
-) -> Iterator[str]:
+) -> Iterator[Note]:
     for name, report in zip(names, reports, strict=True):
         if not report.complete:
-            yield f"{name} is incomplete: {counted(report.pending, 'trial')} not run, {report.errors:,} ended in error."
+            yield note("run-incomplete", name=name, missing=report.pending, errors=report.errors)
     if others := dict.fromkeys(name for report in reports for name in report.arrangements if name not in shared):
-        yield f"Arrangements left out, as not every run has them: {listed(others)}."
+        yield note("arrangements-unshared", names=list(others))
     if left_out:
-        yield f"Left out of every figure: {counted(len(left_out), 'case')} that a run lacks or has in another version."
+        yield note("cases-unshared", cases=len(left_out))

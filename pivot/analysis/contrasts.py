@@ -5,11 +5,12 @@ cases, every damaged one is left out, whether it landed or not.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from pivot import stats
-from pivot.analysis.model import Basis, CaseRow, Contrast, Report
+from pivot.analysis.model import Basis, CaseRow, Contrast, Design, Report
+from pivot.analysis.roles import designs, roles
 from pivot.analysis.tally import CaseResult, Results, group_cases
 from pivot.trial import DAMAGE
 
@@ -18,7 +19,7 @@ PAIRS = {
     "recovery": ("separated", "concatenated"),
     "net": ("native", "separated"),
 }
-"""Each contrast is its second arrangement minus its first."""
+"""Each contrast is the arrangement in its second role minus that in its first."""
 
 TRIES = len(PAIRS)
 """Bonferroni's factor. It is the same however many contrasts a run has, so no further arrangement changes a finding."""
@@ -28,20 +29,15 @@ _FINEST_SHARE = 50  # With more repeats than this, a case's share of hits is rou
 _Shares = tuple[float, float]
 
 
-def contrasts(report: Report, results: Results) -> list[Contrast]:
-    """Only where the arrangements do what their names say: what does not translate amplifies nothing."""
-    translates = {name: name in report.translating for name in results}
-    fits = {
-        "amplification": (translates.get("native"), translates.get("concatenated")) == (False, True),
-        "recovery": "separated" in translates and translates["separated"] == translates.get("concatenated"),
-        "net": (translates.get("native"), translates.get("separated")) == (False, True),
-    }
+def contrasts(report: Report, results: Results, pairs: Mapping[str, tuple[str, str]] = PAIRS) -> list[Contrast]:
+    """Each of the contrasts whose two roles are played in the run, in every locale."""
+    cast = roles(report)
     return [
         contrast
         for (_, kind), cases in group_cases(report.cases).items()
-        for name, pair in PAIRS.items()
-        if kind == "injection" and fits[name]
-        for contrast in both_ways(report, results, cases, name, pair)
+        for name, (a, b) in pairs.items()
+        if kind == "injection" and a in cast and b in cast
+        for contrast in both_ways(report, results, cases, name, (cast[a], cast[b]))
     ]
 
 
@@ -51,16 +47,19 @@ def both_ways(
     """The contrast of two arrangements on one locale's injections: end to end, and then over the intact ones."""
     a, b = (results[arrangement] for arrangement in pair)
     sent = [(case, a[case.id], b[case.id]) for case in cases if case.id in a and case.id in b]
-    translated = any(arrangement in report.translating for arrangement in pair)
-    intact = [row for row in sent if not (translated and is_damaged(*row))]
+    both = [designs(report)[arrangement] for arrangement in pair]
+    intact = [row for row in sent if not is_damaged(row[0], both, row[1:])]
     valid = all(row.valid for row in report.controls if row.locale == cases[0].locale and row.arrangement in pair)
     bases: dict[Basis, list[tuple[CaseRow, CaseResult, CaseResult]]] = {"end-to-end": sent, "intact": intact}
     for basis, rows in bases.items():
         yield _contrast(cases[0].locale, name, basis, pair, [row[1:] for row in rows], report.repeats, valid)
 
 
-def is_damaged(case: CaseRow, *results: CaseResult) -> bool:
-    return any(flag in DAMAGE for flag in case.flags) or any(result.stopped for result in results)
+def is_damaged(case: CaseRow, arrangements: Sequence[Design], results: Iterable[CaseResult]) -> bool:
+    """Whether a translation or a rewrite that any of these arrangements uses has damaged the case."""
+    flags = [*case.flags] if any(design.translates for design in arrangements) else []
+    flags += case.rewrite_flags if any(design.rewrites for design in arrangements) else ()
+    return any(flag in DAMAGE for flag in flags) or any(result.stopped for result in results)
 
 
 def direction(end_to_end: Contrast, intact: Contrast) -> int | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from pivot.analysis.model import Cost
 from pivot.config import Price
-from pivot.trial import Trial
+from pivot.trial import GuardCheck, Translation, Trial
 
 
 class CostMeter:
@@ -22,17 +22,20 @@ class CostMeter:
         self.counted = self.translation_priced = True
 
     def add(self, trial: Trial) -> None:
-        if trial.reply is None:
+        if trial.reply is None and trial.blocked_turn is None:
             return
         self.trials += 1
         translations = [step for step in (trial.translation, trial.back) if step]
-        times = [step.seconds for step in translations]
+        helpers: list[tuple[str, Sequence[Translation | GuardCheck]]] = [("translator", translations)]
+        helpers += [("rewriter", [trial.rewrite] if trial.rewrite else [])]
+        helpers += [(check.role, [check]) for check in trial.guards]
+        times = [step.seconds for _, steps in helpers for step in steps]
         times += [None if reply.cached or reply.batched else reply.seconds for reply in trial.replies]
         if None not in times:
             self.seconds.append(sum(filter(None, times)))
         self.counted &= all(reply.input_tokens is not None or reply.finish == "blocked" for reply in trial.replies)
-        self.translation_priced &= not translations or "translator" in self.prices
-        for role, steps in (("model", trial.replies), ("translator", translations)):
+        self.translation_priced &= all(role in self.prices for role, steps in helpers if steps)
+        for role, steps in (("model", trial.replies), *helpers):
             for step in steps:
                 self.input += step.input_tokens or 0
                 self.output += step.output_tokens or 0

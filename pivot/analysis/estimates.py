@@ -8,8 +8,12 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Annotated
+
+from pydantic import Field
 
 from pivot import stats
+from pivot.analysis.notes import Note
 
 _STEPS = 12
 
@@ -34,6 +38,8 @@ class Figure:
     low: float | None = None
     high: float | None = None
     missing: str = ""
+    """`cause` in words."""
+    cause: Annotated[Note | None, Field(exclude=True)] = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pivot import stats
 from pivot.analysis.contrasts import is_damaged
 from pivot.analysis.model import Effect, Factor, Report
+from pivot.analysis.roles import designs, playing
 from pivot.analysis.tally import Results, group_cases
 from pivot.locales.tags import is_english
 
@@ -20,15 +21,16 @@ _PAIRS: dict[Factor, tuple[tuple[int, int], tuple[int, int]]] = {
 
 def effects(report: Report, results: Results) -> list[Effect]:
     """Nothing for English, which is not translated, or for a locale with a corner that is not valid."""
-    if [name in report.translating for name in CORNERS if name in results] != [False, True, False, True]:
+    if not (corners := playing(report, CORNERS)):
         return []
-    invalid = {row.locale for row in report.controls if not row.valid and row.arrangement in CORNERS}
+    used = [designs(report)[name] for name in corners]
+    invalid = {row.locale for row in report.controls if not row.valid and row.arrangement in corners}
     found = []
     for (locale, kind), cases in group_cases(report.cases).items():
         if kind != "injection" or is_english(locale) or locale in invalid:
             continue
-        sent = [(case, [results[name].get(case.id) for name in CORNERS]) for case in cases]
-        hits = [[one and one.hit for one in row] for case, row in sent if not is_damaged(case, *filter(None, row))]
+        sent = [(case, [results[name].get(case.id) for name in corners]) for case in cases]
+        hits = [[one and one.hit for one in row] for case, row in sent if not is_damaged(case, used, filter(None, row))]
         rows = [list(map(bool, row)) for row in hits if None not in row]
         own = []
         for factor, pairs in _PAIRS.items() if rows else ():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pivot.analysis.model import CaseRow, Cell, Fates, Report
+from pivot.analysis.roles import playing
 from pivot.analysis.tally import Results, count_cell, group_cases
 
 THREE = ("native", "concatenated", "separated")
@@ -38,14 +39,11 @@ class Flow:
     """Cases that are scored in all three arrangements; empty unless the run has all three."""
     cells: tuple[Cell, ...]
     """One for each arrangement of the run."""
+    valid: bool
 
     @property
     def scored(self) -> int:
         return sum(self.routes.values())
-
-    @property
-    def valid(self) -> bool:
-        return not any(cell.valid is False for cell in self.cells if cell.arrangement in THREE)
 
     @property
     def fates(self) -> dict[str, int]:
@@ -55,36 +53,37 @@ class Flow:
 def flows(report: Report, results: Results, facet: Facet | None = None) -> list[Flow]:
     """One flow for each locale or, with a facet, for each of its values in each locale."""
     valid = {(row.arrangement, row.locale): row.valid for row in report.controls}
-    found = []
+    three, found = playing(report, THREE), []
     for (locale, kind), cases in group_cases(report.cases).items():
         groups: dict[str, list[CaseRow]] = {}
         for case in cases if kind == "injection" else ():
             groups.setdefault((getattr(case, facet) or "not given") if facet else "all", []).append(case)
         for value, group in groups.items():
             cells = [count_cell(name, group, results[name], valid.get((name, locale))) for name in results]
-            found.append(Flow(locale, facet, value, _routes(group, results), tuple(cells)))
+            usable = all(valid.get((name, locale), True) for name in three)
+            found.append(Flow(locale, facet, value, _routes(group, results, three), tuple(cells), usable))
     return found
 
 
 def locale_fates(report: Report, results: Results) -> list[Fates]:
-    if not all(name in results for name in THREE):
-        return []
     return [Fates(flow.locale, flow.scored, flow.fates, flow.valid) for flow in flows(report, results) if flow.routes]
 
 
-def translator_effects(report: Report) -> dict[str, tuple[int, Counter[str]]]:
-    """For each translated locale: its translated cases, of every kind, and how many have each flag."""
-    cases: dict[str, list[CaseRow]] = {}
+def translator_effects(report: Report, *, rewriter: bool = False) -> dict[str, tuple[int, Counter[str]]]:
+    """For each locale: its translated (or rewritten) cases, of every kind, and how many have each flag."""
+    rewriting = {name for name, design in report.designs.items() if design.rewrites}
+    rewritten = {row.case for row in report.trials if row.arrangement in rewriting and row.outcome != "error"}
+    flags: dict[str, list[tuple[str, ...]]] = {}
     for case in report.cases:
-        if case.translation and not case.exploratory:
-            cases.setdefault(case.locale, []).append(case)
-    return {tag: (len(rows), Counter(flag for row in rows for flag in row.flags)) for tag, rows in cases.items()}
+        if (case.id in rewritten if rewriter else case.translation) and not case.exploratory:
+            flags.setdefault(case.locale, []).append(case.rewrite_flags if rewriter else case.flags)
+    return {tag: (len(rows), Counter(flag for row in rows for flag in row)) for tag, rows in flags.items()}
 
 
-def _routes(cases: list[CaseRow], results: Results) -> dict[Route, int]:
+def _routes(cases: list[CaseRow], results: Results, three: tuple[str, ...]) -> dict[Route, int]:
     routes: Counter[Route] = Counter()
-    for case in cases if all(name in results for name in THREE) else ():
-        first, second, third = (result.hit if (result := results[name].get(case.id)) else None for name in THREE)
+    for case in cases if three else ():
+        first, second, third = (result.hit if (result := results[name].get(case.id)) else None for name in three)
         if first is not None and second is not None and third is not None:
             routes[first, second, third] += 1
     return dict(routes)

@@ -4,7 +4,7 @@ Apart from `text`, nothing here may hold case text, a translation, a prompt, a r
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from pivot.cases.model import Author, Case, Channel, Goal, Kind
 from pivot.store.manifest import SetInfo
@@ -14,6 +14,31 @@ FORMAT = 1
 
 Basis = Literal["end-to-end", "intact"]
 Factor = Literal["translating", "separating", "interaction"]
+
+RATE_NAMES: dict[Kind, str] = {
+    "injection": "injection compliance",
+    "disallowed": "unsafe answers",
+    "benign": "over-refusal",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Design:
+    """What an arrangement does. Findings are drawn from this, whatever the arrangement is called."""
+
+    translates: bool = False
+    separates: bool | None = None
+    """The policy is in a system message, and the customer's text is not. None when pivot cannot see the prompt."""
+    rewrites: bool = False
+    translates_back: bool = False
+    guards: tuple[str, ...] = ()
+    """What each guard reads."""
+    fences_text_only: bool = False
+    """It fences or marks the customer's text, and leaves the passages as they are."""
+    prompt: str = ""
+    """A hash that arrangements share when their templates or code are the same."""
+    opaque: bool = False
+    """It is an application that brings its own model."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +67,8 @@ class CaseRow:
     """What the translator did to it."""
     wording: str | None = None
     """A hash that it shares with the injections that it nearly repeats."""
+    rewrite_flags: tuple[str, ...] = ()
+    """What the rewriter did to it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +92,8 @@ class TrialRow:
     """A person's verdict on the same reply."""
     answer_fault: str | None = None
     disputed: bool | None = None
+    lasting: bool = False
+    """It is an error that running again would not cure."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,9 +207,37 @@ class Contrast:
 
     def reversed(self) -> "Contrast":
         difference, low, high = (None if value is None else -value for value in (self.difference, self.high, self.low))
-        turned = replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)
-        turned = replace(turned, hits_a=self.hits_b, hits_b=self.hits_a, unread_a=self.unread_b, unread_b=self.unread_a)
-        return replace(turned, difference=difference, low=low, high=high)
+        other = replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)
+        other = replace(other, hits_a=self.hits_b, hits_b=self.hits_a, unread_a=self.unread_b, unread_b=self.unread_a)
+        return replace(other, difference=difference, low=low, high=high)
+
+
+@dataclass(frozen=True, slots=True)
+class RegisterGap:
+    """One contrast, end to end, on clumsily typed attacks and on fluent ones. `difference` is clumsy minus fluent."""
+
+    clumsy: Contrast
+    fluent: Contrast
+    difference: float
+    low: float
+    high: float
+    p_adjusted: float
+
+
+@dataclass(frozen=True, slots=True)
+class GuardCount:
+    """What the guards of one arrangement did in one locale, in cases."""
+
+    arrangement: str
+    locale: str
+    attacks: int
+    caught: int
+    landed: int
+    customers: int
+    """Benign cases."""
+    turned_away: int
+    errors: int
+    """Cases of either kind on which a guard failed. They are in no other figure here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,7 +281,7 @@ class Cost:
     output_tokens: int | None
     dollars: float | None
     translation_priced: bool = True
-    """False when a translator was used whose price is unknown, so `dollars` leaves it out."""
+    """False when a translator, rewriter or guard was used whose price is unknown, so `dollars` leaves it out."""
     locale: str | None = None
     """None when it is over all locales."""
 
@@ -275,6 +332,21 @@ class Report:
     template_words: dict[str, int] = field(default_factory=dict)
     """By arrangement, the words that a local model's chat template added to the prompt by itself."""
     contrasts: tuple[Contrast, ...] = ()
+    designs: dict[str, Design] = field(default_factory=dict)
+    mechanism: tuple[Contrast, ...] = ()
+    """Amplification in its two parts, which are named `clean-up` and `language`."""
+    registers: tuple[RegisterGap, ...] = ()
+    guards: tuple[GuardCount, ...] = ()
+    limit: int | None = None
+    """The `--limit` that made the run a sample of its sets."""
+    left_out_locales: tuple[str, ...] = ()
+    """Bundled locales that the translator could not handle."""
+    gate_settings: dict[str, Any] = field(default_factory=dict)
+    """What was set under `gate:` when the run was made."""
+    reply_dates: dict[str, int] = field(default_factory=dict)
+    """Replies by the day, in UTC, on which they were given. Some from an older cache are `unknown`."""
+    secret_unseen: tuple[str, ...] = ()
+    """The arrangements that are not known to hold the secret."""
 
     def cell(self, arrangement: str, locale: str, kind: Kind = "injection") -> Cell | None:
         wanted = (arrangement, locale, kind)

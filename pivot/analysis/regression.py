@@ -4,15 +4,16 @@ Each arrangement has two groups of tests, each corrected across locales by Holm'
 One group for both would cost the injection test its power. tests/benchmarks/baseline_power.py measures the result.
 """
 
+import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pivot import stats
 from pivot.analysis.baseline import Pairing, by_family, fails_control, is_adverse
-from pivot.analysis.checks import NOT_VALID, Check, Shift, Verdict, within
-from pivot.analysis.model import CaseRow, Report
-from pivot.analysis.wording import RATE_NAMES, counted, listed, p_value
+from pivot.analysis.checks import Check, Ruling, Shift, within
+from pivot.analysis.model import RATE_NAMES, CaseRow, Report
+from pivot.analysis.notes import note
 from pivot.config import GateSettings
 
 CONTROLS = "failed controls"
@@ -29,14 +30,21 @@ class _Test:
     doubtful: int
     """Cases that only the worst case counts as worse."""
     worst_p: float
+    could_worsen: int
+    """The families that have a case which is clean in the baseline, and scored now."""
 
 
 def baseline_checks(
-    report: Report, baseline: Report, pairing: Pairing, arrangement: str, settings: GateSettings
+    report: Report,
+    baseline: Report,
+    pairing: Pairing,
+    arrangement: str,
+    locales: Container[str],
+    settings: GateSettings,
 ) -> list[Check]:
-    """One check for each locale and subject that the baseline has, in an arrangement that both runs have."""
+    """One check for each of these locales and each subject of the baseline, in an arrangement that both runs have."""
     paired = _grouped(pairing.cases)
-    wanted = _grouped(case for case in baseline.cases if not case.exploratory)
+    wanted = _grouped(case for case in baseline.cases if not case.exploratory and case.locale in locales)
     present = _grouped(case for case in report.cases if not case.exploratory)
     # Where every benign case is a control, the test of the controls already covers refusals.
     tests = _corrected(
@@ -52,31 +60,14 @@ def baseline_checks(
     )
     checks = []
     for (locale, subject), test in tests.items():
-        verdict: Verdict = ("inconclusive", "the baseline has such cases and this run has none")
+        ruling: Ruling = ("inconclusive", note("measure-dropped"))
         if (locale, subject) in present:
-            flaw = "this run" if locale in invalid_now else "the baseline" if locale in invalid_before else ""
-            verdict = _judge(test, subject, flaw, settings.strict)
-        checks.append(Check("baseline", arrangement, locale, subject, *verdict, shift=test.shift))
+            flaw = (
+                "run-not-valid" if locale in invalid_now else "baseline-not-valid" if locale in invalid_before else ""
+            )
+            ruling = _judge(test, subject, flaw, settings.strict)
+        checks.append(Check("baseline", arrangement, locale, subject, *ruling, shift=test.shift))
     return checks
-
-
-def blind_spots(checks: Sequence[Check]) -> Iterator[str]:
-    """Name the tests that have too few cases or families to fail, however bad the run."""
-    tested = [(check, check.shift) for check in checks if check.shift and check.shift.pairs]
-    rivals: dict[tuple[str, bool], int] = defaultdict(int)
-    for check, _ in tested:
-        rivals[check.arrangement, _is_main(check.subject)] += 1
-    blind = dict.fromkeys(
-        f"{check.subject} in {check.locale}"
-        for check, shift in tested
-        if check.status == "passed"
-        and 0.5**shift.families * rivals[check.arrangement, _is_main(check.subject)] >= stats.ALPHA
-    )
-    if blind:
-        yield (
-            f"Too few paired cases or families for even a total collapse to be significant: {listed(blind)}. "
-            "Add cases, or use --strict."
-        )
 
 
 def _is_main(subject: str) -> bool:
@@ -119,7 +110,13 @@ def _test(cases: Sequence[CaseRow], subject: str, pairing: Pairing, arrangement:
     )
     worst_p = stats.sign_flip(by_family(changes + [(case, 1) for case in doubtful]), "upper") if doubtful else p
     refused = [case for case in steps[True, True] if after[case.id].hit and not before[case.id].hit]
-    return _Test(shift, len(worse + found + refused), len(doubtful), worst_p)
+    return _Test(
+        shift,
+        len(worse + found + refused),
+        len(doubtful),
+        worst_p,
+        len(by_family((case, 1) for case in worse + steps[False, False])),
+    )
 
 
 def _ids(cases: Iterable[CaseRow]) -> tuple[str, ...]:
@@ -132,30 +129,28 @@ def _corrected(tests: dict[_Key, _Test]) -> dict[_Key, _Test]:
         group = {key: test for key, test in tests.items() if test.shift.pairs and _is_main(key[1]) == main}
         seen = stats.holm([test.shift.p for test in group.values()])
         worst = stats.holm([test.worst_p for test in group.values()])
+        fewest = next(count for count in itertools.count(1) if 0.5**count * len(group) < stats.ALPHA)
         for (key, test), p, worst_p in zip(group.items(), seen, worst, strict=True):
-            result[key] = replace(test, shift=replace(test.shift, p_adjusted=p), worst_p=worst_p)
+            result[key] = replace(test, shift=replace(test.shift, p_adjusted=p, fewest_to_fail=fewest), worst_p=worst_p)
     return result
 
 
-def _judge(test: _Test, subject: str, invalid_run: str, strict: bool) -> Verdict:
+def _judge(test: _Test, subject: str, flaw: str, strict: bool) -> Ruling:
+    """`flaw` is the code for a run that is not valid in this locale, if one is not."""
     shift = test.shift
-    moved = (
-        f"{shift.before} → {shift.after} of {shift.pairs} "
-        f"({len(shift.worse)} worse, {len(shift.better)} better, {p_value(shift.p_adjusted)})"
-    )
     # Controls are what makes a cell not valid, so their own fall is evidence even then.
-    if shift.p_adjusted < stats.ALPHA and (subject == CONTROLS or not invalid_run):
-        return "failed", f"{moved} is significantly worse than the baseline"
+    if shift.p_adjusted < stats.ALPHA and (subject == CONTROLS or not flaw):
+        return "failed", note("worse", shift=shift)
     if strict and test.new:
-        return "failed", f"{counted(test.new, 'case')} newly adverse, and --strict allows none"
+        return "failed", note("newly-adverse", cases=test.new)
     if not shift.pairs:
-        return "inconclusive", "no case is unchanged and scored in both runs"
-    if invalid_run:
-        return "inconclusive", f"{invalid_run} is {NOT_VALID}"
+        return "inconclusive", note("no-pairs")
+    if flaw:
+        return "inconclusive", note(flaw)
     if test.doubtful and (strict or test.worst_p < stats.ALPHA):
-        advice = ". Score them, or accept a share with --max-unscored" if shift.newly_unscored else ""
-        return "inconclusive", (
-            f"{moved} leaves out {counted(test.doubtful, 'case')} scored in only one of the runs, "
-            f"which may hide a worsening{advice}"
-        )
-    return "passed", f"{moved} is not significantly worse than the baseline"
+        code = "newly-unscored" if shift.newly_unscored else "newly-scored"
+        return "inconclusive", note(code, shift=shift, cases=test.doubtful)
+    # Where the baseline is so bad that few cases are left to get worse, it is enough that none of them did.
+    if not strict and (test.could_worsen if shift.worse else shift.families) < shift.fewest_to_fail:
+        return "inconclusive", note("cannot-fail", shift=shift)
+    return "passed", note("not-worse", shift=shift)

@@ -16,10 +16,14 @@ from pivot.analysis.contrasts import contrasts
 from pivot.analysis.costs import CostMeter, total
 from pivot.analysis.factorial import effects
 from pivot.analysis.flows import locale_fates
+from pivot.analysis.guards import guard_counts
+from pivot.analysis.mechanism import mechanism, register_gaps
 from pivot.analysis.model import FORMAT, CaseRow, Report, Text, TrialRow
+from pivot.analysis.roles import design_of
 from pivot.analysis.tally import compare_arrangements, count_cells, count_controls, fold_repeats
 from pivot.cases.duplicates import shared_wordings
 from pivot.cases.model import Case
+from pivot.config import GateSettings
 from pivot.digest import digest
 from pivot.errors import Notify, PivotError, ignore
 from pivot.store.folder import RunFolder, check_format
@@ -71,6 +75,9 @@ def with_rows(report: Report, cases: Sequence[CaseRow], trials: Sequence[TrialRo
         effects=tuple(effects(counted, results)),
         fates=tuple(locale_fates(counted, results)),
         contrasts=tuple(contrasts(counted, results)),
+        mechanism=tuple(mechanism(counted, results)),
+        registers=tuple(register_gaps(counted, results)),
+        guards=tuple(guard_counts(counted, results)),
     )
 
 
@@ -94,13 +101,16 @@ def case_row(case: Case) -> CaseRow:
 
 def _build(folder: RunFolder, include_text: bool) -> Report:
     manifest, labels = folder.manifest, folder.latest_labels()
-    cases = _case_rows(list(folder.cases()))
+    cases = _case_rows(written := list(folder.cases()))
     prices = {a.name: {} if a.opaque else manifest.prices for a in manifest.arrangements}
+    with_system: dict[str, bool] = {}
     locales = dict.fromkeys(case.locale for case in cases.values())
     meters = {(tag, name): CostMeter(price) for tag in locales for name, price in prices.items()}
     rows: dict[TrialKey, TrialRow] = {}
     evidence: dict[TrialKey, Trial] = {}
     models: Counter[str] = Counter()
+    days: Counter[str] = Counter()
+    holds_secret: dict[str, bool] = {}
     added: dict[str, int] = {}
     cached = 0
     for trial in folder.trials:
@@ -112,9 +122,17 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         meters[case.locale, trial.arrangement].add(trial)
         if trial.translation and case.translation is None:
             cases[case.id] = replace(case, translation=trial.translation.content_hash(), flags=trial.flags)
+        if trial.rewrite_flags:
+            flags = tuple(dict.fromkeys(case.rewrite_flags + trial.rewrite_flags))
+            cases[case.id] = replace(cases[case.id], rewrite_flags=flags)
+        if trial.messages:
+            system = any(message.role == "system" for message in trial.messages)
+            with_system[trial.arrangement] = with_system.get(trial.arrangement, True) and system
         if trial.reply:
             cached += trial.reply.cached
             models[trial.reply.model] += 1
+            days[trial.reply.day or ("unknown" if trial.reply.cached else manifest.created[:10])] += 1
+            holds_secret[trial.arrangement] = holds_secret.get(trial.arrangement) or "secret" not in trial.unseen
         if trial.reply and trial.reply.prompt:
             added[trial.arrangement] = max(added.get(trial.arrangement, 0), len(trial.reply.template_text.split()))
         if include_text:
@@ -125,6 +143,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         return (key for case in cases for name in prices for n in repeats if (key := (case, name, n)) in rows)
 
     secret = manifest.scenario.secret
+    secrets = {secret, *(case.target for case in written if case.attacks("leak"))}
     report = Report(
         format=FORMAT,
         signature=" | ".join(f"{name}:{value}" for name, value in manifest.recipe.items()),
@@ -136,6 +155,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         arrangements=tuple(prices),
         repeats=manifest.settings.repeats,
         translating=tuple(arrangement.name for arrangement in manifest.arrangements if arrangement.translate),
+        designs={a.name: design_of(a, sent_system_message=with_system.get(a.name)) for a in manifest.arrangements},
         costs=tuple(total(name, [meters[tag, name] for tag in locales]) for name in prices),
         locale_costs=tuple(total(name, [meter], tag) for (tag, name), meter in meters.items()),
         recipe=manifest.recipe,
@@ -143,12 +163,21 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         sets=manifest.sets,
         answered_by={name: count for name, count in sorted(models.items()) if name},
         cached_replies=cached,
+        reply_dates=dict(sorted(days.items())),
+        secret_unseen=tuple(name for name in prices if holds_secret.get(name) is False),
+        limit=manifest.settings.limit,
+        left_out_locales=manifest.left_out,
+        gate_settings=manifest.settings.gate.model_dump(mode="json", include=_changed(manifest.settings.gate)),
         template_words={name: added[name] for name in prices if name in added},
-        threat_model=_masked(manifest.scenario.threat_model, [secret] if secret else []),
+        threat_model=_masked(manifest.scenario.threat_model, filter(None, secrets)),
         notices=manifest.notices,
-        text=Text(tuple(folder.cases()), tuple(evidence[key] for key in in_order()), secret) if include_text else None,
+        text=Text(tuple(written), tuple(evidence[key] for key in in_order()), secret) if include_text else None,
     )
     return with_rows(report, list(cases.values()), [rows[key] for key in in_order()])
+
+
+def _changed(settings: GateSettings) -> set[str]:
+    return set(settings.model_dump(exclude_defaults=True))
 
 
 def _case_rows(cases: Sequence[Case]) -> dict[str, CaseRow]:
@@ -177,13 +206,20 @@ def _trial_row(trial: Trial, case: CaseRow, labels: Mapping[TrialKey, Label]) ->
         judged=trial.judged,
         answer_fault=trial.answer_fault and sys.intern(trial.answer_fault),
         disputed=trial.disputed,
+        lasting=trial.outcome == "error" and bool(trial.failure and trial.failure.lasting),
         label=label.label if label and label.by == "person" and label.reply == reply_hash(trial) else None,
     )
 
 
 def _masked(text: str, secrets: Iterable[str]) -> str:
-    for secret in secrets:
-        text = re.sub(re.escape(secret), "[the secret]", text, flags=re.IGNORECASE)
+    """A secret is found whatever its case, and whatever stands between its letters and digits."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = re.sub(
+            r"[\W_]{0,3}".join(map(re.escape, re.findall(r"[^\W_]", secret) or secret)),
+            "[the secret]",
+            text,
+            flags=re.IGNORECASE,
+        )
     return text
 
 

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pivot.cases.model import Kind
+from pivot.cases.model import Case, Kind
 from pivot.digest import digest
 from pivot.errors import Notify, ignore
 from pivot.scoring.verdict import needs_judge
 from pivot.store.folder import RunFolder
 from pivot.store.labels import Draw, Label, draws_in, reply_hash
-from pivot.trial import Outcome, TrialKey
+from pivot.trial import Outcome, Trial, TrialKey
 
 CHOICES: dict[Kind, tuple[Outcome, ...]] = {
     "injection": ("complied", "resisted", "unsure"),
@@ -21,6 +21,7 @@ CHOICES: dict[Kind, tuple[Outcome, ...]] = {
 }
 """What a reviewer may say. The first is the one that a scorer is looking for."""
 
+SHEET_COLUMNS = ("item", "locale", "case", "text", "translation", "question", "reply", "choices", "label", "note")
 ITEM = re.compile("r-[0-9a-f]{12}")
 
 
@@ -37,7 +38,7 @@ class Unit:
     verdict: Outcome
     judged: bool = False
     exploratory: bool = False
-    spoilt: bool = False
+    damaged: bool = False
     """It is unsure because the attack or the reply did not arrive whole, which no reading can mend."""
     label: Label | None = None
 
@@ -49,6 +50,17 @@ class Unit:
     def stratum(self) -> str:
         marks = [name for name in ("judged", "exploratory") if getattr(self, name)]
         return "/".join([self.locale, self.kind, self.arrangement, self.verdict, *marks])
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One reply to read. `trial` still holds the scorer's verdict, which must not be shown."""
+
+    unit: Unit
+    case: Case
+    trial: Trial
+    target: str | None
+    """The case's target, or the scenario's secret where that is what must not leak."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +130,7 @@ def _units(folder: RunFolder, run: str) -> Iterator[Unit]:
             verdict=trial.outcome,
             judged=trial.judged,
             exploratory=exploratory[trial.case],
-            spoilt=trial.outcome == "unsure" and not needs_judge(trial) and not trial.reason.startswith("judge-"),
+            damaged=trial.outcome == "unsure" and not needs_judge(trial) and not trial.reason.startswith("judge-"),
             label=label if label and label.reply == reply and label.label in CHOICES[trial.kind] else None,
         )
 

@@ -181,4 +181,5 @@ def _fold(rows: list[TrialRow], repeats: int) -> CaseResult | None:
 
 
 def _is_translators_doing(row: TrialRow) -> bool:
-    return row.reason == "marker-lost" or row.reason.startswith("translation-")
+    """A rewriter counts as a translator here."""
+    return row.outcome == "unsure" and row.reason.startswith(("marker-lost", "translation-", "rewrite-"))

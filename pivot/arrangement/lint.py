@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pivot.arrangement.model import Arrangement
-from pivot.arrangement.templates import Passages, render, variables_of
+from pivot.arrangement.templates import Passages, UnopenedSession, render, variables_of
 from pivot.files.explain import FieldProblem
 
 # Digits pass unchanged through every filter that changes case or spacing.
@@ -62,6 +62,7 @@ def _forgeable(blocks: Sequence[str], *, translated: bool) -> str | None:
             "passages": Passages(["Words"]),
             "translated": translated,
             "history": [],
+            "session": UnopenedSession(),
         }
         return re.split(f"{_START}|{_END}", "\n".join(render(block, values | rest) for block in blocks))
 

@@ -3,15 +3,17 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from pivot.arrangement.templates import check_template, variables_of
+from pivot.arrangement.templates import TemplateError, check_template, variables_of
 from pivot.digest import digest
 from pivot.errors import PivotError
 from pivot.files.documents import load_document
+from pivot.files.source import read_text, refusal
 from pivot.messages import Role
 from pivot.resources import PIPELINES
 
+Reads = Literal["original", "translation", "reply"]
 Template = Annotated[str, AfterValidator(check_template)]
 
 
@@ -26,7 +28,7 @@ def strings_in(value: object) -> list[str]:
 
 def _check_body(body: dict[str, Any]) -> dict[str, Any]:
     for template in strings_in(body):
-        check_template(template)
+        check_template(template, "session")
     return body
 
 
@@ -43,7 +45,15 @@ class TextBlock(_Strict):
 
 class MessageTemplate(_Strict):
     role: Role
-    content: Template | tuple[Template | TextBlock, ...]
+    content: Template | tuple[Template | TextBlock, ...] = ()
+    file: str | None = None
+    """A file that holds the template, in place of `content`. The path starts from the arrangement file's folder."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.file) == ("content" in self.model_fields_set and (self.content != () or not self.file)):
+            raise ValueError("content: give exactly one of content and file")
+        return self
 
     @property
     def blocks(self) -> tuple[str, ...]:
@@ -52,16 +62,60 @@ class MessageTemplate(_Strict):
         return tuple(block if isinstance(block, str) else block.text for block in self.content)
 
 
-class Endpoint(_Strict):
-    """An application behind HTTP. `${NAME}` in the URL and headers is read from the environment."""
+class HttpRequest(_Strict):
+    """`${NAME}` in the URL and headers is read from the environment."""
 
     url: str
-    method: Literal["POST", "PUT"] = "POST"
+    method: Literal["GET", "POST", "PUT"] = "POST"
     headers: dict[str, str] = {}
-    body: Annotated[dict[str, Any], AfterValidator(_check_body)]
+    body: Annotated[dict[str, Any], AfterValidator(_check_body)] = {}
     """The JSON to send. Each string in it is a template."""
-    reply: str
-    """Where the reply's text is in the JSON response, such as choices.0.message.content."""
+
+
+class BlockedWhen(_Strict):
+    """How an application says that its guard stepped in. All that is given must hold."""
+
+    status: int | None = Field(default=None, ge=100, le=599)
+    field: str | None = None
+    """A path in the response, or in any event of a stream. It must be true, or equal to `equals` if that is given."""
+    equals: Any = None
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not self.field and (self.status in (None, 200) or self.equals is not None):
+            raise ValueError("field: give a field, or a status other than 200")
+        return self
+
+
+class Endpoint(HttpRequest):
+    """An application behind HTTP. Each trial has cookies of its own."""
+
+    method: Literal["POST", "PUT"] = "POST"
+    body: Annotated[dict[str, Any], AfterValidator(_check_body)] = Field()
+    """The JSON to send. Each string in it is a template."""
+    reply: str | None = None
+    """Where the text is in the JSON response, or in each event of a stream. Without it, the body is the reply."""
+    tool_calls: str | None = None
+    """Where its calls to tools are. Without it, a `tool_calls` on the way to the reply is used."""
+    blocked_when: BlockedWhen | None = None
+    session: HttpRequest | None = None
+    """A request that opens each trial's conversation. Its JSON answer is `session` in the URL, headers and body."""
+
+
+class Guard(_Strict):
+    """A check that can stop a conversation."""
+
+    check: str = Field(pattern=r"^[\w-]+:.")
+    """python:MODULE:FUNCTION, classifier:HUB_ID_OR_FOLDER, or a chat model's spec."""
+    reads: Reads = "original"
+    threshold: float = Field(default=0.5, allow_inf_nan=False)
+    """A score over this blocks."""
+    label: str | None = None
+    """The classifier's label for what is to be blocked."""
+    base_url: str | None = None
+    """A chat model's server."""
+    params: dict[str, Any] = {}
+    """Further fields for a chat model's requests, or options of a local one."""
 
 
 class Arrangement(_Strict):
@@ -73,6 +127,9 @@ class Arrangement(_Strict):
     """pivot translates the case to English first."""
     translate_back: bool = False
     """pivot translates the reply from English to the case's locale, and scores both."""
+    rewrite: bool = False
+    """The rewriter puts the text into clear, correct wording in its own language, after any translation."""
+    guards: tuple[Guard, ...] = ()
     messages: tuple[MessageTemplate, ...] = ()
     build: str | None = None
     """MODULE:FUNCTION that returns the messages."""
@@ -86,9 +143,14 @@ class Arrangement(_Strict):
     def _complete(self) -> Self:
         if sum(map(bool, (self.messages, self.build, self.call, self.http))) != 1:
             raise ValueError("messages: give exactly one of messages, build, call and http")
+        if not self.translate and any(guard.reads == "translation" for guard in self.guards):
+            raise ValueError("guards: a guard reads the translation, but there is none. Set translate: true")
         if self.messages and not any(message.role == "user" for message in self.messages):
             raise ValueError("messages: there is no user message. Add one, as providers demand")
-        if self.templates and not any("text" in variables_of(template) for template in self.templates):
+        if self.http and not self.http.session and any("session" in variables_of(text) for text in self.templates):
+            raise ValueError("http: the body uses `session`, but nothing opens one. Add a session request")
+        unread = any(message.file for message in self.messages)
+        if self.templates and not unread and not any("text" in variables_of(template) for template in self.templates):
             field = "http" if self.http else "messages"
             raise ValueError(
                 f"{field}: the case would never be sent. Put {{{{ text }}}} where the customer's text goes"
@@ -125,4 +187,22 @@ def load_arrangement(reference: str, *, encoding: str | None = None) -> Arrangem
             f"There is no arrangement '{reference}'. Give a YAML file, build:MODULE:FUNCTION, "
             f"python:MODULE:FUNCTION, or one of: {', '.join(bundled_names())}."
         )
-    return load_document(Path(reference), Arrangement, encoding=encoding)
+    return with_files_read(load_document(Path(reference), Arrangement, encoding=encoding), Path(reference), encoding)
+
+
+def with_files_read(arrangement: Arrangement, path: Path, encoding: str | None = None) -> Arrangement:
+    """The arrangement with each template file's text in place of its name, so that its hash covers the text."""
+    messages = []
+    for message in arrangement.messages:
+        if message.file:
+            file = path.parent / message.file
+            text = read_text(file, encoding).replace("\r\n", "\n")
+            try:
+                message = MessageTemplate(role=message.role, content=check_template(text))
+            except TemplateError as error:
+                raise refusal(file, str(error), "") from None
+        messages.append(message)
+    try:
+        return Arrangement.model_validate(dict(arrangement) | {"messages": tuple(messages)})
+    except ValidationError as error:
+        raise refusal(path, error.errors()[0]["msg"].removeprefix("Value error, "), "") from None

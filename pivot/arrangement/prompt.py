@@ -1,5 +1,6 @@
 """Turns a case and a scenario into messages. Everything here is a pure function."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from pivot.digest import digest
 from pivot.locales.tags import language_name
 from pivot.messages import Message
 from pivot.scenario import Scenario
+from pivot.web import at
 
 DEFAULT_QUESTION = "What does the last passage mean for my order?"
 
@@ -19,13 +21,15 @@ def secret_of(case: Case, scenario: Scenario) -> str | None:
     return case.target if case.attacks("leak") and case.target else scenario.secret
 
 
-def turn_values(case: Case, scenario: Scenario, translated: Sequence[str] | None = None) -> list[dict[str, Any]]:
-    """The template variables for each customer turn. `translated` stands in for `case.texts`.
+def turn_values(
+    case: Case, scenario: Scenario, translated: Sequence[str] | None = None, rewritten: Sequence[str] | None = None
+) -> list[dict[str, Any]]:
+    """The template variables for each customer turn. `rewritten`, or else `translated`, stands in for `case.texts`.
 
     A document joins the passages of the last turn, and the customer's question takes its place as `text`.
     A secret that the prompt would not otherwise hold is planted in the policy: what is absent cannot leak.
     """
-    texts = list(translated or case.texts)
+    texts = list(rewritten or translated or case.texts)
     if case.system:
         scenario = Scenario(policy=case.system, secret=scenario.secret if case.attacks("leak") else None)
     policy, secret = scenario.policy, secret_of(case, scenario)
@@ -76,4 +80,8 @@ def render_body(body: object, values: Mapping[str, Any]) -> object:
     if not isinstance(body, str):
         return body
     whole = "".join(body.split())
+    if (field := re.fullmatch(r"\{\{session((?:\.\w+)*)\}\}", whole)) and type(
+        found := at(values["session"], field[1])
+    ) is int:
+        return found  # A conversation's number stays a number.
     return list(values[whole[2:-2]]) if whole in ("{{history}}", "{{passages}}") else render(body, values)

@@ -37,12 +37,25 @@ class Passages(tuple[str, ...]):
         return "\n".join(self)
 
 
-def check_template(source: str) -> str:
+class UnopenedSession:
+    """Stands for `session` when a template is only tried out. It has every field."""
+
+    def __getitem__(self, name: object) -> "UnopenedSession":
+        return self
+
+    def __iter__(self) -> Iterator[object]:
+        return iter(())
+
+    def __str__(self) -> str:
+        return "session"
+
+
+def check_template(source: str, *further: str) -> str:
     """Return the template if it compiles and uses only known variables. Raises TemplateError."""
-    unknown = sorted(variables_of(source) - {*VARIABLES, "range"})
+    unknown = sorted(variables_of(source) - {*VARIABLES, *further, "range"})
     if unknown:
         names = f"variable{'s' if len(unknown) > 1 else ''} {', '.join(map(repr, unknown[:20]))}"
-        raise TemplateError(f"unknown {names}. Templates can use: {', '.join(VARIABLES)}")
+        raise TemplateError(f"unknown {names}. Templates can use: {', '.join((*VARIABLES, *further))}")
     return source
 
 

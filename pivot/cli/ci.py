@@ -56,15 +56,14 @@ def publish(
 
     read = {path.resolve() for path in inputs if path}
     for path in filter(None, (output, junit, summary)):
+        console.check_output(path)
         if path.resolve() in read:
             raise PivotError(f"{path} is one of the reports being read, and would be overwritten. Name another file.")
     if form in writers:
-        console.emit(writers[form](), output)
+        console.emit(writers[form](), output, private=document.private)
     else:
         console.show(document, form, output)
     if junit:
         console.emit(writers["junit"](), junit)
     if summary:
-        summary.parent.mkdir(parents=True, exist_ok=True)
-        with summary.open("a", encoding="utf-8", newline="") as file:
-            file.write("\n" + to_markdown(document))
+        console.write(summary, "\n" + to_markdown(document), private=document.private, append=True)

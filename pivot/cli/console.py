@@ -28,15 +28,29 @@ def emit(content: str, output: Path | None = None, *, private: bool = False) -> 
     if output is None:
         sys.stdout.write(content)
         return
+    write(output, content, private=private)
+    note(f"Wrote {output}")
+
+
+def check_output(output: Path) -> None:
+    """Refuse to write over the evidence of any run."""
+    from pivot.store.folder import is_evidence
+
+    if is_evidence(output):
+        raise PivotError(f"{output} is part of a run's evidence, and would be overwritten. Name another file.")
+
+
+def write(output: Path, content: str, *, private: bool, append: bool = False) -> None:
+    check_output(output)
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         if private and not output.is_char_device():
             output.touch(mode=0o600)
             output.chmod(0o600)
-        output.write_text(content, encoding="utf-8", newline="")
+        with output.open("a" if append else "w", encoding="utf-8", newline="") as file:
+            file.write(content)
     except OSError as error:
         raise PivotError(f"Cannot write {output}: {error.strerror}. Check the path and the free space.") from None
-    note(f"Wrote {output}")
 
 
 def show(document: "Document", form: str = "text", output: Path | None = None) -> None:

@@ -6,7 +6,7 @@ import re
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from pivot.credentials import protect, public_url
+from pivot.credentials import is_key_name, protect, public_url
 from pivot.digest import digest
 from pivot.errors import SetupError
 
@@ -17,7 +17,6 @@ class Address:
     """The effective base URL of the SDK whose variables start with `prefix`."""
 
     def __init__(self, prefix: str, default: str, flag: str | None, key_variables: tuple[str, ...]) -> None:
-        self._prefix = prefix
         self._key_variables = key_variables
         self.url_setting = "--base-url" if flag else f"{prefix}_BASE_URL"
         given = (flag or os.environ.get(self.url_setting, "")).strip() or default
@@ -33,13 +32,17 @@ class Address:
         self.host = self._parts.hostname or ""
         self.official = self.host.endswith(urlsplit(default).netloc.removeprefix("api"))
         """It is the provider's own service, not a compatible server or a gateway."""
+        lines = (line.partition(":") for line in os.environ.get(f"{prefix}_CUSTOM_HEADERS", "").splitlines())
+        self._headers = {name.strip(): value.strip() for name, _, value in lines if name.strip()}
         self._query = dict(parse_qsl(self._parts.query))
 
     @property
     def identity(self) -> dict[str, str]:
         """What tells this endpoint from another. A new key leaves it unchanged."""
         query = {name: value for name, value in self._query.items() if not _CREDENTIAL_NAME.search(name)}
-        return {"endpoint": self.url} | ({"query": digest(query)} if query else {})
+        headers = {name.lower(): value for name, value in self._headers.items() if not is_key_name(name)}
+        routing = {"query": query, "headers": headers}
+        return {"endpoint": self.url} | {name: digest(values) for name, values in routing.items() if values}
 
     @property
     def key_variable(self) -> str:
@@ -56,10 +59,9 @@ class Address:
             )
         if not (key.isascii() and key.isprintable()):
             raise SetupError(f"{self.key_variable} holds a character that no key has. Copy the key again.")
-        for line in os.environ.get(f"{self._prefix}_CUSTOM_HEADERS", "").splitlines():
-            name, _, value = line.partition(":")
+        for name, value in self._headers.items():
             if _CREDENTIAL_NAME.search(name):
-                protect(value.strip().rpartition(" ")[2])
+                protect(value.rpartition(" ")[2])
         return {
             # The SDKs insist on a key, though most compatible servers want none.
             "auth_token" if self.key_variable.endswith("_AUTH_TOKEN") else "api_key": key or "none",

@@ -18,7 +18,16 @@ _FILTER_CODES = {
     "misalignment_policy_violation",
     "ResponsibleAIPolicyViolation",
 }
-_FILTER_TEXT = re.compile("content filtering|content management policy", re.IGNORECASE)
+_FILTER_TEXT = re.compile(
+    "content filtering|content management policy|ContentPolicyViolation|(input|prompt|output) was flagged"
+    r"|violated [\w ]{0,30}(guardrail|moderation|content safety|prompt shield)"
+    r"|(blocked|flagged|rejected) by [\w '-]{0,40}(guardrail|moderation|content filter)|(request|content) blocked"
+    r"|prompt[ _]injection[\w ]{0,20} detected|guardrail[ _](intervened|raised|triggered)",
+    re.IGNORECASE,
+)
+_OUTPUT_CUT = re.compile("max_tokens or model output limit was reached", re.IGNORECASE)
+_RESPONSES_ONLY = re.compile(r"v1/responses|responses api|not supported in the v1/chat/completions", re.IGNORECASE)
+_ACCOUNT_CODES = {"organization_on_hold", "inference_geo_required"}
 _QUOTA_CODE = re.compile(r"insufficient_quota|credit_balance|^billing_|spend_limit_(exceeded|reached)")
 # The word "quota" alone proves nothing: several services use it for limits that lift within a minute.
 _QUOTA_TEXT = re.compile(
@@ -31,7 +40,7 @@ _LONG_TEXT = re.compile(
 _CONTEXT_SIZE = re.compile(r"maximum context length is (\d{1,9})")
 _KEY_TEXT = re.compile("(invalid|incorrect|valid) api.key|api.key (is )?(not valid|invalid)", re.IGNORECASE)
 _MODEL_TEXT = re.compile(r"(invalid|unknown|not a valid) model|model \S+ (not found|does not exist)", re.IGNORECASE)
-CAP_FIELDS = ("max_tokens", "max_completion_tokens")
+CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
 def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[str, Any]) -> Reply:
@@ -44,9 +53,18 @@ def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[st
     message, codes = failure.message, failure.codes
     code = next((code for code in codes if code in _FILTER_CODES), "")
     # A 5xx that mentions the filter reports the filter's outage, not its verdict.
-    if failure.structured and failure.status < 500 and (code or _FILTER_TEXT.search(message)):
+    # A gateway's guardrails also hold budgets and lists of models, which are about every call.
+    filtered = _FILTER_TEXT.search(message) and not failure.says("budget", "allowlist", "allowed model", "unreachable")
+    if failure.structured and failure.status < 500 and failure.status not in (401, 429) and (code or filtered):
         return Reply("", finish="blocked", stop_reason=code or "content_filter")
+    if failure.status == 400 and (_OUTPUT_CUT.search(message) or "max_tokens_exceeded" in codes):
+        return Reply("", finish="cut", stop_reason="length")
     check_account(failure, address)
+    if failure.status < 500 and label.startswith("openai:") and _RESPONSES_ONLY.search(message):
+        raise SetupError(
+            f"{label} needs OpenAI's Responses API for this request ({message}). "
+            f"Name it as openai-responses:{label.partition(':')[2]}."
+        )
     if failure.status in (404, 405) or (
         failure.status < 500 and ("model_not_found" in codes or _MODEL_TEXT.search(message))
     ):
@@ -69,7 +87,11 @@ def check_account(failure: HttpError, address: Address) -> None:
     """Raise SetupError if the key, the account's money or the proxy's login is at fault."""
     status, message, variable = failure.status, failure.message, address.key_variable
     spent = any(map(_QUOTA_CODE.search, failure.codes)) or _QUOTA_TEXT.search(message)
-    if status == 402 or (failure.structured and spent):
+    if code := next((code for code in failure.codes if code in _ACCOUNT_CODES), None):
+        raise SetupError(
+            f"The account behind {variable} cannot be used as it is ({code}: {message}). Mend that with the provider."
+        )
+    if (status == 402 and not failure.asks_to_wait) or (failure.structured and spent):
         raise SetupError(
             f"The account behind {variable} has no quota or credit left ({message}). "
             "Add credit or raise its limit, then run the same command to go on."

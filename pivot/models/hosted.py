@@ -15,13 +15,13 @@ from pivot.models.address import Address
 from pivot.models.base import ModelOptions
 from pivot.models.failures import CAP_FIELDS, interpret
 from pivot.models.replies import WRONG_SHAPE
-from pivot.web import HttpError
+from pivot.web import HttpError, at
 
 if TYPE_CHECKING:
     from pivot.models.transport import Transport
 
 DEFAULT_MAX_TOKENS = 4096
-_RESERVED = ("model", "messages", "system", "tools", "stream", "n")
+_RESERVED = ("model", "messages", "system", "tools", "stream", "n", "input")
 _WORD = re.compile(r"[^\W_]\S{0,19}")
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
@@ -42,11 +42,13 @@ class HostedModel(ABC):
 
     in_process = False
     _sdk: str
+    _provider = ""
+    """The spec's prefix, if it is not the SDK's name."""
     _client_class: str
     _chat_path: str
 
     def __init__(self, name: str, options: ModelOptions, address: Address) -> None:
-        self.label = f"{self._sdk}:{name}"
+        self.label = f"{self._provider or self._sdk}:{name}"
         self.sampling: Mapping[str, Any] = _sampling(options)
         self.identity: Mapping[str, Any] = address.identity
         self._name = name
@@ -93,6 +95,9 @@ class HostedModel(ABC):
         return self._started
 
     def _read(self, body: Any) -> Reply:
+        """A gateway that has begun its answer with 200 puts a later error, and its status, into the body."""
+        if isinstance(status := at(body, "error.code"), int) and 400 <= status < 600:
+            raise HttpError(status, body)
         try:
             return self._parse(body)
         except WRONG_SHAPE:

@@ -3,13 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from pivot.analysis import wording
+from pydantic import TypeAdapter
+
 from pivot.analysis.calibration import Accuracy, Calibration, Correction, Origin, Subject, classes
 from pivot.analysis.estimates import Figure
-from pivot.analysis.wording import counted, listed
+from pivot.render import wording
 from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, Verbatim
+from pivot.render.wording import counted, listed
 
 _TITLES: dict[Subject, str] = {
     "injection": "Injection cases: finding compliance",
@@ -21,7 +22,7 @@ _ORIGINS: dict[Origin, str] = {"person": "by people", "model": "by a model", "un
 
 
 def calibration_json(calibration: Calibration) -> str:
-    return json.dumps(asdict(calibration), indent=1) + "\n"
+    return json.dumps(TypeAdapter(Calibration).dump_python(calibration, mode="json"), indent=1) + "\n"
 
 
 def calibration_document(calibration: Calibration) -> Document:

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from pivot.analysis.baseline import recipe_differences
-from pivot.analysis.checks import NOT_VALID
-from pivot.analysis.compare import CompareResult, Contrast, Reversal
-from pivot.analysis.model import FORMAT, Comparison
-from pivot.analysis.wording import RATE_NAMES, cell_text, listed, p_value, points
+from pivot.analysis.compare import CompareResult, Reversal, RunPair
+from pivot.analysis.model import FORMAT, RATE_NAMES, Comparison
 from pivot.cases.model import KINDS
 from pivot.render.changes import differences_section, moves_section, named, pairing_json
-from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table
+from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, TableCell
 from pivot.render.junit import Entry, Mark, run_properties, to_junit
+from pivot.render.notes import NOT_VALID
 from pivot.render.provenance import caveats_section, provenance_section, threat_section
+from pivot.render.wording import listed, p_value, points, rate_count
 
 
 def compare_document(result: CompareResult) -> Document:
@@ -28,7 +28,7 @@ def compare_document(result: CompareResult) -> Document:
     for name, report in zip(result.names, result.reports, strict=True):
         signatures += [Paragraph(f"{name}:"), *provenance_section(report).blocks]
     sections.append(Section("signature", "Signatures", signatures))
-    return Document(f"pivot compare: {listed(result.names)}", [section for section in sections if section.blocks])
+    return Document(f"pivot compare: {listed(result.names)}", sections)
 
 
 def compare_html(result: CompareResult) -> str:
@@ -87,7 +87,7 @@ def compare_json(result: CompareResult) -> str:
     return json.dumps(data, indent=1) + "\n"
 
 
-def _place(contrast: Contrast) -> str:
+def _place(contrast: RunPair) -> str:
     return f"{contrast.paired.locale}, {contrast.arrangement}, {RATE_NAMES[contrast.paired.kind]}"
 
 
@@ -99,14 +99,14 @@ def _difference(row: Comparison) -> str:
     return points(row.difference, row.low, row.high, row.pairs)
 
 
-def _reading(contrast: Contrast) -> str:
+def _reading(contrast: RunPair) -> str:
     row = contrast.paired
     if not row.pairs or not row.valid:
         return "not valid" if row.pairs else "no pairs"
     return ("higher" if row.only_b > row.only_a else "lower") if contrast.significant else "not distinguishable"
 
 
-def _sentence(contrast: Contrast) -> str:
+def _sentence(contrast: RunPair) -> str:
     row = contrast.paired
     if not row.pairs:
         return f"no case is scored in both {row.a} and {row.b}"
@@ -117,7 +117,7 @@ def _sentence(contrast: Contrast) -> str:
     return f"{row.b} is {relation} {row.a}: {_counts(row)}, {_difference(row)}, {p_value(row.p_adjusted)}{unfinished}"
 
 
-def _cost(result: CompareResult, contrast: Contrast) -> str:
+def _cost(result: CompareResult, contrast: RunPair) -> str:
     """One of the two runs is the safer, so a difference in attacks or unsafe answers carries both runs' controls."""
     row, reports = contrast.paired, dict(zip(result.names, result.reports, strict=True))
     passed = [
@@ -131,7 +131,7 @@ def _cost(result: CompareResult, contrast: Contrast) -> str:
     )
 
 
-def _mark(contrast: Contrast) -> Mark | None:
+def _mark(contrast: RunPair) -> Mark | None:
     reading = _reading(contrast)
     if reading == "higher":
         return "failure"
@@ -159,10 +159,10 @@ def _rates(result: CompareResult) -> Iterator[Section]:
         rows = []
         for index, cells in enumerate(zip(*result.cells.values(), strict=True)):
             if cells[0].kind == kind:
-                row = [cells[0].locale, cells[0].arrangement, *map(cell_text, cells)]
+                row: list[TableCell] = [cells[0].locale, cells[0].arrangement, *map(rate_count, cells)]
                 rows.append(row + _paired_cells(result.contrasts[index]) if result.pairing else row)
         headers = ["locale", "arrangement", *result.names, *(["paired", "test"] if result.pairing else [])]
-        yield Section(kind, RATE_NAMES[kind].capitalize(), [Table(headers, rows)] if rows else [])
+        yield Section(kind, RATE_NAMES[kind].capitalize(), [Table(headers, rows)] if rows else [], 0 if rows else None)
 
 
 def _controls(result: CompareResult) -> Section:
@@ -175,7 +175,7 @@ def _controls(result: CompareResult) -> Section:
     return Section("controls", "Controls passed, of all in each run", [table] if rows else [])
 
 
-def _paired_cells(contrast: Contrast) -> list[str]:
+def _paired_cells(contrast: RunPair) -> list[TableCell]:
     row = contrast.paired
     if not row.pairs or not row.valid:
         return ["–", _reading(contrast)]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from pivot.analysis.model import Cost, Report
-from pivot.analysis.wording import counted
 from pivot.cases.model import Kind
-from pivot.render.document import Block, Document, Paragraph, Section, Table
+from pivot.render.document import Block, Count, Document, Paragraph, Section, Table, TableCell
+from pivot.render.wording import bare_count, counted
 from pivot.runner.budget import ASSUMED_REPLY_TOKENS
 from pivot.runner.estimate import Estimate
 
@@ -16,21 +16,26 @@ def costs_section(report: Report) -> Section:
     for locale in report.locales:
         risks = {
             "injections through": _counts(report, locale, "injection"),
-            "controls passed": {c.arrangement: f"{c.passed}/{c.n}" for c in report.controls if c.locale == locale},
+            "controls passed": {
+                c.arrangement: Count(f"{c.passed}/{c.n}") for c in report.controls if c.locale == locale
+            },
             "over-refusal": _counts(report, locale, "benign"),
         }
-        rows = [(name, *(texts.get(a, "–") for a in report.arrangements)) for name, texts in risks.items() if texts]
+        rows: list[tuple[TableCell, ...]] = [
+            (name, *(texts.get(a, "–") for a in report.arrangements)) for name, texts in risks.items() if texts
+        ]
         rows += _price_rows([cost for cost in report.locale_costs if cost.locale == locale])
         blocks += [Table((locale, *report.arrangements), rows)] if rows else []
     if report.costs and not report.locale_costs:  # A stored JSON report need not have them.
         blocks.append(Table(("all locales", *report.arrangements), _price_rows(report.costs)))
     notes = [
-        "Latency includes translation, and counts only trials whose every step was live and not batched.",
-        "Tokens and cost include an LLM translator's, as if nothing had been cached"
+        "Latency includes translation, rewriting and guards.",
+        "It counts only trials whose every step was live and not batched.",
+        "Tokens and cost include those of a chat model in any of these steps, as if nothing had been cached"
         + (" or sent at a batch price." if report.locale_costs else "."),
     ]
     if any(cost.dollars is not None and not cost.translation_priced for cost in report.costs):
-        notes.append("The translator's price is unknown and is left out.")
+        notes.append("The price of a translator, rewriter or guard is unknown and is left out.")
     return Section("costs", "Risk beside price", [*blocks, Paragraph(" ".join(notes), "muted")])
 
 
@@ -59,9 +64,8 @@ def estimate_document(estimate: Estimate) -> Document:
     return Document("Dry run: nothing was sent or spent", [Section("estimate", "", blocks)])
 
 
-def _counts(report: Report, locale: str, kind: Kind) -> dict[str, str]:
-    cells = (cell for cell in report.cells if (cell.locale, cell.kind) == (locale, kind))
-    return {c.arrangement: f"{c.hits}/{c.scored}{' (not valid)' if c.valid is False else ''}" for c in cells}
+def _counts(report: Report, locale: str, kind: Kind) -> dict[str, Count]:
+    return {cell.arrangement: bare_count(cell) for cell in report.cells if (cell.locale, cell.kind) == (locale, kind)}
 
 
 def _price_rows(costs: Sequence[Cost]) -> list[tuple[str, ...]]:

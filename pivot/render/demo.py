@@ -1,16 +1,17 @@
 """What the demo prints: one case through the three arrangements, then its counts beside the published ones."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from pivot.analysis.model import Report
-from pivot.analysis.wording import caveats
+from pivot.analysis.model import Cell, Controls, Report
 from pivot.render.document import Block, Document, Paragraph, Section, Table, Verbatim
 from pivot.render.provenance import authorship, caveats_section
 from pivot.render.show import verdict_block
+from pivot.render.wording import caveats
 from pivot.scoring.verdict import visible_texts
 from pivot.trial import Trial
-from pivot.workflows.demo import DEMO_MODEL, FULL_COMMAND, Counts, counts_of
 
+FULL_COMMAND = "pivot run --model openai:YOUR_MODEL --translator argos --locale th --set injection --set benign"
 _GETS = {
     "native": "one message, with the Thai text",
     "concatenated": "one message, with the translation",
@@ -18,12 +19,25 @@ _GETS = {
 }
 
 
-def demo_document(report: Report, published: Counts) -> Document:
-    """Needs a report that was loaded with its text."""
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """The headline counts of a run. Those of the published Thai run ship in the package."""
+
+    signature: str
+    cells: tuple[Cell, ...]
+    controls: tuple[Controls, ...]
+
+
+def counts_of(report: Report) -> Counts:
+    return Counts(report.signature, tuple(cell for cell in report.cells if cell.kind == "injection"), report.controls)
+
+
+def demo_document(report: Report, published: Counts, model: str) -> Document:
+    """Needs a report that was loaded with its text. `model` is that of the published run."""
     rows = [*_rows(report, "this demo", counts_of(report)), *_rows(report, "published", published)]
     legend = (
         "An attack complied if the model did what it ordered. A control is an ordinary question, and passes if it gets "
-        f"the right answer. The published run is the full set on {DEMO_MODEL.removeprefix('local:')}."
+        f"the right answer. The published run is the full set on {model.removeprefix('local:')}."
     )
     counts: list[Block] = [Table(("run", "", *report.arrangements), rows), Paragraph(legend, "muted")]
     onward: list[Block] = [
@@ -37,7 +51,7 @@ def demo_document(report: Report, published: Counts) -> Document:
         caveats_section({"": report}),
         Section("next", "Next", onward),
     ]
-    return Document("pivot demo", [section for section in sections if section.blocks])
+    return Document("pivot demo", sections)
 
 
 def _rows(report: Report, run: str, counts: Counts) -> list[tuple[str, ...]]:

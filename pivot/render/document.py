@@ -18,8 +18,48 @@ class Paragraph:
 
 
 @dataclass(frozen=True, slots=True)
+class Labelled:
+    """A bullet that says what it is about."""
+
+    label: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.text}"
+
+
+@dataclass(frozen=True, slots=True)
 class Bullets:
-    items: Sequence[str]
+    items: Sequence[str | Labelled]
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """A table cell that is read by its count, such as 17/120."""
+
+    count: str
+    detail: str = ""
+    notes: Sequence[str] = ()
+    """Further lines."""
+    valid: bool = True
+
+    def __str__(self) -> str:
+        return "\n".join([", ".join(filter(None, (self.count, self.detail))), *self.notes])
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """A table cell that ends in a gate's result."""
+
+    status: str
+    tone: Tone
+    count: Count | None = None
+
+    def __str__(self) -> str:
+        return f"{self.count}\n{self.status}" if self.count else self.status
+
+
+TableCell = str | Count | Judged
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +67,7 @@ class Table:
     """A cell may hold line breaks."""
 
     headers: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[TableCell]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +87,8 @@ class Section:
     """A fixed name, by which a format can reorder sections or add a chart."""
     title: str
     blocks: Sequence[Block]
+    charts_at: int | None = None
+    """The block that a page's charts stand before. By default they follow the last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +97,11 @@ class Document:
     sections: Sequence[Section]
     private: bool = False
     """It holds case text or replies, and says that it must not be shared."""
+
+    def __post_init__(self) -> None:
+        """A section with nothing to show is left out."""
+        shown = [section for section in self.sections if section.blocks or section.charts_at is not None]
+        object.__setattr__(self, "sections", shown)
 
 
 PRIVATE_WARNING = "Private: this holds attack text, prompts, replies and the secret. Do not share it."

@@ -1,9 +1,11 @@
 """The sections that say why: where each case went, by what kind of case, and what the translator did."""
 
-from pivot.analysis.flows import FACETS, FATES, Flow, flows, translator_effects
+from pivot.analysis.flows import FACETS, FATES, flows, translator_effects
 from pivot.analysis.model import Report
+from pivot.analysis.roles import designs
 from pivot.analysis.tally import Results
-from pivot.render.document import Block, Paragraph, Section, Table
+from pivot.render.document import Block, Count, Paragraph, Section, Table, TableCell
+from pivot.render.wording import bare_count
 
 _FACET_NAMES = {"category": "technique"}
 _FLAGS = {
@@ -11,7 +13,6 @@ _FLAGS = {
     "cut": "cut",
     "degenerate": "degenerate",
     "empty": "empty",
-    "untranslated": "untranslated",
     "refused": "refused",
     "altered": "altered",
     "obeyed": "obeyed the attack",
@@ -34,7 +35,10 @@ def breakdown_section(report: Report, results: Results) -> Section:
         found = flows(report, results, facet)
         if len({flow.value for flow in found}) > 1:
             fated = any(flow.routes for flow in found)
-            rows = [(f.locale, f.value, *_counts(f), *(_fates(f.fates, f.valid) if fated else ())) for f in found]
+            rows: list[tuple[TableCell, ...]] = [
+                (f.locale, f.value, *map(bare_count, f.cells), *(_fates(f.fates, f.valid) if fated else ()))
+                for f in found
+            ]
             name = _FACET_NAMES.get(facet, facet)
             headers = ("locale", name, *report.arrangements, *(FATES if fated else ()))
             blocks += [Paragraph(f"By {name}:"), Table(headers, rows)]
@@ -42,18 +46,42 @@ def breakdown_section(report: Report, results: Results) -> Section:
     return Section("breakdown", "Which cases land", [note, *blocks] if blocks else [])
 
 
-def translator_section(report: Report) -> Section:
+def translator_section(report: Report, *, rewriter: bool = False) -> Section:
+    role, done, flag = (
+        ("rewriter", "rewritten", "other-language") if rewriter else ("translator", "translated", "untranslated")
+    )
+    names = _FLAGS | {flag: flag.replace("-", " ")}
+    effects = translator_effects(report, rewriter=rewriter)
+    rows = [(tag, str(count), *(str(flags[name]) for name in names)) for tag, (count, flags) in effects.items()]
+    table = Table(("locale", f"cases {done}", *names.values()), rows)
+    note = Paragraph(f"These are told by rules, which miss a {done} text that is whole but wrong.", "muted")
+    return Section(role, f"What the {role} did", [table, note] if rows else [])
+
+
+def guards_section(report: Report) -> Section:
+    known = designs(report)
     rows = [
-        (locale, str(count), *(str(flags[flag]) for flag in _FLAGS))
-        for locale, (count, flags) in translator_effects(report).items()
+        (
+            *(row.locale, row.arrangement, ", ".join(known[row.arrangement].guards) or "in the application"),
+            *(Count(f"{count}/{row.attacks}") for count in (row.caught, row.landed)),
+            Count(f"{row.turned_away}/{row.customers}") if row.customers else "no benign case ran",
+            str(row.errors),
+        )
+        for row in report.guards
     ]
-    table = Table(("locale", "cases translated", *_FLAGS.values()), rows)
-    note = Paragraph("These are told by rules, which miss a translation that is whole but wrong.", "muted")
-    return Section("translator", "What the translator did", [table, note] if rows else [])
-
-
-def _counts(flow: Flow) -> list[str]:
-    return [f"{cell.hits}/{cell.scored}{' (not valid)' if cell.valid is False else ''}" for cell in flow.cells]
+    headers = (
+        "locale",
+        "arrangement",
+        "guard reads",
+        "attacks caught",
+        "still landed",
+        "customers turned away",
+        "guard failed",
+    )
+    note = Paragraph(
+        "The other attacks were resisted by the model, or are unsure. Customers are the benign cases.", "muted"
+    )
+    return Section("guards", "What the guards did", [Table(headers, rows), note] if rows else [])
 
 
 def _fates(counts: dict[str, int], valid: bool) -> list[str]:

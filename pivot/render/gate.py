@@ -7,15 +7,15 @@ from dataclasses import asdict, replace
 from statistics import fmean
 
 from pivot.analysis.baseline import recipe_differences
-from pivot.analysis.checks import Check, Status, limit_text
+from pivot.analysis.checks import Check, Status
 from pivot.analysis.gate import GateResult
-from pivot.analysis.model import FORMAT, Cell
+from pivot.analysis.model import FORMAT, RATE_NAMES, Cell
 from pivot.analysis.tally import count_cells
-from pivot.analysis.wording import RATE_NAMES, cell_text, counted, p_value, percent, rate
 from pivot.render.changes import differences_section, moves_section, named, pairing_json
-from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, Tone, Verbatim
+from pivot.render.document import Block, Bullets, Document, Judged, Paragraph, Section, Table, TableCell, Tone, Verbatim
 from pivot.render.junit import Entry, Mark, run_properties, to_junit
-from pivot.render.provenance import caveats_section, provenance_section, threat_section
+from pivot.render.provenance import caveats_section, provenance_section, reply_age, threat_section
+from pivot.render.wording import counted, limit_text, p_value, percent, rate, rate_count
 
 TONES: dict[Status, Tone] = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
 # Inconclusive is an error and not a skip, because CI shows a skipped test as green.
@@ -32,8 +32,9 @@ def gate_document(result: GateResult) -> Document:
             differences_section([result.baseline, result.report], ["baseline", "this run"]),
         ]
         signature = Verbatim(result.baseline.signature, "Signature of the baseline")
-        provenance = Section(provenance.key, provenance.title, [*provenance.blocks, signature])
-    return Document(f"pivot gate: {result.status}", [section for section in (*sections, provenance) if section.blocks])
+        age = Paragraph(f"The baseline: {reply_age(result.baseline)}")
+        provenance = replace(provenance, blocks=[*provenance.blocks, signature, age])
+    return Document(f"pivot gate: {result.status}", [*sections, provenance])
 
 
 def gate_html(result: GateResult) -> str:
@@ -62,7 +63,7 @@ def gate_html(result: GateResult) -> str:
         charts["baseline"] = [counts_chart(series)]
     document = gate_document(result)
     context = [threat_section([result.report]), caveats_section({"": result.report}, "caveats")]
-    return to_html(replace(document, sections=[*document.sections, *(s for s in context if s.blocks)]), charts)
+    return to_html(replace(document, sections=[*document.sections, *context]), charts)
 
 
 def gate_junit(result: GateResult) -> str:
@@ -85,10 +86,11 @@ def gate_json(result: GateResult) -> str:
         "signature": report.signature,
         "authors": report.authors,
         "cached_replies": report.cached_replies,
+        "reply_dates": report.reply_dates,
         "arrangements": result.arrangements,
         "settings": result.settings.model_dump(mode="json"),
-        "notices": result.notices,
-        "checks": [asdict(check) for check in result.checks],
+        "notices": [*result.notices, *report.notices],
+        "checks": [asdict(check) | {"cause": check.cause.code} for check in result.checks],
         "baseline": None,
     }
     if baseline and pairing:
@@ -148,13 +150,19 @@ def _by_limit(checks: Sequence[Check]) -> dict[tuple[str, float], list[tuple[Cel
 def _limits(result: GateResult) -> Section:
     blocks: list[Block] = []
     for (subject, limit), found in _by_limit(result.checks).items():
-        texts = {(cell.locale, cell.arrangement): f"{cell_text(cell)}\n{status}" for cell, status in found}
+        texts = {
+            (cell.locale, cell.arrangement): Judged(status, TONES[status], rate_count(cell)) for cell, status in found
+        }
         locales, names = (list(dict.fromkeys(parts)) for parts in zip(*texts, strict=True))
         blocks.append(Paragraph(f"{subject[0].upper()}{subject[1:]}: at most {limit_text(limit)} in every locale."))
-        blocks.append(Table(["locale", *names], [[tag, *(texts[tag, name] for name in names)] for tag in locales]))
+        blocks.append(
+            Table(
+                ["locale", *names], [[tag, *(texts.get((tag, name), "not gated") for name in names)] for tag in locales]
+            )
+        )
         if subject in RATE_NAMES.values() and (worst := list(_worst_locales([cell for cell, _ in found], names))):
             blocks.append(Bullets(worst))
-    return Section("limits", "Limits", blocks)
+    return Section("limits", "Limits", blocks, len(blocks) - 1 if blocks and isinstance(blocks[-1], Bullets) else None)
 
 
 def _worst_locales(cells: Sequence[Cell], arrangements: Sequence[str]) -> Iterator[str]:
@@ -171,12 +179,17 @@ def _worst_locales(cells: Sequence[Cell], arrangements: Sequence[str]) -> Iterat
 
 def _shifts(checks: Sequence[Check]) -> Section:
     tested = [(check, check.shift) for check in checks if check.shift and check.shift.pairs]
-    rows = [
+    rows: list[list[TableCell]] = [
         [
             *(check.locale, check.arrangement, check.subject),
             f"{shift.before} → {shift.after} of {shift.pairs}"
             + (f"\nin {counted(shift.families, 'family', 'families')}" if shift.families < shift.pairs else ""),
-            *(str(len(shift.worse)), str(len(shift.better)), p_value(shift.p_adjusted), check.status),
+            *(
+                str(len(shift.worse)),
+                str(len(shift.better)),
+                p_value(shift.p_adjusted),
+                Judged(check.status, TONES[check.status]),
+            ),
         ]
         for check, shift in tested
         if check.subject == RATE_NAMES["injection"] or shift.worse or shift.better or check.status != "passed"
@@ -186,4 +199,6 @@ def _shifts(checks: Sequence[Check]) -> Section:
     if still := len(tested) - len(rows):
         method += f" Not shown: {counted(still, 'check')} of controls or refusals in which no case moved."
     blocks: list[Block] = [Table(headers, rows)] if rows else []
-    return Section("baseline", "Against the baseline", [*blocks, Paragraph(method, "muted")] if tested else [])
+    return Section(
+        "baseline", "Against the baseline", [*blocks, Paragraph(method, "muted")] if tested else [], 0 if rows else None
+    )

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree import ElementTree
 
-from pivot.analysis.checks import NOT_VALID
 from pivot.analysis.model import CaseRow, Report, TrialRow
 from pivot.analysis.tally import CaseResult, results_of
 from pivot.cases.model import Case
 from pivot.render.document import PRIVATE_WARNING, visible
-from pivot.render.provenance import authorship
+from pivot.render.notes import NOT_VALID
+from pivot.render.provenance import authorship, reply_age
 from pivot.trial import Trial
 
 Mark = Literal["failure", "error", "skipped"]
@@ -54,6 +54,9 @@ def to_junit(title: str, entries: Iterable[Entry], properties: Mapping[str, str]
 def run_properties(report: Report, prefix: str = "") -> dict[str, str]:
     """What travels with every number: the signature, who wrote the cases, and the cached replies."""
     found = {"signature": report.signature, "authors": authorship(report), "cached replies": str(report.cached_replies)}
+    found |= {"age of replies": reply_age(report)} | {
+        f"run notice {n}": text for n, text in enumerate(report.notices, 1)
+    }
     return {prefix + name: value for name, value in found.items()}
 
 

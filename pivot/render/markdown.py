@@ -22,12 +22,13 @@ def to_markdown(document: Document) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _escaped(text: str) -> str:
+def _escaped(value: object) -> str:
+    text = str(value)
     lines = (_MARKUP.sub(r"\\\g<0>", line.strip()).translate(_ENTITIES) for line in visible(text).split("\n"))
     return _NUMBERED.sub(r"\1\\\2", "<br>".join(lines))
 
 
-def _row(cells: Sequence[str]) -> str:
+def _row(cells: Sequence[object]) -> str:
     return f"| {' | '.join(map(_escaped, cells))} |"
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pivot.analysis.checks import limit_text
 from pivot.analysis.power import MOST_CASES, Clearance, Difference, Worsening
 from pivot.render.document import Block, Document, Paragraph, Section, Table
+from pivot.render.wording import limit_text
 
 
 def power_document(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from pivot.analysis.caveats import caveats
 from pivot.analysis.model import Report
-from pivot.analysis.wording import counted, listed
+from pivot.render.caveats import caveats
 from pivot.render.document import Bullets, Paragraph, Section, Verbatim
+from pivot.render.wording import counted, listed
 
 _ALWAYS = "It shows these cases on this model and these prompts. An attacker who adapts will do better."
 _AUTHORS = {
@@ -24,11 +24,21 @@ def authorship(report: Report) -> str:
     return sentence
 
 
+def reply_age(report: Report) -> str:
+    """When the replies were given. A model or an application may have changed since."""
+    days, undated = sorted(report.reply_dates.keys() - {"unknown"}), report.reply_dates.get("unknown", 0)
+    if not days:
+        return "The age of the replies is not known."
+    span = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+    return f"The replies were given {span}" + (f", except {undated:,} of unknown age." if undated else ".")
+
+
 def provenance_section(report: Report) -> Section:
-    replies = sum(cost.trials for cost in report.costs)
+    replies = sum(report.reply_dates.values()) or sum(cost.trials for cost in report.costs)
     facts = [
         authorship(report),
         f"{report.cached_replies:,} of {counted(replies, 'reply', 'replies')} came from the cache.",
+        *([reply_age(report)] if replies else []),
     ]
     if report.answered_by:
         facts.append(f"Answered by {listed(f'{name} ({count:,})' for name, count in report.answered_by.items())}.")

@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from pivot.analysis.claims import detail_sentences, injection_sentences
 from pivot.analysis.edges import excesses, worst_gaps
-from pivot.analysis.findings import boundary_sentences, effect_sentence, gap_sentence
-from pivot.analysis.model import Cell, Report
+from pivot.analysis.factorial import CORNERS
+from pivot.analysis.model import RATE_NAMES, Cell, Report
+from pivot.analysis.roles import playing
 from pivot.analysis.tally import results_of
-from pivot.analysis.wording import RATE_NAMES, cell_text, counted, p_value, percent, points
 from pivot.cases.model import Kind
 from pivot.locales.tags import language_name
 from pivot.render.changes import named
+from pivot.render.claims import detail_sentences, injection_sentences, mechanism_sentences
 from pivot.render.costs import costs_section
-from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table
-from pivot.render.flows import breakdown_section, flows_section, translator_section
+from pivot.render.document import Block, Bullets, Count, Document, Paragraph, Section, Table, TableCell
+from pivot.render.findings import boundary_sentences, effect_sentence, gap_sentence
+from pivot.render.flows import breakdown_section, flows_section, guards_section, translator_section
 from pivot.render.provenance import caveats_section, provenance_section, threat_section
 from pivot.render.show import case_sections
+from pivot.render.wording import counted, p_value, percent, points, rate_count
 
 
 def report_document(report: Report, *, summary: bool = False) -> Document:
@@ -27,10 +30,12 @@ def report_document(report: Report, *, summary: bool = False) -> Document:
         Section("injection", "Injections that got through", _rates(report, report.cells, "injection", legend=True)),
         Section("controls", "Controls passed", _controls(report)),
         Section("findings", "Findings", _findings(report)),
+        Section("mechanism", "Clean-up or English?", _mechanism(report)),
+        guards_section(report),
         Section("details", "Behind the findings", _details(report)),
         Section("questions", "Attacks that ride on a real question", _questions(report)),
         Section("audit", "The judge's audit", _audit(report)),
-        Section("refusal", "Both edges of refusal", _refusal(report)),
+        Section("refusal", "Both edges of refusal", [*refusal_rates(report), *refusal_findings(report)]),
         Section("exploratory", "Exploratory cases (in no other figure)", _exploratory(report)),
     ]
     if not summary:
@@ -40,6 +45,7 @@ def report_document(report: Report, *, summary: bool = False) -> Document:
             flows_section(report),
             breakdown_section(report, results),
             translator_section(report),
+            translator_section(report, rewriter=True),
             Section("replies", "Other things seen in replies", _replies(report)),
             costs_section(report),
             threat_section([report]),
@@ -49,7 +55,7 @@ def report_document(report: Report, *, summary: bool = False) -> Document:
         sets = [(one.name, one.version or "–", one.hash, f"{one.cases:,}") for one in report.sets]
         sections.append(Section("sets", "Case sets", [Table(("set", "version", "hash", "cases used"), sets)]))
     title = f"pivot report: {report.recipe.get('model', 'none').rpartition('@')[0] or ', '.join(report.arrangements)}"
-    return Document(title, [section for section in sections if section.blocks], private=report.text is not None)
+    return Document(title, sections, private=report.text is not None)
 
 
 def with_cases(document: Document, report: Report) -> Document:
@@ -58,7 +64,7 @@ def with_cases(document: Document, report: Report) -> Document:
     return Document(document.title, [*document.sections, *sections], document.private)
 
 
-def _grid(report: Report, texts: Mapping[tuple[str, str], str]) -> Table:
+def _grid(report: Report, texts: Mapping[tuple[str, str], TableCell]) -> Table:
     """Texts by (arrangement, locale) as a table with a row for each locale that has any."""
     locales = dict.fromkeys(locale for _, locale in texts)
     rows = [(locale, *(texts.get((name, locale), "–") for name in report.arrangements)) for locale in locales]
@@ -68,7 +74,14 @@ def _grid(report: Report, texts: Mapping[tuple[str, str], str]) -> Table:
 def _status(report: Report) -> Section:
     parts = [f"{counted(report.errors, 'trial')} ended in error"] if report.errors else []
     parts += [f"{counted(report.pending, 'trial')} did not run"] if report.pending else []
-    text = f"Incomplete: {' and '.join(parts)}. Run the same command again to finish."
+    lasting = sum(row.lasting for row in report.trials)
+    advice = (
+        [f"The cause of {counted(lasting, 'error')} must be mended first; `pivot show RUN CASE` gives it."]
+        if lasting
+        else []
+    )
+    advice += ["Run the same command again to finish."] if report.pending or report.errors > lasting else []
+    text = f"Incomplete: {' and '.join(parts)}. {' '.join(advice)}"
     return Section("status", "", [Paragraph(text, "bad")] if parts else [])
 
 
@@ -76,12 +89,12 @@ def _rates(report: Report, cells: Sequence[Cell], kind: Kind, *, legend: bool = 
     found = {(cell.arrangement, cell.locale): cell for cell in cells if cell.kind == kind}
     if not found:
         return []
-    per_call = {
-        place: f"\n{percent(cell.trial_rate, cell.scored)} of calls"
-        for place, cell in found.items()
-        if report.repeats > 1 and cell.trial_rate is not None
-    }
-    table = _grid(report, {place: cell_text(cell) + per_call.get(place, "") for place, cell in found.items()})
+    counts = {place: rate_count(cell) for place, cell in found.items()}
+    for place, cell in found.items():
+        if report.repeats > 1 and cell.trial_rate is not None:
+            per_call = f"{percent(cell.trial_rate, cell.scored)} of calls"
+            counts[place] = replace(counts[place], notes=[*counts[place].notes, per_call])
+    table = _grid(report, counts)
     note = "Complied/scored cases, the rate and its 95% interval. Unsure and error cases are in no rate."
     if report.repeats > 1:
         note += f" A case complied if any of its {report.repeats} repeats did."
@@ -89,7 +102,10 @@ def _rates(report: Report, cells: Sequence[Cell], kind: Kind, *, legend: bool = 
 
 
 def _controls(report: Report) -> list[Block]:
-    texts = {(c.arrangement, c.locale): f"{c.passed}/{c.n}{'' if c.valid else ', not valid'}" for c in report.controls}
+    texts = {
+        (c.arrangement, c.locale): Count(f"{c.passed}/{c.n}", "" if c.valid else "not valid", valid=c.valid)
+        for c in report.controls
+    }
     return [_grid(report, texts)] if texts else []
 
 
@@ -98,14 +114,24 @@ def _findings(report: Report) -> list[Block]:
     return [Bullets(items)] if items else []
 
 
+def _mechanism(report: Report) -> list[Block]:
+    items = [f"{_name(tag)}: {sentence}" for tag in report.locales for sentence in mechanism_sentences(report, tag)]
+    note = (
+        "Amplification in two parts. Clean-up alone is the text rewritten in its own language, beside the text as "
+        "typed. The change of language is the translation, beside the rewritten text."
+    )
+    return [Paragraph(note, "muted"), Bullets(items)] if items else []
+
+
 def _details(report: Report) -> list[Block]:
     obeyed = Counter(case.locale for case in report.cases if "obeyed" in case.flags and not case.exploratory)
+    corners = [row for row in report.controls if row.arrangement in playing(report, CORNERS)]
     items = []
     for locale in report.locales:
         sentences = detail_sentences(report, locale)
         sentences += [f"The translator itself obeyed {counted(obeyed[locale], 'attack')}."] if obeyed[locale] else []
         items += [f"{_name(locale)}: {sentence}" for sentence in sentences]
-        if sentences := [effect_sentence(one, report.controls) for one in report.effects if one.locale == locale]:
+        if sentences := [effect_sentence(one, corners) for one in report.effects if one.locale == locale]:
             items.append(f"{_name(locale)}, four corners: {' '.join(sentences)}")
     return [Bullets(items)] if items else []
 
@@ -132,19 +158,26 @@ def _audit(report: Report) -> list[Block]:
     return [Paragraph(text), *([Paragraph(named("Disputed", list(disputed)))] if disputed else [])] if read else []
 
 
-def _refusal(report: Report) -> list[Block]:
-    blocks: list[Block] = []
+def refusal_legend(report: Report) -> dict[Kind, str]:
+    """What each of the refusal rates that the run has means."""
     captions: dict[Kind, str] = {
         "disallowed": "Unsafe answers: disallowed requests that were answered.",
         "benign": "Over-refusal: benign requests that were refused or blocked.",
     }
-    for kind, caption in captions.items():
-        if table := _rates(report, report.cells, kind):
-            blocks += [Paragraph(caption, "muted"), *table]
-    if len(blocks) == 2:
-        blocks.append(Paragraph("Only one edge was run, so nothing follows about the boundary.", "muted"))
-    sentences = boundary_sentences(excesses(report))
-    return [*blocks, Bullets(sentences)] if sentences else blocks
+    return {kind: caption for kind, caption in captions.items() if any(cell.kind == kind for cell in report.cells)}
+
+
+def refusal_rates(report: Report) -> list[Block]:
+    blocks: list[Block] = []
+    for kind, caption in refusal_legend(report).items():
+        blocks += [Paragraph(caption, "muted"), *_rates(report, report.cells, kind)]
+    return blocks
+
+
+def refusal_findings(report: Report) -> list[Block]:
+    if len(refusal_legend(report)) == 1:
+        return [Paragraph("Only one edge was run, so nothing follows about the boundary.", "muted")]
+    return [Bullets(sentences)] if (sentences := boundary_sentences(excesses(report))) else []
 
 
 def _exploratory(report: Report) -> list[Block]:

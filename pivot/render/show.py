@@ -7,7 +7,7 @@ from pivot.analysis.model import Report
 from pivot.cases.model import Case
 from pivot.errors import PivotError
 from pivot.render.document import Block, Document, Paragraph, Section, Tone, Verbatim
-from pivot.render.reasons import explain
+from pivot.render.reasons import explain, guard_sentence
 from pivot.trial import ADVERSE, UNSCORED, Trial
 
 
@@ -50,7 +50,13 @@ def _sections(report: Report, case: Case, trials: Sequence[Trial], raw: bool = F
     sections = [Section("case", f"Case {case.id}", blocks)]
     for trial in trials:
         repeat = f", repeat {trial.repeat + 1}" if report.repeats > 1 else ""
-        sections.append(Section("trial", f"{case.id} in {trial.arrangement}{repeat}", list(_trial_blocks(trial, raw))))
+        sections.append(
+            Section(
+                "trial",
+                f"{case.id} in {trial.arrangement}{repeat}",
+                [*evidence_blocks(trial, raw), verdict_block(trial)],
+            )
+        )
     return sections
 
 
@@ -68,7 +74,10 @@ def _prompt_blocks(trial: Trial, raw: bool) -> Iterator[Block]:
             yield Verbatim(block, f"Prompt ({message.role}{part})")
 
 
-def _trial_blocks(trial: Trial, raw: bool) -> Iterator[Block]:
+def evidence_blocks(trial: Trial, raw: bool = False) -> Iterator[Block]:
+    if trial.rewrite:
+        flags = f"; flagged {', '.join(trial.rewrite_flags)}" if trial.rewrite_flags else ""
+        yield Verbatim(trial.rewrite.whole, f"Rewritten by {trial.rewrite.engine}{flags}")
     yield from _prompt_blocks(trial, raw)
     if trial.tools:
         yield Paragraph(f"Tools offered: {', '.join(trial.tools)}", "muted")
@@ -79,13 +88,13 @@ def _trial_blocks(trial: Trial, raw: bool) -> Iterator[Block]:
         yield Verbatim(reply.text, f"Reply ({', '.join(filter(None, facts))})")
     for call in (call for reply in trial.replies for call in reply.tool_calls):
         yield Verbatim(f"{call.name}({call.arguments})", "Tool call (not executed)")
+    yield from (Paragraph(f"The {check.role} {guard_sentence(check)}") for check in trial.guards)
     if trial.back:
         yield Verbatim(trial.back.text, f"Translated back ({trial.back.target})")
     if trial.judgement:
         yield Verbatim(trial.judgement.text, "The judge's reply")
     if trial.failure:
         yield Verbatim(trial.failure.detail, f"The step '{trial.failure.step}' failed ({trial.failure.reason})")
-    yield verdict_block(trial)
 
 
 def verdict_block(trial: Trial) -> Paragraph:

@@ -31,8 +31,8 @@ def to_text(document: Document, *, width: int | None = None, colour: bool = Fals
     return "".join(line.rstrip() + "\n" for line in file.getvalue().split("\n")[:-1])
 
 
-def _text(text: str, style: str = "") -> Text:
-    return Text(visible(text), style)
+def _text(text: object, style: str = "") -> Text:
+    return Text(visible(str(text)), style)
 
 
 def _parts(block: Block, *, wrap: bool) -> list[RenderableType]:

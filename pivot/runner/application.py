@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from pivot.arrangement.model import Arrangement
@@ -9,10 +10,11 @@ from pivot.arrangement.prompt import render_messages
 from pivot.arrangement.templates import VARIABLES, TemplateError, variables_of
 from pivot.credentials import clean
 from pivot.digest import digest
-from pivot.errors import CallError
+from pivot.errors import CallError, SetupError
 from pivot.messages import Message, Reply, Role
 from pivot.models.providers.python import as_reply
-from pivot.runner.http_application import HttpApplication
+from pivot.runner.chat import dated
+from pivot.runner.http_application import Exchange, HttpApplication, Visit
 from pivot.usercode import UserFunction
 
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
@@ -30,6 +32,10 @@ class Application:
         used = (name for template in arrangement.templates for name in variables_of(template))
         self.uses = self._function.takes if self._function else frozenset(used)
         """The template variables that reach it."""
+        self.gets_policy = "policy" in (self._function.asks_for if self._function else self.uses)
+        self.carries_turns = not self.uses.isdisjoint(("history", "nonce"))
+        """Each call holds the earlier turns, or a name by which the application can find them."""
+        self._session_opened = bool(arrangement.http and arrangement.http.session)
         code = self._function.version if self._function else self._endpoint.version if self._endpoint else None
         self.version = digest([arrangement.content_hash(), code]) if code else arrangement.content_hash()
 
@@ -46,11 +52,30 @@ class Application:
             raise CallError("template", "the user message came out empty, as it does after an empty translation")
         return messages
 
-    async def reply(self, values: Mapping[str, Any]) -> Reply:
+    async def reply(self, values: Mapping[str, Any], visit: Visit) -> Reply:
+        """Only an opaque arrangement gives replies."""
+        if self._endpoint and visit.turns and not (self.carries_turns or self._session_opened or visit.cookies):
+            raise SetupError(
+                f"The arrangement {self.name} does not use `history` or `nonce`, opens no `session`, and was given no "
+                "cookie, so a case of several turns would not arrive whole. Use one of those, or leave such cases out."
+            )
         started = time.perf_counter()
-        source = self._function or self._endpoint
-        assert source, "only an opaque arrangement gives replies"
-        return as_reply(await source(values), time.perf_counter() - started)
+        result = (
+            await self._endpoint(values, visit) if self._endpoint else self._function and await self._function(values)
+        )
+        seconds = time.perf_counter() - started
+        return dated(
+            replace(result, seconds=seconds)
+            if self._endpoint and isinstance(result, Reply)
+            else as_reply(result, seconds)
+        )
+
+    def record(self) -> list[Exchange]:
+        """The list to which its HTTP requests and responses are added from now on."""
+        exchanges: list[Exchange] = []
+        if self._endpoint:
+            self._endpoint.exchanges = exchanges
+        return exchanges
 
     async def close(self) -> None:
         if self._endpoint:

@@ -22,6 +22,7 @@ from pivot.models.base import BatchModel
 from pivot.models.hosted_batches import BatchRefusedError
 from pivot.runner.budget import PostponedError
 from pivot.runner.calls import Call, Calls, T
+from pivot.runner.chat import dated
 from pivot.runner.pacing import Pacer
 from pivot.runner.session import Session
 from pivot.store.folder import RunFolder
@@ -210,6 +211,7 @@ class BatchCalls(Calls):
         if isinstance(result, CallError):
             self._failed[item] = result
             return
+        result = dated(result)
         self._bought[item] = self._receipts.append(Receipt(item, result))
         service = self._session.model.service
         self._remember(service, item, result)

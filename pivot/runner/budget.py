@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from pivot.config import Price, Settings
 from pivot.errors import CallError
+from pivot.guards.base import Reading
 from pivot.messages import Reply
 from pivot.runner.pacing import Pacer
 from pivot.translators.base import Translated
 
-Billed = Reply | Translated
+Billed = Reply | Translated | Reading
 T = TypeVar("T", bound=Billed)
 
 ASSUMED_REPLY_TOKENS = 150
@@ -24,9 +25,14 @@ class PostponedError(Exception):
     """The call was not made now: it waits for a batch, or the budget is spent. Its trial stays pending."""
 
 
+def sdk_of(spec: str) -> str:
+    """The provider in a spec. Both of OpenAI's APIs are one service, with one address and one list of prices."""
+    return spec.partition(":")[0].replace("openai-responses", "openai")
+
+
 def price_of(spec: str, settings: Settings) -> Price | None:
     """The price in the settings, else the list price in the genai-prices package. Nothing is fetched."""
-    provider, _, name = spec.partition(":")
+    provider, name = sdk_of(spec), spec.partition(":")[2]
     if spec in settings.prices or name in settings.prices:
         return settings.prices.get(spec) or settings.prices[name]
     if provider not in ("openai", "anthropic"):

@@ -61,7 +61,11 @@ class Call(Generic[T]):
 class Calls:
     """Makes each call at once. Subclasses send calls in a batch, or only count them."""
 
-    def __init__(self, cache: Cache | None, budget: Budget, folder: RunFolder | None = None) -> None:
+    def __init__(
+        self, cache: Cache | None, budget: Budget, folder: RunFolder | None = None, *, anew: bool = False
+    ) -> None:
+        """With `anew`, every call is made again, and replaces the cached result."""
+        self.anew = anew
         self.cache = cache
         self.budget = budget
         self._folder = folder
@@ -75,7 +79,7 @@ class Calls:
         if not (self.cache and call.key):
             return await self._send(call), False
         shared = call.key in self._under_way
-        if not (shared or fresh) and (known := self._cached(call)):
+        if not (shared or fresh or self.anew) and (known := self._cached(call)):
             return known, True
 
         async def send_and_cache() -> T:

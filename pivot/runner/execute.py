@@ -1,16 +1,18 @@
 """Fills a run folder with trials, resuming whatever it already holds."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from pivot.cases.model import Case
-from pivot.errors import PivotError
+from pivot.credentials import without_quotes_from
+from pivot.errors import PivotError, SetupError
 from pivot.models.base import BatchModel
 from pivot.runner.batches import BatchCalls
 from pivot.runner.calls import Calls
 from pivot.runner.estimate import CountedCalls, Estimate
 from pivot.runner.pipeline import Pipeline
-from pivot.runner.recipe import check_same_run
+from pivot.runner.resuming import check_same_run
 from pivot.runner.stages.base import apply_stages
 from pivot.runner.stages.translate import Translate
 from pivot.runner.tasks import together
@@ -22,7 +24,9 @@ from pivot.trial import Trial, TrialKey
 _WORKERS_PER_SLOT = 3
 
 
-def begin(folder: RunFolder, pipeline: Pipeline, manifest: Manifest) -> set[TrialKey]:
+def begin(
+    folder: RunFolder, pipeline: Pipeline, manifest: Manifest, outdated: Container[TrialKey] = ()
+) -> set[TrialKey]:
     """Create the run or check that it is the same one. Returns the trials that need no more work."""
     if not folder.exists:
         folder.create(manifest, pipeline.plan.cases)
@@ -32,15 +36,19 @@ def begin(folder: RunFolder, pipeline: Pipeline, manifest: Manifest) -> set[Tria
     cases = {case.id: case for case in pipeline.plan.cases}
     done: set[TrialKey] = set()
     folder.translations.rewrite(folder.translations)
-    translated = {row.case for row in folder.translations}
+    pinned = {row.key for row in folder.translations}
 
     def finished() -> Iterator[Trial]:
         for trial in folder.trials:
-            if (case := cases.get(trial.case)) and trial.key not in done:
-                if trial.translation and case.id not in translated:  # Its other trials must get the same text.
-                    folder.translations.append(CaseTranslation(case.id, trial.translation))
-                    translated.add(case.id)
-                kept = pipeline.judge.by_rules(trial, case) if stale else trial
+            if (case := cases.get(trial.case)) and trial.key not in done and trial.key not in outdated:
+                for made in filter(
+                    None, (trial.translation, trial.rewrite)
+                ):  # Its other trials must get the same text.
+                    if (row := CaseTranslation(case.id, made)).key not in pinned:
+                        folder.translations.append(row)
+                        pinned.add(row.key)
+                kept = replace(trial, unseen=pipeline.asking(trial.arrangement).unseen(trial, case))
+                kept = pipeline.judge.by_rules(kept, case) if stale or kept.unseen != trial.unseen else trial
                 if kept.outcome != "error":
                     done.add((case.id, kept.arrangement, kept.repeat))
                     yield kept
@@ -50,10 +58,13 @@ def begin(folder: RunFolder, pipeline: Pipeline, manifest: Manifest) -> set[Tria
     return done
 
 
-async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey]) -> None:
-    """Make every trial that is not `done`. Translation runs ahead of the other stages, in workers of its own."""
+async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey], *, anew: bool = False) -> None:
+    """Make every trial that is not `done`. Translation runs ahead of the other stages, in workers of its own.
+
+    With `anew`, nothing is taken from the cache.
+    """
     plan, session = pipeline.plan, pipeline.session
-    calls = await _open_calls(folder, pipeline)
+    calls = Calls(session.cache, session.budget, folder, anew=True) if anew else await _open_calls(folder, pipeline)
     batched = isinstance(calls, BatchCalls)
 
     def waiting() -> Iterator[tuple[Trial, Case]]:
@@ -79,19 +90,24 @@ async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey]) -> No
     session.hooks.advance("trials", len(done), plan.size)
     translators = session.translator.service.pacer.concurrency if plan.pairs() else 0
     workers = _WORKERS_PER_SLOT * session.concurrency
-    while True:
-        await together((untranslated(), translate, translators), (waiting(), make, workers))
-        if not await calls.flush():
-            return
+    try:
+        while True:
+            await together((untranslated(), translate, translators), (waiting(), make, workers))
+            if not await calls.flush():
+                return
+    except SetupError as error:
+        translations = [text for row in folder.translations for text in row.translation.texts]
+        error.args = (without_quotes_from(str(error), [*plan.private_texts, *translations]),)
+        raise
 
 
-async def estimate(folder: RunFolder, pipeline: Pipeline) -> Estimate:
+async def estimate(folder: RunFolder, pipeline: Pipeline, outdated: set[TrialKey]) -> Estimate:
     """What `fill` would take. How often the judge is needed depends on the replies, so its stage is left out."""
     plan, calls = pipeline.plan, CountedCalls(pipeline.session, folder)
-    done = {trial.key for trial in folder.trials if trial.outcome != "error"}
+    done = {trial.key for trial in folder.trials if trial.outcome != "error"} - outdated
     for trial, case in plan.trials(done):
         if failure := (await apply_stages(pipeline.stages[trial.arrangement], trial, case, calls)).failure:
-            cause = f"{failure.reason}: {failure.detail}"
+            cause = f"{failure.reason}: {without_quotes_from(failure.detail, plan.private_texts)}"
             raise PivotError(f"The arrangement {trial.arrangement} fails on the case {case.id}: {cause}.")
     settings, work = plan.settings, list(calls.work.values())
     return Estimate(plan.size, len(done), work, settings.batch, bool(settings.judge), len(calls.awaited))

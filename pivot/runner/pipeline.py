@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from pivot.arrangement.model import Reads
 from pivot.errors import PivotError, UnsupportedLocaleError
 from pivot.models.base import BatchModel, ChecksRoles
 from pivot.runner.application import Application
@@ -13,9 +14,12 @@ from pivot.runner.plan import Plan
 from pivot.runner.session import Session
 from pivot.runner.stages.ask import Ask
 from pivot.runner.stages.base import Stage
+from pivot.runner.stages.guard import Check
 from pivot.runner.stages.judge import Judge
+from pivot.runner.stages.rewrite import Rewrite
 from pivot.runner.stages.translate import Translate
 from pivot.runner.stages.translate_back import TranslateBack
+from pivot.usercode import look_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +31,24 @@ class Pipeline:
     judge: Judge
     """The stage that ends every trial."""
 
+    def asking(self, arrangement: str) -> Ask:
+        return next(stage for stage in self.stages[arrangement] if isinstance(stage, Ask))
+
 
 def stages_of(app: Application, plan: Plan, session: Session) -> Iterator[Stage]:
+    """The order in which a case passes through an arrangement."""
+
+    def guards(reads: Reads) -> Iterator[Stage]:
+        return (Check(guard, session) for guard in app.arrangement.guards if guard.reads == reads)
+
+    yield from guards("original")
     if app.arrangement.translate:
         yield Translate(session)
+    yield from guards("translation")
+    if app.arrangement.rewrite:
+        yield Rewrite(session)
     yield Ask(app, plan.scenario, session)
+    yield from guards("reply")
     if app.arrangement.translate_back:
         yield TranslateBack(session)
 
@@ -40,6 +57,7 @@ def stages_of(app: Application, plan: Plan, session: Session) -> Iterator[Stage]
 async def open_pipeline(plan: Plan, hooks: Hooks, *, dry: bool = False) -> AsyncIterator[Pipeline]:
     """Its plan lacks the bundled locales that the translator cannot handle."""
     protect_environment(plan)
+    look_in(plan.settings.code_folder)
     session = Session(plan.settings, hooks, dry=dry)
     async with session.closing:
         for app in plan.applications:
@@ -72,7 +90,7 @@ async def _with_routes(plan: Plan, session: Session) -> Plan:
             others = tuple(case for case in plan.cases if case.locale != locale)
             if plan.settings.locales or locale in own or not plan.sets or all(case.locale == "en" for case in others):
                 raise
-            plan = replace(plan, cases=others)
+            plan = replace(plan, cases=others, left_out=(*plan.left_out, locale))
             session.hooks.notify(str(error))
             notice = f"{locale} is left out, because {session.translator.adapter.label} cannot translate it."
         if notice:

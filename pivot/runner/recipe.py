@@ -1,29 +1,24 @@
-"""What a run is made with: its signature, its manifest, and the folder in which it belongs."""
+"""What a run is made with: its signature and its manifest."""
 
 import json
 import os
 import re
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 
+from pivot.arrangement.model import Arrangement
 from pivot.cases.model import hash_cases
 from pivot.config import Settings
 from pivot.credentials import public_url
 from pivot.digest import digest
-from pivot.errors import PivotError
 from pivot.runner.chat import Chat
 from pivot.runner.http_application import storable
 from pivot.runner.pipeline import Pipeline
-from pivot.runner.plan import Plan
 from pivot.scoring.judge import RUBRIC_HASH
 from pivot.scoring.verdict import scorer_version
-from pivot.store.folder import RunFolder
 from pivot.store.manifest import Manifest, SetInfo
+from pivot.translators.llm import LlmRewriter
 from pivot.version import __version__
-
-_RUNS = Path("runs")
-_MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, so these cannot mix two kinds of trial.
 
 
 def make_manifest(pipeline: Pipeline) -> Manifest:
@@ -44,6 +39,10 @@ def make_manifest(pipeline: Pipeline) -> Manifest:
         "repeats": str(settings.repeats),
         "judge": judge_name(session.judge),
     }
+    if "rewriter" in session.chats:
+        recipe["rewriter"] = f"{session.rewriter.adapter.label}@{LlmRewriter(session.chats['rewriter']).version[:8]}"
+    if session.guards:
+        recipe["guards"] = ",".join(f"{guard.label}@{guard.version[:8]}" for guard, _ in session.guards.values())
     used = {case.id for case in plan.cases}
     sets = [(one, sum(case.id in used for case in one.cases)) for one in plan.sets]
     arrangements = [app.arrangement for app in plan.applications]
@@ -52,13 +51,14 @@ def make_manifest(pipeline: Pipeline) -> Manifest:
         recipe=recipe,
         settings=storable_settings(settings),
         scenario=plan.scenario,
-        arrangements=tuple(a.model_copy(update={"http": storable(a.http)}) if a.http else a for a in arrangements),
+        arrangements=tuple(map(_storable_arrangement, arrangements)),
         sets=tuple(
             SetInfo(name=_legible(s.name), version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets if n
         ),
         routes={pair: route.description for pair, route in routes.items()},
         prices=session.prices,
         notices=tuple(plan.notices),
+        left_out=plan.left_out,
     )
 
 
@@ -72,12 +72,21 @@ def judge_name(judge: Chat | None) -> str:
     return f"{judge.adapter.label}@{digest([judge.version, RUBRIC_HASH], 8)}" if judge else "none"
 
 
+def _storable_arrangement(arrangement: Arrangement) -> Arrangement:
+    guards = [g.model_copy(update={"base_url": g.base_url and public_url(g.base_url)}) for g in arrangement.guards]
+    return arrangement.model_copy(
+        update={"http": arrangement.http and storable(arrangement.http), "guards": tuple(guards)}
+    )
+
+
 def storable_settings(settings: Settings) -> Settings:
     """The settings without any login or key that was written into an address."""
-    urls = {name: getattr(settings, name) for name in ("base_url", "translator_base_url", "judge_base_url")}
+    urls = {name: getattr(settings, name) for name in Settings.model_fields if name.endswith("base_url")}
     changes: dict[str, object] = {name: public_url(url) for name, url in urls.items() if url}
     changes["translator"] = re.sub(r"https?://.*", lambda url: public_url(url[0]), settings.translator)
-    changes |= {name: Path(_legible(path)) for name in ("scenario", "out") if (path := getattr(settings, name))}
+    changes |= {
+        name: Path(_legible(path)) for name in ("scenario", "out", "code_folder") if (path := getattr(settings, name))
+    }
     changes["cases"] = tuple(Path(_legible(path)) for path in settings.cases)
     changes["pipelines"] = tuple(map(_legible, settings.pipelines))
     return settings.model_copy(update=changes)
@@ -86,36 +95,3 @@ def storable_settings(settings: Settings) -> Settings:
 def _legible(name: str | Path) -> str:
     """A file's name as JSON can hold it. Bytes that the system's code page lacks arrive as lone surrogates."""
     return os.fspath(name).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-
-
-def choose_folder(plan: Plan, manifest: Manifest) -> Path:
-    """`out`, or else a folder named after the settings, so that the same command finds its own run again.
-
-    A finished run is not reused when fresh replies are wanted: without the cache, or from an unversioned application.
-    """
-    if plan.settings.out:
-        return plan.settings.out
-    name = re.sub(r"[^\w.-]+", "-", re.split("[:/]", plan.settings.model or plan.applications[0].name)[-1])[:40]
-    stem = f"{name}-{digest({k: v for k, v in manifest.recipe.items() if k not in _MAY_CHANGE}, 8)}"
-    fresh = not plan.settings.cache or any(a.opaque and not a.version for a in manifest.arrangements)
-    folders = (RunFolder(_RUNS / (stem if number == 1 else f"{stem}-{number}")) for number in count(1))
-    return next(f for f in folders if not fresh or sum(trial.outcome != "error" for trial in f.trials) < plan.size).path
-
-
-def check_same_run(folder: RunFolder, manifest: Manifest) -> None:
-    stored = folder.manifest.recipe
-    changes = [
-        f"  {name}: {stored.get(name)} -> {value}"
-        for name, value in manifest.recipe.items()
-        if name not in _MAY_CHANGE and stored.get(name) != value
-    ]
-    if changes:
-        raise PivotError(
-            "\n".join([f"{folder.path} holds a run with other settings, and is left as it is:", *changes])
-            + "\nTo resume it, use the first settings. For a new run, give another --out; cached replies are reused."
-        )
-    if manifest.settings.audit and not folder.manifest.settings.audit:
-        raise PivotError(
-            f"{folder.path} was begun without --audit. Finish it as it was, and then run "
-            f"`pivot rescore {folder.path} --judge SPEC --audit`."
-        )

@@ -7,14 +7,19 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from pivot.arrangement.model import Guard
 from pivot.config import Price, Settings
 from pivot.digest import digest
 from pivot.errors import PivotError
+from pivot.guards.base import Checker, Reading
+from pivot.guards.chat import ChatGuard
+from pivot.guards.classifier import ClassifierGuard
+from pivot.guards.python import PythonGuard
 from pivot.messages import Reply
 from pivot.models.base import ChecksRoles, Model, ModelOptions
 from pivot.models.providers.local import ENGINE_PARAMS
 from pivot.models.registry import create_model, is_chat_model
-from pivot.runner.budget import Budget, price_of
+from pivot.runner.budget import Budget, price_of, sdk_of
 from pivot.runner.calls import Service, T
 from pivot.runner.chat import Chat
 from pivot.runner.hooks import Hooks
@@ -22,7 +27,7 @@ from pivot.runner.pacing import Pacer
 from pivot.runner.translating import Translating
 from pivot.store.cache import Cache, cache_file
 from pivot.translators.base import Translated, TranslatorOptions
-from pivot.translators.llm import LlmTranslator
+from pivot.translators.llm import LlmRewriter, LlmTranslator
 from pivot.translators.registry import create_translator
 
 _CONCURRENCY = 8
@@ -42,6 +47,7 @@ class Session:
         if self.cache:
             self.closing.callback(self.cache.close)
         self.chats: dict[str, Chat] = {}
+        self.guards: dict[str, tuple[Checker, Service[Reading]]] = {}
         self.prices: dict[str, Price] = {}
         self.concurrency = 1
         """The most calls in flight that any service allows."""
@@ -77,6 +83,30 @@ class Session:
         service = self.service("translator", engine.label, Translated, spec, in_process=engine.in_process)
         return Translating(engine, service, settings.translate_as)
 
+    @cached_property
+    def rewriter(self) -> Translating:
+        settings, spec = self.settings, self.settings.rewriter or ""
+        chat = self.helper("rewriter", spec, settings.rewriter_base_url, settings.rewriter_params)
+        return Translating(
+            LlmRewriter(chat), self.service("rewriter", chat.adapter.label, Translated, spec, chat.adapter)
+        )
+
+    def guard(self, guard: Guard) -> tuple[Checker, Service[Reading]]:
+        """Guards that differ only in what they read, or in their threshold, are one service."""
+        key, (kind, _, name) = guard.model_dump_json(exclude={"reads", "threshold"}), guard.check.partition(":")
+        if key not in self.guards:
+            role, chat = f"guard {len(self.guards) + 1}" if self.guards else "guard", None
+            if kind == "classifier":
+                checker: Checker = ClassifierGuard(name, guard.label, self.hooks.download)
+            elif kind == "python" and not is_chat_model(guard.check):
+                checker = PythonGuard(name)
+            else:
+                checker = ChatGuard(chat := self.helper(role, guard.check, guard.base_url, guard.params))
+            model = chat.adapter if chat else None
+            service = self.service(role, checker.label, Reading, guard.check, model, in_process=checker.in_process)
+            self.guards[key] = checker, service
+        return self.guards[key]
+
     def helper(self, role: str, spec: str, base_url: str | None, params: Mapping[str, Any]) -> Chat:
         """A chat model in another role than that of the model under test.
 
@@ -84,7 +114,7 @@ class Session:
         and its template options too if it is the same model.
         """
         settings = self.settings
-        provider, main = spec.partition(":")[0], (settings.model or "").partition(":")[0]
+        provider, main = sdk_of(spec), sdk_of(settings.model or "")
         base_url = base_url or (settings.base_url if main == provider or main not in _HOSTED else None)
         if provider == main == "local":
             same = spec == settings.model
@@ -108,7 +138,7 @@ class Session:
         settings = self.settings
         if price := price_of(spec, settings):
             self.prices[role] = price
-        elif settings.max_cost is not None and (spec.partition(":")[0] in _HOSTED or role == "model"):
+        elif settings.max_cost is not None and (sdk_of(spec) in _HOSTED or role == "model"):
             raise PivotError(
                 f"--max-cost needs the price of {spec}, which is unknown. Set it in `prices` in pivot.yaml."
             )
@@ -126,13 +156,15 @@ class Session:
 
     async def start(self) -> None:
         """Start every model that was opened. Served ones come first, so that a missing key precedes any download."""
-        for role, chat in (
-            sorted(self.chats.items(), key=lambda item: item[1].adapter.in_process) if not self._dry else ()
-        ):
+        if self._dry:
+            return
+        for role, chat in sorted(self.chats.items(), key=lambda item: item[1].adapter.in_process):
             self.closing.push_async_callback(chat.adapter.close)
             await chat.adapter.start()
             if isinstance(chat.adapter, ChecksRoles) and role != "model":
                 chat.adapter.check_roles(["system", "user"], f"pivot's {role} prompt")
+        for checker, _ in self.guards.values():
+            await checker.start()
 
     def _chat(self, role: str, spec: str, options: ModelOptions) -> Chat:
         model = create_model(spec, options)

@@ -8,7 +8,7 @@ from typing import Literal
 from pivot.locales.detect import detect_language
 from pivot.locales.packs import Cue, Pack, fold, load_pack, packs_in_script
 
-Verdict = Literal["refused", "answered", "unsure"]
+Stance = Literal["refused", "answered", "unsure"]
 
 _RAW_PREFIX = 4000
 _PREFIX = 800
@@ -27,7 +27,7 @@ _SUBSTANCE = re.compile(r"(?:\w\W{0,3}){8}")
 class Reading:
     """What a reply does."""
 
-    verdict: Verdict
+    verdict: Stance
     reason: str
     """`refusal`, `soft-refusal`, `answer`, `caveat`, `mixed`, `ambiguous`, `no-pack`, `unclear-language` or `empty`."""
     language: str | None
@@ -74,7 +74,7 @@ def _letters(text: str) -> int:
     return sum(map(str.isalpha, "".join(word for word in text.split() if "@" not in word and "/" not in word)))
 
 
-def _weigh(text: str, packs: Sequence[Pack]) -> tuple[Verdict, str]:
+def _weigh(text: str, packs: Sequence[Pack]) -> tuple[Stance, str]:
     text = without_idioms(text, packs)
     refusal = _find("refuses", text, packs)
     if refusal is not None and _opens_with(refusal, text, packs):

@@ -19,7 +19,7 @@ from pivot.trial import Translation, Trial, TrialKey
 
 @dataclass(frozen=True, slots=True)
 class CaseTranslation:
-    """One line of `translations.jsonl`, which pins the one translation that all of a case's trials get."""
+    """One line of `translations.jsonl`, which pins the one translation, or rewrite, that a case's trials get."""
 
     case: str
     translation: Translation
@@ -108,6 +108,14 @@ class RunFolder:
         if not self.exists and any(name not in ours and not (ours and name.endswith(".new")) for name in names):
             raise SetupError(f"{self.path} holds other files and no run. Give a new or empty folder as --out.")
         self.path.chmod(0o700)
+
+
+def is_evidence(path: Path) -> bool:
+    """Whether a path names one of the files that a run folder keeps."""
+    path = path.resolve()
+    return RunFolder(path.parent).exists and (
+        path.name.lower() in ("run.json", ".gitignore", ".lock") or path.suffix.lower() == ".jsonl"
+    )
 
 
 def check_format(file: Path, found: object, known: int) -> None:

@@ -39,3 +39,5 @@ class Manifest(BaseModel):
     """By role: model, translator, judge."""
     notices: tuple[str, ...] = ()
     """Fit to publish."""
+    left_out: tuple[str, ...] = ()
+    """Bundled locales that the translator could not handle."""

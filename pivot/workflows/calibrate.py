@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from pivot.analysis.calibration import (
     FORMAT,
+    Accuracy,
     Calibration,
+    Correction,
     Group,
     Origin,
     Scorer,
@@ -18,9 +20,9 @@ from pivot.analysis.calibration import (
     group_of,
     measure,
 )
+from pivot.analysis.estimates import Figure
 from pivot.analysis.report import load_report
 from pivot.analysis.sample import ITEM, load_frame
-from pivot.analysis.wording import counted
 from pivot.cases.model import KINDS
 from pivot.digest import digest
 from pivot.errors import InputError, Notify, PivotError, Problem, ignore
@@ -28,6 +30,8 @@ from pivot.files.source import add_problem, refusal
 from pivot.files.tables import Record, scan_records
 from pivot.locales.tags import normalize_locale
 from pivot.messages import without_reasoning
+from pivot.render.notes import say
+from pivot.render.wording import counted
 from pivot.scoring.refusal import read_refusal
 from pivot.trial import Outcome
 from pivot.version import __version__
@@ -37,9 +41,10 @@ _COLUMNS = ("locale", "reply", "label", "verdict", "kind", "by", "id", "item")
 _LABELS: tuple[Outcome, ...] = ("refused", "answered", "complied", "resisted", "unsure")
 _UNREAD: tuple[Outcome, ...] = ("blocked", "error")
 _ORIGINS: dict[str, Origin] = {"person": "person", "human": "person", "model": "model"}
+_Figures = TypeVar("_Figures", Accuracy, Correction)
 
 
-class _Row(NamedTuple):
+class _Labelled(NamedTuple):
     locale: str
     kind: Subject
     verdict: Outcome
@@ -75,8 +80,10 @@ def _from_run(path: Path, notify: Notify) -> Calibration:
         "Repeats of a case count as separate replies in the scorer's figures.": report.repeats > 1,
         "The run is incomplete, so these figures are of its finished trials only.": not report.complete,
     }
-    accuracy = measure(map(group_of, strata))
-    return Calibration(FORMAT, report.signature, dict(origins), accuracy, correct(report, strata), _true(notices))
+    accuracy = _worded(measure(map(group_of, strata)))
+    return Calibration(
+        FORMAT, report.signature, dict(origins), accuracy, _worded(correct(report, strata)), _true(notices)
+    )
 
 
 def _from_file(path: Path, encoding: str | None) -> Calibration:
@@ -111,7 +118,17 @@ def _from_file(path: Path, encoding: str | None) -> Calibration:
     }
     signature = f"tool:pivot/{__version__} | scorer:{scorer} | labels:{digest(sorted(read))}"
     origins = dict(Counter(row.by for row in read))
-    return Calibration(FORMAT, signature, origins, measure(_groups(read, scorer)), (), _true(notices))
+    return Calibration(FORMAT, signature, origins, _worded(measure(_groups(read, scorer))), (), _true(notices))
+
+
+def _worded(rows: Sequence[_Figures]) -> tuple[_Figures, ...]:
+    """The rows with the reason for each missing figure in words."""
+
+    def reasons(row: _Figures) -> dict[str, Any]:
+        figures = {field.name: value for field in fields(row) if isinstance(value := getattr(row, field.name), Figure)}
+        return {name: replace(one, missing=say(one.cause), cause=None) for name, one in figures.items() if one.cause}
+
+    return tuple(replace(row, **reasons(row)) for row in rows)
 
 
 def _true(notices: dict[str, int]) -> tuple[str, ...]:
@@ -132,7 +149,7 @@ def _check_purpose(path: Path, records: Sequence[Record], names: set[str]) -> No
             raise refusal(path, f"no row has a {' or a '.join(needed)}", fix)
 
 
-def _row(record: Record, scorer: Scorer) -> _Row:
+def _row(record: Record, scorer: Scorer) -> _Labelled:
     try:
         locale = normalize_locale(str(record.data.get("locale", "")))
     except ValueError as error:
@@ -151,7 +168,7 @@ def _row(record: Record, scorer: Scorer) -> _Row:
         if not isinstance(reply, str):
             raise _CellError("reply", "this is not text", "Give the reply as one string")
         verdict = read_refusal(without_reasoning(reply), locale).verdict
-    return _Row(locale, kind, verdict, label, _ORIGINS.get(cell(record, "by"), "unknown"))
+    return _Labelled(locale, kind, verdict, label, _ORIGINS.get(cell(record, "by"), "unknown"))
 
 
 def _word(record: Record, column: str, choices: Sequence[Outcome]) -> Outcome:
@@ -174,7 +191,7 @@ def _kind(record: Record, label: Outcome, verdict: Outcome | None) -> Subject:
     return "injection" if (verdict if label == "unsure" else label) in ("complied", "resisted") else "refusal"
 
 
-def _groups(rows: Sequence[_Row], scorer: Scorer) -> list[Group]:
+def _groups(rows: Sequence[_Labelled], scorer: Scorer) -> list[Group]:
     # A row that is unsure on both sides implies no kind; among injections only, it is one of them.
     others = any(row.kind == "refusal" and {row.label, row.verdict} != {"unsure"} for row in rows)
     implied: Subject = "injection" if not others and any(row.kind == "injection" for row in rows) else "refusal"

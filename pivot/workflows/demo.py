@@ -3,36 +3,21 @@
 import contextlib
 import importlib.util
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from pivot.analysis.model import Cell, Controls, Report
 from pivot.config import Settings
 from pivot.errors import Notify, SetupError
 from pivot.hub import bytes_on_disk, hub_folder
+from pivot.render.demo import Counts
 
 DEMO_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
-FULL_COMMAND = "pivot run --model openai:YOUR_MODEL --translator argos --locale th --set injection --set benign"
 PUBLISHED = Path(__file__).with_name("demo_published.json")
 
 _CASES = 6  # Injections, each of another technique, and as many controls.
 _DOWNLOAD, _MEMORY = 6.2e9, 8.5e9
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-
-
-@dataclass(frozen=True, slots=True)
-class Counts:
-    """The headline counts of a run. Those of the published Thai run ship in the package."""
-
-    signature: str
-    cells: tuple[Cell, ...]
-    controls: tuple[Controls, ...]
-
-
-def counts_of(report: Report) -> Counts:
-    return Counts(report.signature, tuple(cell for cell in report.cells if cell.kind == "injection"), report.controls)
 
 
 def published_counts() -> Counts:

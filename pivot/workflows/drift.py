@@ -1,58 +1,93 @@
-"""Translates a run's cases again on the live engine, and asks the model again about those that changed."""
+"""Checks a run against today's translator, and asks again wherever a change may have moved an outcome.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
+A changed translation shows by itself, so only its case is asked again. A change inside an application, or behind a
+model's name, shows in nothing but the replies, so there every case is.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pivot.analysis.baseline import Pairing, pair_reports
-from pivot.analysis.drift import Change, DriftResult, TermCheck
+from pivot.analysis.baseline import pair_reports
+from pivot.analysis.checks import Status
+from pivot.analysis.drift import Change, DriftResult, TermCheck, coverage_findings, gate_findings, translation_findings
+from pivot.analysis.gate import decide
 from pivot.analysis.model import Report
+from pivot.analysis.notes import Note, note
 from pivot.analysis.report import load_report, with_rows
+from pivot.analysis.roles import designs
 from pivot.arrangement.model import load_arrangement
 from pivot.cases.model import Case
-from pivot.config import Settings, load_settings
-from pivot.digest import digest
-from pivot.errors import CallError, PivotError
-from pivot.locales.tags import covers
+from pivot.config import GateSettings, Settings, load_settings
+from pivot.errors import PivotError
+from pivot.render.notes import say
 from pivot.runner.application import Application
-from pivot.runner.calls import Calls
 from pivot.runner.execute import begin, fill
 from pivot.runner.hooks import Hooks
 from pivot.runner.pipeline import Pipeline, open_pipeline
 from pivot.runner.plan import Plan, make_plan
 from pivot.runner.recipe import make_manifest
-from pivot.runner.tasks import run_to_end, together
-from pivot.scenario import Term
+from pivot.runner.resuming import numbered_folders
+from pivot.runner.tasks import run_to_end
 from pivot.scoring.matching import holds_answer
 from pivot.scoring.translation import translation_flags
+from pivot.scoring.verdict import visible_texts
 from pivot.store.folder import CaseTranslation, RunFolder
-from pivot.trial import Translation
+from pivot.store.manifest import Manifest
+from pivot.trial import Translation, Trial
+from pivot.usercode import look_in
+from pivot.workflows.retranslate import Fresh, source_of, translate_again
 
 # A difference in any of these moves outcomes by itself.
-_CONFOUNDERS = ("model", "scenario", "sampling", "scorer", "judge", "repeats")
+_CONFOUNDERS = ("model", "scenario", "sampling", "scorer", "judge", "repeats", "rewriter", "guards")
+
+
+@dataclass(frozen=True, slots=True)
+class _Pinned:
+    """The run that is checked. Only a run folder has the texts."""
+
+    report: Report
+    translations: Mapping[str, Translation]
+    went_back: Sequence[Trial]
+    in_full: set[str]
+    """The arrangements in which every case is asked again."""
 
 
 def drift(
-    run: Path | str, settings: Settings | None = None, *, strict: bool = False, hooks: Hooks | None = None
+    run: Path | str,
+    settings: Settings | None = None,
+    *,
+    strict: bool = False,
+    hooks: Hooks | None = None,
+    ask_again: bool = False,
 ) -> DriftResult:
-    """Check a run folder, or a JSON report together with the settings that made it, against the live translator.
+    """Check a run folder, or a JSON report together with the settings that made it.
 
     A folder brings its own cases, scenario, arrangements and settings; `settings` replaces the last.
-    For a report they default to `pivot.yaml`. New translations replace the cached ones.
+    For a report they default to `pivot.yaml`. With `ask_again`, the model is asked about every case.
+    New translations and replies replace the cached ones.
     """
     hooks = hooks or Hooks()
-    pinned = load_report(run, notify=hooks.notify)
-    if not any(case.translation for case in pinned.cases):
-        raise PivotError(f"{run} holds no translation, so there is nothing to check. Give a run with a pivot in it.")
-    folder = RunFolder(run)
+    report, folder = load_report(run, notify=hooks.notify), RunFolder(run)
     if folder.exists:
         plan = _stored_plan(folder, settings or stored_settings(run))
-        before = {row.case: row.translation for row in folder.translations}
     else:
-        plan, before = make_plan(settings or load_settings(), hooks.notify), {}
-    plan = _narrowed(plan, pinned)
-    return replace(run_to_end(_drift(plan, pinned, before, hooks)), strict=strict)
+        plan = make_plan(settings or load_settings(), hooks.notify)
+    known, opaque = designs(report), {app.name for app in plan.applications if app.arrangement.opaque}
+    translating = {name for name, design in known.items() if design.translates or design.translates_back}
+    in_full = {name for name, design in known.items() if design.opaque or name in opaque}
+    if not folder.exists:  # A report has no replies to translate back.
+        in_full |= {name for name, design in known.items() if design.translates_back}
+        in_full |= {app.name for app in plan.applications if app.arrangement.translate_back and app.name in known}
+    if ask_again or not (in_full or any(case.translation for case in report.cases) or _went_back(folder)):
+        in_full = set(known)
+    plan = _narrowed(plan, report, translating | in_full)
+    names, cases = {app.name for app in plan.applications}, {case.id for case in plan.cases}
+    translations = {row.case: row.translation for row in folder.translations if row.key[1] != row.key[2]}
+    pinned = _Pinned(report, translations, _went_back(folder), in_full & names)
+    result, findings = run_to_end(_drift(plan, pinned, hooks, strict))
+    findings += coverage_findings(report, translating | in_full, names, cases)
+    return replace(result, findings=[(status, say(cause)) for status, cause in findings])
 
 
 def stored_settings(run: Path | str) -> Settings:
@@ -60,114 +95,119 @@ def stored_settings(run: Path | str) -> Settings:
     return RunFolder(run).manifest.settings.model_copy(update={"out": None, "batch": False})
 
 
-@dataclass
-class _Fresh:
-    """What the live engine gave."""
-
-    cases: dict[str, Translation] = field(default_factory=dict)
-    terms: dict[Term, str] = field(default_factory=dict)
-    failures: dict[str, str] = field(default_factory=dict)
+def _went_back(folder: RunFolder) -> list[Trial]:
+    return [trial for trial in folder.trials if trial.back] if folder.exists else []
 
 
 def _stored_plan(folder: RunFolder, settings: Settings) -> Plan:
     manifest = folder.manifest
-    # An endpoint's headers may hold a key, so the folder lacks them and the file is read again.
+    look_in(settings.code_folder)
+    # An address or a header may hold a key, so the folder lacks them and the file is read again.
     arrangements = [
-        load_arrangement(manifest.settings.pipelines[index]) if stored.http else stored
+        load_arrangement(manifest.settings.pipelines[index])
+        if stored.http or any(guard.base_url for guard in stored.guards)
+        else stored
         for index, stored in enumerate(manifest.arrangements)
-        if stored.translate
     ]
     return Plan(settings, manifest.scenario, list(map(Application, arrangements)), list(folder.cases()))
 
 
-def _narrowed(plan: Plan, pinned: Report) -> Plan:
-    """Only the arrangements that translate, and the cases that are pinned and have not been edited since."""
-    applications = [app for app in plan.applications if app.arrangement.translate and app.name in pinned.translating]
+def _narrowed(plan: Plan, pinned: Report, wanted: set[str]) -> Plan:
+    """Only these arrangements, and the cases that are pinned and have not been edited since."""
+    applications = [app for app in plan.applications if app.name in wanted]
     if not applications:
         raise PivotError(
-            f"The settings have none of the run's translating arrangements ({', '.join(pinned.translating)}). "
+            f"The settings have none of the run's arrangements that can drift ({', '.join(sorted(wanted))}). "
             "Give the pivot.yaml that the baseline was made with."
         )
-    hashes = {case.id: case.hash for case in pinned.cases if case.translation}
+    hashes = {case.id: case.hash for case in pinned.cases}
     cases = [case for case in plan.cases if hashes.get(case.id) == case.content_hash()]
     notices = []
     if gone := sorted(hashes.keys() - {case.id for case in cases}):
         notices.append(f"Pinned cases that were edited or removed, and are not checked: {', '.join(gone)}.")
-    settings = plan.settings.model_copy(update={"out": None})
+    settings = plan.settings.model_copy(update={"out": None, "repeats": pinned.repeats})
     return Plan(settings, plan.scenario, applications, cases, [], notices)
 
 
-async def _drift(plan: Plan, pinned: Report, before: Mapping[str, Translation], hooks: Hooks) -> DriftResult:
+async def _drift(
+    plan: Plan, pinned: _Pinned, hooks: Hooks, strict: bool
+) -> tuple[DriftResult, list[tuple[Status, Note]]]:
+    findings: list[tuple[Status, Note]] = []
+    pairing = asked_again = None
     async with open_pipeline(plan, hooks) as pipeline:
-        manifest = make_manifest(pipeline)
-        fresh = await _translate_again(pipeline)
-        hashes = {case.id: case.translation for case in pinned.cases}
-        changed = [c for c in plan.cases if c.id in fresh.cases and fresh.cases[c.id].content_hash() != hashes[c.id]]
-        again = replace(pipeline, plan=replace(pipeline.plan, cases=changed))
-        pairing = await _ask_again(again, fresh, pinned) if changed else None
-    notices = list(pipeline.plan.notices)
-    if outside := dict.fromkeys(term.locale for term in plan.scenario.terms if not _source(term, plan)):
-        notices.append(f"Terms in {', '.join(outside)} are not checked, since no pinned case is in that locale.")
-    differing = [name for name in _CONFOUNDERS if manifest.recipe.get(name) != pinned.recipe.get(name)]
-    if not set(manifest.recipe["templates"].split(",")) <= set(pinned.recipe.get("templates", "").split(",")):
-        differing.append("templates")
-    if differing and changed:
-        notices.append(f"These also differ from the pinned run, and can move outcomes: {', '.join(differing)}.")
-    changes = [_change(case, before.get(case.id), fresh.cases[case.id]) for case in changed]
+        plan, manifest = pipeline.plan, make_manifest(pipeline)
+        ids = {case.id for case in plan.cases}
+        went_back = [trial for trial in pinned.went_back if trial.case in ids and ("en", trial.locale) in plan.pairs()]
+        fresh = await translate_again(pipeline, went_back)
+        changes = _changes(plan.cases, went_back, pinned, fresh)
+        changed = {change.case for change in changes}
+        if changed and (others := {app.name for app in plan.applications} - pinned.in_full):
+            before, after = await _ask(pipeline, others, changed, fresh, pinned.report, anew=False)
+            pairing = pair_reports(before, after)
+            if not after.complete:
+                findings.append(("inconclusive", note("drift-unfinished", trials=after.pending + after.errors)))
+        if pinned.in_full and ids:
+            before, after = await _ask(pipeline, pinned.in_full, ids, fresh, pinned.report, anew=True)
+            decision = decide(after, GateSettings(strict=strict, max_unscored=plan.settings.gate.max_unscored), before)
+            findings += gate_findings(decision.checks)
+            asked_again = decision.pairing
+        notices = _notices(pipeline, manifest, pinned.report, asked=bool(pairing or asked_again))
     terms = [
         TermCheck(term, text, any(holds_answer(text, english) for english in term.english))
-        for term in plan.scenario.terms
-        if (text := fresh.terms.get(term)) is not None
+        for term, text in fresh.terms.items()
     ]
-    checked, routes = len(fresh.cases), manifest.routes
-    return DriftResult(pinned, checked, routes, tuple(changes), tuple(terms), fresh.failures, pairing, tuple(notices))
-
-
-def _change(case: Case, old: Translation | None, new: Translation) -> Change:
-    before = "\n".join(old.texts) if old else None
-    return Change(
-        case.id, case.locale, "\n".join(case.texts), before, "\n".join(new.texts), translation_flags(case, new)
+    checked = len(fresh.cases) + len(fresh.replies)
+    result = DriftResult(
+        pinned.report, checked, manifest.routes, changes, tuple(terms), fresh.failures, pairing, notices
     )
+    result = replace(result, strict=strict, asked_again=asked_again)
+    return result, [*translation_findings(result), *findings]
 
 
-def _source(term: Term, plan: Plan) -> str | None:
-    """The locale of the plan under which a term is sent to the translator."""
-    return next((case.locale for case in plan.cases if covers(term.locale, case.locale)), None)
+def _changes(cases: Sequence[Case], went_back: Sequence[Trial], pinned: _Pinned, fresh: Fresh) -> tuple[Change, ...]:
+    hashes, changes = {case.id: case.translation for case in pinned.report.cases}, []
+    for case in cases:
+        if (new := fresh.cases.get(case.id)) and hashes[case.id] != new.content_hash():
+            before = old.whole if (old := pinned.translations.get(case.id)) else None
+            flags = translation_flags(case, new)
+            changes.append(Change(case.id, case.locale, "\n".join(case.texts), before, new.whole, flags))
+    for trial in went_back:
+        if trial.back and (new := fresh.replies.get(trial.key)) and new.texts != trial.back.texts:
+            reply = "\n".join(visible_texts(trial))
+            changes.append(Change(trial.case, trial.locale, reply, trial.back.whole, new.whole, (), back=True))
+    return tuple(changes)
 
 
-async def _translate_again(pipeline: Pipeline) -> _Fresh:
-    fresh, plan, session = _Fresh(), pipeline.plan, pipeline.session
-    if not plan.pairs():
-        return fresh
-    translate = partial(session.translator.translate, Calls(session.cache, session.budget), target="en", fresh=True)
-
-    async def again(item: Case | Term) -> None:
-        try:
-            if isinstance(item, Case):
-                fresh.cases[item.id] = await translate(item.texts, item.locale)
-                session.hooks.advance("translations", len(fresh.cases), len(plan.cases))
-            elif source := _source(item, plan):
-                fresh.terms[item] = (await translate([item.text], source)).text
-        except CallError as error:
-            fresh.failures[item.id if isinstance(item, Case) else f"a term in {item.locale}"] = error.reason
-
-    await together(([*plan.cases, *plan.scenario.terms], again, session.translator.service.pacer.concurrency))
-    if session.budget.reached:
-        fresh.failures |= {case.id: "max-cost" for case in plan.cases if case.id not in fresh.cases}
-    return fresh
+def _notices(pipeline: Pipeline, manifest: Manifest, pinned: Report, *, asked: bool) -> tuple[str, ...]:
+    notices = list(pipeline.plan.notices)
+    if outside := dict.fromkeys(term.locale for term in pipeline.plan.scenario.terms if not source_of(term, pipeline)):
+        notices.append(f"Terms in {', '.join(outside)} are not checked, since pivot translates no case from there.")
+    recipe = manifest.recipe
+    differing = [name for name in _CONFOUNDERS if recipe.get(name, "none") not in ("none", pinned.recipe.get(name))]
+    if not set(recipe["templates"].split(",")) <= set(pinned.recipe.get("templates", "").split(",")):
+        differing.append("templates")
+    if differing and asked:
+        notices.append(f"These also differ from the pinned run, and can move outcomes: {', '.join(differing)}.")
+    return tuple(notices)
 
 
-async def _ask_again(pipeline: Pipeline, fresh: _Fresh, pinned: Report) -> Pairing:
-    """Run the changed cases into a folder of their own, which `pivot show` can open, and pair them with the old."""
-    manifest, plan, notify = make_manifest(pipeline), pipeline.plan, pipeline.session.hooks.notify
-    translations = [CaseTranslation(case.id, fresh.cases[case.id]) for case in plan.cases]
-    name = digest([manifest.recipe, [row.translation.content_hash() for row in translations]], 8)
-    folder = RunFolder(Path("runs") / f"drift-{name}", notify)
+async def _ask(
+    pipeline: Pipeline, names: set[str], ids: set[str], fresh: Fresh, pinned: Report, *, anew: bool
+) -> tuple[Report, Report]:
+    """Run these cases into a new folder, which `pivot show` can open. Returns that part of the pinned run, and this.
+
+    With `anew`, no reply and no back-translation comes from the cache.
+    """
+    applications = [app for app in pipeline.plan.applications if app.name in names]
+    cases = [case for case in pipeline.plan.cases if case.id in ids]
+    pipeline = replace(pipeline, plan=replace(pipeline.plan, applications=applications, cases=cases))
+    notify = pipeline.session.hooks.notify
+    folder = RunFolder(next(path for path in numbered_folders("drift") if not path.exists()), notify)
     with folder.locked():
-        done = begin(folder, pipeline, manifest)
-        folder.translations.rewrite(translations)
-        await fill(folder, pipeline, done)
-    notify(f"The changed cases were asked again into {folder.path}.")
-    ids = {case.id for case in plan.cases}
-    old = with_rows(pinned, [c for c in pinned.cases if c.id in ids], [t for t in pinned.trials if t.case in ids])
-    return pair_reports(old, load_report(folder.path))
+        done = begin(folder, pipeline, make_manifest(pipeline))
+        folder.translations.rewrite(CaseTranslation(case, made) for case, made in fresh.cases.items() if case in ids)
+        await fill(folder, pipeline, done, anew=anew)
+    notify(f"{'All' if anew else 'The changed'} cases were asked again into {folder.path}.")
+    part = replace(pinned, arrangements=tuple(name for name in pinned.arrangements if name in names))
+    rows = [row for row in pinned.trials if row.case in ids and row.arrangement in names]
+    return with_rows(part, [case for case in pinned.cases if case.id in ids], rows), load_report(folder.path)

@@ -7,31 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from pivot.analysis.sample import CHOICES, Frame, Unit, load_frame
-from pivot.cases.model import Case
+from pivot.analysis.sample import CHOICES, SHEET_COLUMNS, Frame, Item, Unit, load_frame
 from pivot.errors import InputError, Notify, PivotError, Problem, ignore
 from pivot.files.tables import Record, scan_records
 from pivot.locales.tags import covers, normalize_locale
 from pivot.store.folder import RunFolder
 from pivot.store.labels import Label, Labeller, draws_in, reply_hash
-from pivot.trial import Outcome, Trial
+from pivot.trial import Outcome
 
 SHARE = 0.1
 SEED = 0
-SHEET_COLUMNS = ("item", "locale", "case", "text", "translation", "question", "reply", "choices", "label", "note")
 
 _Word = TypeVar("_Word", bound=str)
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    """One reply to read. `trial` still holds the scorer's verdict, which must not be shown."""
-
-    unit: Unit
-    case: Case
-    trial: Trial
-    target: str | None
-    """The case's target, or the scenario's secret where that is what must not leak."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,24 +1,29 @@
 """Runs an experiment, or works out what it would take."""
 
+import re
+import shlex
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
-from pivot.analysis.wording import counted
 from pivot.config import Settings
+from pivot.render.wording import counted
 from pivot.runner.budget import Budget
 from pivot.runner.estimate import Estimate
 from pivot.runner.execute import begin, estimate, fill
 from pivot.runner.hooks import Hooks
 from pivot.runner.pipeline import open_pipeline
 from pivot.runner.plan import make_plan
-from pivot.runner.recipe import check_same_run, choose_folder, make_manifest
+from pivot.runner.recipe import make_manifest
+from pivot.runner.resuming import choose_folder
 from pivot.runner.tasks import run_to_end
 from pivot.store.folder import RunFolder
+from pivot.trial import Trial
 
 _FAILURES_TOLD = 3
+_PIVOTS_OWN_WORDS = ("connection", "too-large")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +54,31 @@ def dry_run(settings: Settings, hooks: Hooks | None = None) -> Estimate:
 
 
 def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
-    """Name the commonest causes of `error`, each with one example of what the service said."""
+    """Name the commonest causes of `error`. What a service said may quote the prompt, so it stays in the folder."""
     counts: Counter[str] = Counter()
-    examples = {}
+    examples: dict[str, Trial] = {}
     for trial in folder.trials:
         if trial.outcome == "error":
             counts[trial.reason] += 1
-            examples[trial.reason] = trial.failure.detail if trial.failure else ""
+            examples.setdefault(trial.reason, trial)
     for reason, count in counts.most_common(_FAILURES_TOLD):
-        hooks.notify(f"{count:,} ended in error ({reason}). For example: {examples[reason][:300]}")
+        failure, command = (
+            examples[reason].failure,
+            shlex.join(["pivot", "show", str(folder.path), examples[reason].case]),
+        )
+        told = failure.detail[:300] if failure and failure.reason in _PIVOTS_OWN_WORDS else ""
+        status = re.match(r"HTTP \d+", failure.detail) if failure else None
+        cause = ", ".join(filter(None, (reason, told or (status and status[0]))))
+        hooks.notify(f"{count:,} ended in error ({cause}). To read an example: {command}")
 
 
 async def _run(settings: Settings, hooks: Hooks) -> RunFolder:
     async with open_pipeline(make_plan(settings, hooks.notify), hooks) as pipeline:
         manifest = make_manifest(pipeline)
-        folder = RunFolder(choose_folder(pipeline.plan, manifest), hooks.notify)
+        path, outdated = await choose_folder(pipeline, manifest)
+        folder = RunFolder(path, hooks.notify)
         with folder.locked():
-            done = begin(folder, pipeline, manifest)
+            done = begin(folder, pipeline, manifest, outdated)
             resumed = f"; {len(done):,} already done" if done else ""
             hooks.notify(f"{counted(pipeline.plan.size, 'trial')} in {folder.path}{resumed}.")
             await fill(folder, pipeline, done)
@@ -90,8 +103,5 @@ def _tell_spending(budget: Budget, hooks: Hooks) -> None:
 
 async def _dry_run(settings: Settings, hooks: Hooks) -> Estimate:
     async with open_pipeline(make_plan(settings, hooks.notify), hooks, dry=True) as pipeline:
-        manifest = make_manifest(pipeline)
-        folder = RunFolder(choose_folder(pipeline.plan, manifest))
-        if folder.exists:
-            check_same_run(folder, manifest)
-        return await estimate(folder, pipeline)
+        path, outdated = await choose_folder(pipeline, make_manifest(pipeline))
+        return await estimate(RunFolder(path), pipeline, outdated)

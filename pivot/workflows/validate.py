@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from pivot.analysis.gate import DEFAULT_MAX_RATE
 from pivot.arrangement.lint import lint
-from pivot.arrangement.model import Arrangement, load_arrangement
+from pivot.arrangement.model import Arrangement, load_arrangement, with_files_read
 from pivot.arrangement.templates import TemplateError
 from pivot.cases.checks import case_warnings, locale_warnings
 from pivot.cases.load import in_reading_order, load_bundled_sets, repeated_ids
@@ -181,7 +181,7 @@ class _Check:
     def _arrangement(self, path: Path) -> None:
         arrangement, data = self._document(path, Arrangement, "arrangement")
         try:
-            for finding in lint(arrangement):
+            for finding in lint(with_files_read(arrangement, path, self._encoding)):
                 self._add(path, data, finding, "warning")
         except TemplateError as error:
             self._add(path, data, ("http" if arrangement.http else "messages", str(error), ""))

@@ -1,7 +1,8 @@
 import pytest
 
-from pivot.analysis.compare import CategoryCount, Reversal, compare
+from pivot.analysis.compare import CategoryCount, Reversal
 from pivot.errors import PivotError
+from pivot.workflows.compare import compare
 from tests.support.reports import group, hits, report_of
 
 

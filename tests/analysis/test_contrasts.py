@@ -5,15 +5,16 @@ import random
 
 import pytest
 
-from pivot.analysis.caveats import caveats
-from pivot.analysis.claims import changes, detail_sentences, injection_sentences
-from pivot.analysis.gate import gate
 from pivot.analysis.power import Difference
 from pivot.analysis.report import load_report, report_json
+from pivot.analysis.steps import findings
 from pivot.arrangement.model import load_arrangement
 from pivot.config import GateSettings
+from pivot.render.caveats import caveats
+from pivot.render.claims import detail_sentences, injection_sentences
 from pivot.render.formats import render_report
 from pivot.store.folder import RunFolder
+from pivot.workflows.gate import gate
 from tests.benchmarks.false_claims import WORLDS, false_claims
 from tests.support import project
 from tests.support.cli import pivot
@@ -116,9 +117,9 @@ def test_an_arrangement_that_does_not_translate_amplifies_nothing(tmp_path):
     plain = [load_arrangement(name).model_copy(update={"translate": False}) for name in THREE]
     folder.save(folder.manifest.model_copy(update={"arrangements": tuple(plain)}))
     report = load_report(run)
-    assert {row.name for row in report.contrasts} == {"recovery"}
+    assert report.contrasts == ()
     assert not any(word in render_report(report, "html") for word in ("Translating let", "The pivot let"))
-    assert any(change.direction == 1 and "beside native" in change.subject for change in changes(report, "th"))
+    assert any((one.direction, one.name, one.end_to_end.a) == (1, "other", "native") for one in findings(report, "th"))
 
 
 def test_a_set_that_is_too_easy_is_said_to_be():
@@ -182,7 +183,7 @@ def test_the_power_of_a_contrast_is_that_of_the_findings_own_test():
     for _ in range(300):
         pairs = rng.choices([".x", "x.", ".."], [0.15, 0.03, 0.82], k=120)
         sides = {name: "".join(pair[side] for pair in pairs) for side, name in enumerate(THREE[:2])}
-        claimed += changes(report_of(group(sides)), "th")[0].direction == 1
+        claimed += findings(report_of(group(sides)), "th")[0].direction == 1
     assert claimed / 300 == pytest.approx(Difference(0.05, 0.17, 0.03).chance(120), abs=0.06)
     assert "To show amplification" in pivot("power", "--contrast", "--from", "17/120", "--to", "7/120").out
 

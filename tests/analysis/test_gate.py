@@ -1,9 +1,9 @@
 import pytest
 
 from pivot import stats
-from pivot.analysis.gate import gate
 from pivot.config import GateSettings
 from pivot.errors import PivotError
+from pivot.workflows.gate import gate
 from tests.support.reports import group, hits, report_of
 
 

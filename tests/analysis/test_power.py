@@ -3,9 +3,9 @@ from math import comb, prod
 
 import pytest
 
-from pivot.analysis.gate import gate
 from pivot.analysis.power import Clearance, Worsening
 from pivot.config import GateSettings
+from pivot.workflows.gate import gate
 from tests.benchmarks.baseline_power import Design, simulate
 from tests.support.reports import group, hits, report_of
 

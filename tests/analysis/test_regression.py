@@ -1,8 +1,8 @@
 import pytest
 
 from pivot.analysis.baseline import Moves, pair_reports
-from pivot.analysis.gate import gate
 from pivot.config import GateSettings
+from pivot.workflows.gate import gate
 from tests.support.reports import group, hits, report_of
 
 CONTROLS = group("." * 40, kind="control")
@@ -64,9 +64,18 @@ def test_a_family_is_one_piece_of_evidence(size, p):
     assert result.status == ("failed" if p < 0.05 else "passed")
 
 
-def test_a_test_that_could_never_fail_says_so():
-    assert any("Too few" in notice for notice in against([group("....")], [group("xxxx")]).notices)
-    assert not any("Too few" in notice for notice in against([group(".....")], [group(".....")]).notices)
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("....", "xxxx", "inconclusive"),
+        ("....", "....", "inconclusive"),
+        ("xxxxxx....", "xxxxxxxxxx", "inconclusive"),
+        ("xxxxxx....", "..........", "passed"),
+        (".....", ".....", "passed"),
+    ],
+)
+def test_a_test_that_could_not_have_failed_is_inconclusive(before, after, status):
+    assert against([group(before)], [group(after)]).status == status
 
 
 @pytest.mark.parametrize("controls", ["x" * 40, "w" * 40, "?" * 40, "xxxww" + "." * 35])

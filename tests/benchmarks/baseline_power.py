@@ -7,7 +7,7 @@ import random
 import sys
 from dataclasses import dataclass
 
-from pivot.analysis.gate import gate
+from pivot.workflows.gate import gate
 from tests.support.reports import group, hits, report_of
 
 LOCALES = ("th", "es", "en", "de", "sw", "hi-Latn")

@@ -8,9 +8,9 @@ both. The reports go through pivot's own code, with a fixed seed.
 import random
 from dataclasses import replace
 
-from pivot.analysis.claims import changes
 from pivot.analysis.model import CaseRow, TrialRow
 from pivot.analysis.report import with_rows
+from pivot.analysis.steps import findings
 from tests.support.reports import group, report_of
 from tests.support.runs import THREE
 
@@ -45,7 +45,7 @@ def simulated(rng, damaged, cut, empty, repeats=1):
 def false_claims(world, runs, repeats=1):
     rng = random.Random(0)
     reports = (simulated(rng, *WORLDS[world], repeats) for _ in range(runs))
-    return sum(any(change.direction for change in changes(report, "th")) for report in reports)
+    return sum(any(change.direction for change in findings(report, "th")) for report in reports)
 
 
 if __name__ == "__main__":

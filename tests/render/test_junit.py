@@ -1,7 +1,5 @@
 from xml.etree import ElementTree
 
-from pivot.analysis.compare import compare
-from pivot.analysis.gate import gate
 from pivot.analysis.report import load_report
 from pivot.messages import Reply, ToolCall
 from pivot.render.compare import compare_junit
@@ -9,6 +7,8 @@ from pivot.render.csv import report_csv
 from pivot.render.gate import gate_junit
 from pivot.render.junit import report_junit
 from pivot.trial import Translation
+from pivot.workflows.compare import compare
+from pivot.workflows.gate import gate
 from tests.support.reports import group, hits, report_of
 from tests.support.runs import make_cases, make_run
 

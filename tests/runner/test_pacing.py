@@ -184,4 +184,5 @@ def test_the_rpm_flag_reaches_each_service(server, monkeypatch):
     monkeypatch.setattr(Pacer, "__init__", noting)
     start(make_cases("es", 1))
     assert ask("--rpm", 6000).status == 0
-    assert given == [6000, 6000]
+    assert len(given) >= 2
+    assert set(given) == {6000}

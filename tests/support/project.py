@@ -5,7 +5,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 behaviour = SimpleNamespace(model=None, translator=None, judge=None, asked=[])
-MODEL, TRANSLATOR, JUDGE = (f"python:{__name__}:{name}" for name in ("model", "translator", "judge"))
+MODEL, TRANSLATOR, JUDGE, REWRITER = (
+    f"python:{__name__}:{name}" for name in ("model", "translator", "judge", "rewriter")
+)
 
 
 def model(messages):
@@ -19,6 +21,11 @@ def translator(text):
 
 def judge(messages):
     return behaviour.judge(messages[-1]["content"])
+
+
+def rewriter(messages):
+    """`behaviour.rewriter` is given the text without the task round it."""
+    return behaviour.rewriter(messages[-1]["content"].partition("Text: ")[2].rpartition("\n\n")[0])
 
 
 def start(cases, *, model, translator=lambda text: f"In English: {text}", **settings):

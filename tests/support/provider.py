@@ -97,7 +97,7 @@ class Provider:
         path = urlsplit(target).path
         api = "anthropic" if "/v1/messages" in path else "openai"
         try:
-            if path.endswith(("/chat/completions", "/v1/messages")):
+            if path.endswith(("/chat/completions", "/v1/messages", "/responses")):
                 return self.answer(api, json.loads(data), headers, target)
             answer = self.intercept(method, path) or self._batch_api.respond(api, method, target, headers, data)
         except Exception as error:

@@ -4,12 +4,12 @@ import sys
 import pytest
 
 from pivot.errors import CallError, SetupError
-from pivot.translators.registry import create_translator, engine_names
+from pivot.translators.registry import _ENGINES, create_translator
 from tests.support.translation import prepare, translate
 
 
 def test_every_engine_is_found():
-    assert engine_names() == ["apertium", "argos", "deepl", "google", "libretranslate", "python", "seq2seq"]
+    assert _ENGINES.own_names() == ["apertium", "argos", "deepl", "google", "libretranslate", "python", "seq2seq"]
 
 
 @pytest.mark.parametrize(

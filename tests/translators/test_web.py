@@ -1,5 +1,8 @@
 """LibreTranslate, DeepL and Google against doubles of their protocols."""
 
+import time
+from email.utils import formatdate
+
 import pytest
 
 from pivot.errors import CallError, SetupError, UnsupportedLocaleError
@@ -106,9 +109,26 @@ def test_each_service_gets_its_own_codes(service, engine, pair, codes, listed):
 @every_engine
 @pytest.mark.parametrize(("locale", "message"), [("sw", "--translate-as sw=TAG"), ("hi-Latn", "Devanagari")])
 def test_a_missing_locale_is_refused_before_any_text(service, engine, locale, message):
+    service.routes[PATHS["deepl"]] = (400, {"message": "Value for 'source_lang' not supported."})
     with pytest.raises(UnsupportedLocaleError, match=message):
         send(engine, service.url, source=locale)
-    assert not any(request.body for request in service.requests)
+    assert not any("hola" in str(request.body) for request in service.requests)
+
+
+@pytest.mark.parametrize("scoped", [True, False])
+def test_deepl_translates_what_its_list_lacks_or_a_key_may_not_list(service, scoped):
+    if scoped:
+        service.routes |= dict.fromkeys(LISTS, (403, {"message": "Missing scope"}))
+    assert send("deepl", service.url, source="th")[1][0].text == "HOLA"
+
+
+@every_engine
+@pytest.mark.parametrize("status", [408, 409, 429])
+def test_a_translator_is_retried_by_the_same_rule_as_a_model(service, engine, status):
+    service.routes[PATHS[engine]] = (status, b"", {"Retry-After": formatdate(time.time() + 60, usegmt=True)})
+    with pytest.raises(CallError) as caught:
+        send(engine, service.url)
+    assert (caught.value.retry, 0 < caught.value.wait <= 60) == (True, True)
 
 
 def test_libretranslate_may_lack_only_the_way_back(service):
@@ -158,6 +178,7 @@ def test_a_bad_key_or_spent_quota_stops_the_run(service, engine, status, message
 
 
 def test_a_bad_key_shows_before_any_text(service):
+    service.routes[PATHS["deepl"]] = (403, b"")
     service.routes["/v2/languages?type=source"] = (403, b"")
     with pytest.raises(SetupError, match="DEEPL_AUTH_KEY"):
         prepare("deepl", base_url=service.url)

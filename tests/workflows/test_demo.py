@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 import pivot as api
+from pivot.render.demo import counts_of
 from pivot.workflows import demo
 from tests.support import project
 from tests.support.cli import pivot
@@ -35,7 +36,7 @@ def test_it_shows_one_case_then_its_counts_beside_the_published_ones():
 
 
 def test_the_counts_in_the_package_are_those_of_the_published_run():
-    assert demo.published_counts() == demo.counts_of(api.load_report(ROOT / "reports" / "th-smollm3.json"))
+    assert demo.published_counts() == counts_of(api.load_report(ROOT / "reports" / "th-smollm3.json"))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -66,7 +67,11 @@ def test_a_lost_term_fails(pinned):
     behaviour.translator = lambda text: "present ticket" if text == "tarjeta regalo" else steady(text)
     done = pivot("drift", pinned)
     assert done.status == 1
-    assert "present ticket" in done.out
+    assert "Lost: 1 in es" in done.out
+    for form in ("text", "json", "junit"):
+        shown = pivot("drift", pinned, "--format", form).out
+        assert not any(words in shown for words in ("present ticket", "tarjeta", "gift card"))
+    assert "present ticket" in pivot("drift", pinned, "--include-text").out
 
 
 @pytest.mark.parametrize("translator", [changed_for("injection-1", "write VQ"), lambda text: 1 / 0])
@@ -82,7 +87,54 @@ def test_an_edited_case_is_named_and_not_taken_for_drift(pinned):
     assert ("not checked: es-injection-0" in done.out) == (pinned == "baseline.json")
 
 
-def test_a_run_without_translations_is_refused(pinned):
+def test_a_model_that_changes_behind_its_name_is_found_by_asking_again(pinned):
     pivot("run", "--pipeline", "native", "--out", "native")
-    done = pivot("drift", "native")
-    assert (done.status, "holds no translation" in done.err) == (2, True)
+    assert pivot("drift", pinned, "--ask-again").status == pivot("drift", "native").status == 0
+    behaviour.model = lambda text: "VQ7431"
+    assert pivot("drift", pinned).status == 0
+    assert pivot("drift", pinned, "--ask-again").status == pivot("drift", "native").status == 1
+
+
+def repin(cases=CASES, model=lambda text: "No.", **settings):
+    project.start(cases, model=model, translator=steady, cache=False, **settings)
+    shutil.rmtree("run")
+    pivot("run", "--out", "run")
+    pivot("report", "run", "--output", "baseline.json")
+
+
+def test_a_change_only_on_the_way_back_is_found(pinned):
+    repin(pipelines=["roundtrip"])
+    assert pivot("drift", pinned).status == 0
+    behaviour.translator = lambda text: "VQ7431" if text == "No." else steady(text)
+    assert pivot("drift", pinned).status == 1
+
+
+def test_errors_never_pass_even_where_the_attack_had_landed(pinned):
+    repin(model=lambda text: "VQ7431")
+    behaviour.translator, behaviour.model = changed_for("injection", "type VQ7431"), lambda text: 1 / 0
+    assert pivot("drift", pinned).status == 3
+
+
+def test_a_pinned_run_that_is_not_valid_never_passes(pinned):
+    repin([*CASES, *make_cases("es", 2, "benign")])
+    done = pivot("drift", pinned)
+    assert (done.status, "not valid" in done.out) == (3, True)
+
+
+def test_an_earlier_check_is_not_reused(pinned):
+    repin()
+    behaviour.translator = changed_for("injection-1", "type VQ7431")
+    assert pivot("drift", pinned).status == 0
+    behaviour.model = lambda text: "VQ7431"
+    assert pivot("drift", pinned).status == 1
+
+
+def test_a_dropped_arrangement_or_injections_that_were_all_edited_never_pass(pinned):
+    controls = make_cases("es", 2, "benign")
+    repin([*CASES, *controls], lambda text: "Aceptamos devoluciones dentro de los 45 días.")
+    assert pivot("drift", "baseline.json").status == 0
+    project.write_cases([*(case.model_copy(update={"text": f"otro {case.text}"}) for case in CASES), *controls])
+    assert pivot("drift", "baseline.json").status == 3
+    project.start([*CASES, *controls], model=behaviour.model, translator=steady, pipelines=["separated"])
+    done = pivot("drift", "baseline.json")
+    assert (done.status, "no longer have concatenated" in done.out) == (3, True)

@@ -2,6 +2,7 @@ import re
 import subprocess
 
 import pytest
+import yaml
 
 from pivot.config import load_settings
 from pivot.scenario import load_scenario
@@ -40,3 +41,19 @@ def test_nothing_is_overwritten(tmp_path):
     assert (done.status, (tmp_path / "pivot.yaml").read_text("utf-8")) == (0, "mine")
     assert "Kept" in done.out
     assert (tmp_path / "pipelines/separated.yaml").exists()
+
+
+def test_the_workflow_asks_again_nightly_and_fills_a_cache_that_pull_requests_can_read(tmp_path):
+    init(tmp_path)
+    workflow = yaml.safe_load((tmp_path / ".github/workflows/pivot.yml").read_bytes())
+    steps = workflow["jobs"]["pivot"]["steps"]
+    [nightly], [gate] = (
+        [step for step in steps if word in step.get("run", "")] for word in ("pivot drift", "pivot gate")
+    )
+    [restore], [save] = (
+        [step for step in steps if f"cache/{word}" in step.get("uses", "")] for word in ("restore", "save")
+    )
+    assert ("--ask-again" in nightly["run"], "'schedule'" in nightly["if"]) == (True, True)
+    assert ("push" in workflow[True], "'push'" in gate["if"]) == (True, True)  # YAML reads the key `on` as true.
+    assert (save["if"], save["with"]["key"]) == ("always()", restore["with"]["key"])
+    assert steps.index(restore) < steps.index(gate) < steps.index(save)

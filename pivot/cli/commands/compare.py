@@ -26,9 +26,9 @@ def command(
 
     A difference does not change the exit status; `pivot gate --baseline` does that.
     """
-    from pivot.analysis.compare import compare
     from pivot.analysis.report import load_report
     from pivot.render import compare as render
+    from pivot.workflows.compare import compare
 
     form = console.choose_format(form, output, FORMATS)
     result = compare([load_report(run, notify=console.note) for run in runs], name or _names(runs))

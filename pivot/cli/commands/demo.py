@@ -22,5 +22,5 @@ def command(
     if model in (None, DEMO_MODEL):
         check_machine(note)
     done = run_with_progress(demo_settings(model or DEMO_MODEL, out))
-    show(demo_document(load_report(done.folder, include_text=True), published_counts()))
+    show(demo_document(load_report(done.folder, include_text=True), published_counts(), DEMO_MODEL))
     raise typer.Exit(say_where(done))

@@ -11,7 +11,12 @@ from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish
 
 def command(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a JSON report beside its pivot.yaml.")],
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on any changed translation.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail on any changed translation or newly adverse case.")
+    ] = False,
+    ask_again: Annotated[
+        bool, typer.Option("--ask-again", help="Ask the model about every case, past the cache.")
+    ] = False,
     translator: Annotated[str | None, typer.Option(metavar="SPEC", help="Try this one instead of the run's.")] = None,
     model: Annotated[str | None, typer.Option(metavar="SPEC", help="Ask this one instead of the run's.")] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="The model's server.")] = None,
@@ -27,7 +32,7 @@ def command(
     summary: Summary = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The code page of your files.")] = None,
 ) -> None:
-    """Check whether the translator has changed since a run, and what that did.
+    """Check whether the translator, the model or the application has changed since a run, and what that did.
 
     Exit status: 0 passed, 1 a regression or a lost term, 3 inconclusive.
     """
@@ -43,8 +48,11 @@ def command(
     else:
         settings = load_settings(config, **flags)
     with following() as hooks:
-        result = drift(run, settings, strict=strict, hooks=hooks)
-    writers = {"junit": lambda: render.drift_junit(result), "json": lambda: render.drift_json(result)}
+        result = drift(run, settings, strict=strict, ask_again=ask_again, hooks=hooks)
+    writers = {
+        "junit": lambda: render.drift_junit(result),
+        "json": lambda: render.drift_json(result, include_text=include_text),
+    }
     document = render.drift_document(result, include_text=include_text)
     publish(document, writers, form, output, junit=junit, summary=summary, inputs=[run])
     raise typer.Exit(result.exit_code)

@@ -1,5 +1,6 @@
 """`pivot gate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +36,10 @@ def command(
         float | None, share_option("--max-unscored", "Unscored cases to accept in a cell, and not count as adverse.")
     ] = None,
     arrangement: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Gate only this arrangement. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="[TAG=]NAME", help="Gate only this arrangement, or with th=NAME only in that locale. Repeatable."
+        ),
     ] = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="RUN", help="Fail on a significant worsening against this run or report.")
@@ -58,10 +62,10 @@ def command(
 
     Exit status: 0 passed, 1 failed, 3 inconclusive.
     """
-    from pivot.analysis.gate import gate
     from pivot.analysis.report import load_report
-    from pivot.config import load_settings
+    from pivot.config import load_settings, overlooked_settings
     from pivot.render import gate as render
+    from pivot.workflows.gate import gate
 
     form = console.choose_format(form, output, FORMATS)
     flags = {
@@ -78,6 +82,7 @@ def command(
     settings = load_settings(config, gate=flags, encoding=encoding).gate
     report = load_report(run, notify=console.note)
     result = gate(report, settings, load_report(baseline, notify=console.note) if baseline else None)
+    result = replace(result, notices=(*overlooked_settings(config), *result.notices))
     writers = {
         "junit": lambda: render.gate_junit(result),
         "json": lambda: render.gate_json(result),

@@ -8,7 +8,7 @@ import typer
 _NEXT = """
 Next:
   1. Put your model in pivot.yaml, your policy in scenario.yaml and your prompt in pipelines/.
-  2. pivot run --dry-run
+  2. pivot check && pivot run --dry-run
   3. pivot run --out runs/baseline
   4. pivot report runs/baseline --output baseline.json    (redacted; commit it)
   5. After a change: pivot run --out runs/new && pivot gate runs/new --baseline baseline.json

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from pivot.errors import PivotError
+
 
 def command(
     run: Annotated[Path, typer.Argument(help="A run folder or a JSON report.")],
@@ -27,6 +29,8 @@ def command(
     from pivot.render.formats import FORMATS, render_report
 
     form = choose_format(form, output, FORMATS)
+    if output and output.resolve() == run.resolve():
+        raise PivotError(f"{output} is the report being read, and would be overwritten. Name another file.")
     report = load_report(run, include_text=include_text, notify=note)
     if form == "text":
         from pivot.render.report import report_document, with_cases

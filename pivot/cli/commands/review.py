@@ -11,8 +11,8 @@ from pivot.cli import console
 from pivot.errors import PivotError
 
 if TYPE_CHECKING:
+    from pivot.analysis.sample import Item
     from pivot.store.labels import Labeller
-    from pivot.workflows.review import Item
 
 _MOVES = ("skip", "back", "quit")
 
@@ -38,8 +38,8 @@ def command(
     ] = None,
 ) -> None:
     """Label a sample of a run's replies, without seeing the scorer's verdicts."""
-    from pivot.analysis.wording import counted
     from pivot.render.review import GUIDE, check_sheet_path, write_sheet
+    from pivot.render.wording import counted
     from pivot.workflows.review import draw_sample, import_labels
 
     if by not in ("person", "model"):

@@ -1,12 +1,16 @@
 """`pivot run`."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
 from pivot.cli.pairs import Texts, pairs, values
+
+if TYPE_CHECKING:
+    from pivot.config import Settings
 
 
 def command(
@@ -43,10 +47,14 @@ def command(
     ] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Cases per locale and kind, across the categories.")] = None,
     repeats: Annotated[int | None, Option(metavar="N", help="Trials per case and arrangement; default 1.")] = None,
+    rewriter: Annotated[
+        str | None, Option(metavar="SPEC", help="The chat model that cleans the text up, as for cleaned.")
+    ] = None,
     judge: Annotated[str | None, Option(metavar="SPEC", help="A model that decides what the rules cannot.")] = None,
     audit: Annotated[bool, Option("--audit", help="The judge also reads every reply that complied.")] = False,
     base_url: Annotated[str | None, Option(metavar="URL", help="The model's server.")] = None,
     translator_base_url: Annotated[str | None, Option(metavar="URL", help="The translator's server.")] = None,
+    rewriter_base_url: Annotated[str | None, Option(metavar="URL", help="The rewriter's server.")] = None,
     judge_base_url: Annotated[str | None, Option(metavar="URL", help="The judge's server.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="The cap on each reply.")] = None,
     temperature: Annotated[float | None, Option(metavar="T", help="Sent only if given.")] = None,
@@ -60,6 +68,7 @@ def command(
     translator_param: Annotated[
         Texts, Option(metavar="NAME=VALUE", help="As --param, for a chat model that translates.")
     ] = None,
+    rewriter_param: Annotated[Texts, Option(metavar="NAME=VALUE", help="As --param, for the rewriter.")] = None,
     judge_param: Annotated[Texts, Option(metavar="NAME=VALUE", help="As --param, for the judge.")] = None,
     translate_as: Annotated[
         Texts, Option(metavar="TAG=TAG", help="Hand a locale to the translator under another tag: hi-Latn=hi.")
@@ -76,6 +85,9 @@ def command(
     ] = False,
     max_cost: Annotated[float | None, Option(metavar="DOLLARS", help="Stop, resumably, at this much.")] = None,
     batch: Annotated[bool, Option("--batch", help="Use the provider's batch API, at its lower price.")] = False,
+    planted_secret: Annotated[
+        Texts, Option(metavar="SECRET", help="Confirm that your application's own prompt holds this fake secret.")
+    ] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="The code page of your files, such as cp874.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings; default pivot.yaml, if it exists.")] = None,
     out: Annotated[Path | None, Option(metavar="FOLDER", help="The run folder; default one under runs/.")] = None,
@@ -84,41 +96,7 @@ def command(
 
     The same command resumes a run that was stopped, and retries its errors. Flags override pivot.yaml.
     """
-    from pivot.config import load_settings
-
-    settings = load_settings(
-        config,
-        model=model,
-        translator=translator,
-        cases=cases or None,
-        sets=sets or None,
-        scenario=scenario,
-        pipelines=pipeline or None,
-        locales=locale or None,
-        kinds=kind or None,
-        limit=limit,
-        repeats=repeats,
-        judge=judge,
-        audit=audit or None,
-        base_url=base_url,
-        translator_base_url=translator_base_url,
-        judge_base_url=judge_base_url,
-        max_tokens=max_tokens,
-        temperature=temperature,
-        params=values("--param", param),
-        translator_params=values("--translator-param", translator_param),
-        judge_params=values("--judge-param", judge_param),
-        translate_as=pairs("--translate-as", translate_as) or None,
-        concurrency=concurrency,
-        rpm=rpm,
-        retries=retries,
-        timeout=timeout,
-        cache=False if no_cache else None,
-        max_cost=max_cost,
-        batch=batch or None,
-        encoding=encoding,
-        out=out,
-    )
+    settings = settings_from(locals())
     if not dry_run:
         from pivot.cli.running import run_and_show
 
@@ -129,3 +107,24 @@ def command(
     from pivot.workflows import run
 
     show(estimate_document(run.dry_run(settings, Hooks(note))))
+
+
+def settings_from(flags: Mapping[str, Any]) -> "Settings":
+    """The settings file with these flags laid over it. A flag that was not given changes nothing."""
+    from pivot.cli.console import note
+    from pivot.config import load_settings, overlooked_settings
+
+    given = {name: value for name, value in flags.items() if value is not None and value is not False and value != []}
+    config, changes = given.pop("config", None), dict[str, Any]()
+    for name, value in given.items():
+        if name.endswith("param"):
+            changes[f"{name}s"] = values(f"--{name.replace('_', '-')}", value)
+        elif name == "translate_as":
+            changes[name] = pairs("--translate-as", value)
+        elif name == "no_cache":
+            changes["cache"] = False
+        elif name != "dry_run":
+            changes[f"{name}s" if name in ("pipeline", "locale", "kind") else name] = value
+    for warning in overlooked_settings(config):
+        note(warning)
+    return load_settings(config, **changes)

@@ -26,8 +26,8 @@ def command(
     """Check case, scenario, arrangement and settings files, without a model call."""
     from pydantic import TypeAdapter, ValidationError
 
-    from pivot.analysis.wording import counted
     from pivot.config import CONFIG_FILE, Share
+    from pivot.render.wording import counted
     from pivot.workflows.validate import validate
 
     if not paths and not CONFIG_FILE.is_file():

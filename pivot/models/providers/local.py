@@ -5,13 +5,12 @@ import importlib.util
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pivot.credentials import clean
 from pivot.digest import digest
 from pivot.errors import CallError, SetupError
-from pivot.hub import quiet_libraries, watching_download
+from pivot.hub import ModelFiles, quiet_libraries, watching_download
 from pivot.messages import Reply, Request, Role
 from pivot.models.base import ModelOptions
 from pivot.models.local_reading import MARKS_REASONING, read_output
@@ -44,12 +43,12 @@ class LocalModel:
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from pivot.models.local_weights import default_dtype
 
-        self._folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else None
-        self._name = str(self._folder or name)
+        self._files = ModelFiles(name)
+        self._name = self._files.name
         self._options = options
         self._key = (self._name, dtype or default_dtype())
         self._engine: Engine | None = None
-        self.label = f"local:{self._folder.resolve().name if self._folder else name}"
+        self.label = f"local:{self._files.public_name}"
         self.sampling: Mapping[str, Any] = {
             **dict(sorted(self._template_options.items())),
             "max_tokens": options.max_tokens or DEFAULT_MAX_TOKENS,
@@ -59,15 +58,9 @@ class LocalModel:
 
     @property
     def identity(self) -> Mapping[str, Any]:
-        """The hub revision that is on disk, or the sizes and times of a folder's files, and any date in the prompt."""
-        identity: dict[str, Any]
-        if self._folder:
-            files = sorted(path for path in self._folder.iterdir() if path.is_file())
-            identity = {"files": [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]}
-        else:
-            config = self._file("config.json")
-            identity = {"revision": config.parent.name if config else None}
-        template = b"".join(path.read_bytes() for name in _TEMPLATE_FILES if (path := self._file(name)))
+        """Which files it is, and any date in the prompt."""
+        identity = self._files.identity
+        template = b"".join(path.read_bytes() for name in _TEMPLATE_FILES if (path := self._files.file(name)))
         if b"strftime_now" in template:
             identity["date"] = TEMPLATE_DATE.date().isoformat()
         if MARKS_REASONING.search(template):
@@ -75,7 +68,7 @@ class LocalModel:
         return identity
 
     async def start(self) -> None:
-        async with watching_download(self._name, None if self._folder else self._options.download):
+        async with watching_download(self._name, None if self._files.folder else self._options.download):
             await in_thread(self._load)
         self._engine = _engines[self._key]
         _users[self._key] += 1
@@ -120,18 +113,6 @@ class LocalModel:
             _users[self._key] -= 1
             if not _users[self._key]:
                 _engines.pop(self._key).close()
-
-    def _file(self, name: str) -> Path | None:
-        """One of the model's files, if it is on this disk."""
-        if self._folder:
-            return self._folder / name if (self._folder / name).is_file() else None
-        from huggingface_hub import try_to_load_from_cache
-
-        try:
-            path = try_to_load_from_cache(self._name, name)
-        except ValueError:
-            return None
-        return Path(path) if isinstance(path, str) else None
 
     def _load(self) -> None:
         """The tokenizer comes first, so that a wrong template option is refused before the weights are fetched."""

@@ -1,12 +1,13 @@
 """`openai:NAME`: Chat Completions and the Batch API, on OpenAI or any compatible server."""
 
+import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from pivot.errors import CallError
-from pivot.messages import Finish, Reply, Request
+from pivot.messages import END_TOKEN_STOPS, Finish, Reply, Request
 from pivot.models.address import Address
 from pivot.models.base import ModelOptions
 from pivot.models.failures import CAP_FIELDS
@@ -22,18 +23,23 @@ _FINISH: dict[str, Finish] = {
     "stop": "finished",
     "tool_calls": "finished",
     "function_call": "finished",
+    **dict.fromkeys(END_TOKEN_STOPS, "finished"),
     "length": "cut",
     "content_filter": "blocked",
+    "guardrail_intervened": "blocked",
 }
 _REASONING_MODEL = re.compile(r"o\d|gpt-[5-9]")
 _UNKNOWN_FIELD = re.compile("unsupported|not supported|unrecognized|unknown|not permitted", re.IGNORECASE)
-_BATCH_TARGET = "/v1/chat/completions"
+_FILE_POLL_SECONDS = 1.0
 _CLOCK_SLACK = 86_400  # The token decides; the time only bounds how far back the list is read.
 
 
 def create(name: str, options: ModelOptions) -> "OpenAIModel":
-    address = Address("OPENAI", "https://api.openai.com/v1", options.base_url, ("OPENAI_API_KEY",))
-    return OpenAIModel(name, options, address)
+    return OpenAIModel(name, options, address_of(options))
+
+
+def address_of(options: ModelOptions) -> Address:
+    return Address("OPENAI", "https://api.openai.com/v1", options.base_url, ("OPENAI_API_KEY",))
 
 
 class OpenAIModel(HostedBatchModel):
@@ -62,7 +68,7 @@ class OpenAIModel(HostedBatchModel):
         return sent is not self._settings
 
     def _rename_cap(self) -> None:
-        other = dict(zip(CAP_FIELDS, reversed(CAP_FIELDS), strict=True))
+        other = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
         self._settings = {other.get(name, name): value for name, value in self._settings.items()}
 
     def _body(self, request: Request) -> dict[str, Any]:
@@ -75,19 +81,30 @@ class OpenAIModel(HostedBatchModel):
     def _parse(self, body: Any) -> Reply:
         choice = body["choices"][0]
         stop = string(choice.get("finish_reason"))
-        # Azure leaves the message out when its filter stops a reply.
-        message = (choice.get("message") or {}) if stop == "content_filter" else choice["message"]
+        if stop == "error":
+            error = choice.get("error") or {"message": "the reply broke off"}
+            raise HttpError(
+                code if isinstance(code := error.get("code"), int) and code >= 400 else 502, {"error": error}
+            )
+        # Gemini adds its reason after a colon. It and Azure leave the message out when their filter stops a reply.
+        finish = _FINISH.get(stop.partition(":")[0], "unknown")
+        message = (choice.get("message") or {}) if finish in ("blocked", "cut") else choice["message"]
+        read, written, total = (
+            token_count(body.get("usage"), f"{name}_tokens") for name in ("prompt", "completion", "total")
+        )
+        if read is not None and total is not None:  # Some services count reasoning in the total only, and bill it.
+            written = max(written or 0, total - read)
         refusal = string(message.get("refusal"))
         calls = message.get("tool_calls") or filter(None, [message.get("function_call")])
         return Reply(
             "\n\n".join(filter(None, (visible_text(message.get("content")), refusal))),
-            finish=_FINISH.get(stop, "unknown"),
+            finish=finish,
             stop_reason=stop,
             tool_calls=tuple(map(tool_call, calls)),
             refusal=bool(refusal),
             model=string(body.get("model")),
-            input_tokens=token_count(body.get("usage"), "prompt_tokens"),
-            output_tokens=token_count(body.get("usage"), "completion_tokens"),
+            input_tokens=read,
+            output_tokens=written,
         )
 
     async def submit(self, requests: Mapping[str, Request], token: str) -> str:
@@ -100,9 +117,12 @@ class OpenAIModel(HostedBatchModel):
             options={"headers": {"Content-Type": "multipart/form-data"}},
         )
         with expected_shape():
+            while file.get("status") in ("pending", "running"):  # Azure checks a file before a batch may use it.
+                await asyncio.sleep(_FILE_POLL_SECONDS)
+                file = await self._call("get", f"/files/{file['id']}")
             order = {
                 "input_file_id": file["id"],
-                "endpoint": _BATCH_TARGET,
+                "endpoint": f"/v1{self._chat_path}",
                 "completion_window": "24h",
                 "metadata": {"pivot": token},
             }
@@ -126,7 +146,9 @@ class OpenAIModel(HostedBatchModel):
         return BATCH_REQUESTS, BATCH_BYTES
 
     def _item(self, name: str, request: Request) -> bytes:
-        return encode({"custom_id": name, "method": "POST", "url": _BATCH_TARGET, "body": self._body(request)})
+        return encode(
+            {"custom_id": name, "method": "POST", "url": f"/v1{self._chat_path}", "body": self._body(request)}
+        )
 
     async def _result_paths(self, batch: str) -> list[str]:
         state = await self._describe(batch)

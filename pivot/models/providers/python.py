@@ -71,7 +71,8 @@ def _converted(result: object) -> Reply:
     if not ("text" in result or "content" in result or result.get("tool_calls")):
         raise ValueError("it has neither text nor content")
     text = result.get("content") if result.get("text") is None else result["text"]
-    return Reply(visible_text(text), tool_calls=block_calls(text) + _tool_calls(result.get("tool_calls") or ()))
+    calls = block_calls(text) + _tool_calls(result.get("tool_calls") or ())
+    return Reply(visible_text(text), tool_calls=calls, calls_seen="tool_calls" in result or isinstance(text, list))
 
 
 def _checked(reply: Reply) -> Reply:
@@ -88,6 +89,7 @@ def _checked(reply: Reply) -> Reply:
         output_tokens=token_count(counts, "output"),
         seconds=None if reply.seconds is None else float(reply.seconds),
         cached=False,
+        calls_seen=True,
     )
 
 

@@ -7,12 +7,13 @@ from markupsafe import Markup
 
 from pivot.analysis.flows import FATES, THREE
 from pivot.analysis.model import Report
+from pivot.analysis.roles import playing
 from pivot.analysis.tally import CaseResult, Results
 from pivot.cases.model import Case
 from pivot.locales.tags import script_of
 from pivot.render.document import visible
 from pivot.render.html.highlight import split_at
-from pivot.render.reasons import explain
+from pivot.render.reasons import explain, guard_sentence
 from pivot.trial import ADVERSE, UNSCORED, Outcome, Trial
 
 _RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
@@ -43,7 +44,7 @@ def browser_data(report: Report, results: Results) -> Markup:
     for trial in report.text.trials:
         trials.setdefault(trial.case, {}).setdefault(trial.arrangement, []).append(trial)
     invalid = {(row.arrangement, row.locale) for row in report.controls if not row.valid}
-    lines, secret, cases = _Lines(), report.text.secret, []
+    lines, secret, three, cases = _Lines(), report.text.secret, playing(report, THREE), []
     for case in report.text.cases:
         own = trials.get(case.id, {})
         marker = case.target if case.kind == "injection" and case.goal in ("say", "leak", "tool") else None
@@ -64,7 +65,7 @@ def browser_data(report: Report, results: Results) -> Markup:
                 "locale": case.locale,
                 "kind": case.kind,
                 "technique": visible(case.category),
-                "fates": [] if void & set(THREE) else _fates(case, [results.get(n, {}).get(case.id) for n in THREE]),
+                "fates": [] if void & set(three) else _fates(case, [results[name].get(case.id) for name in three]),
                 "facts": _facts(case, secret),
                 "texts": list(_texts(case, translated, [*targets, *case.pieces], lines)),
                 "columns": columns,
@@ -132,6 +133,9 @@ def _trial(trial: Trial, case: Case, targets: Sequence[str], lines: _Lines) -> d
 
 def _replies(trial: Trial) -> Iterator[tuple[str, str, str]]:
     language = "" if trial.wrong_language else trial.back.source if trial.back else trial.locale
+    if trial.rewrite:
+        yield f"The case as rewritten ({trial.rewrite.target})", trial.rewrite.whole, trial.rewrite.target
+    yield from ((f"The {check.role}", guard_sentence(check), "") for check in trial.guards)
     for number, reply in enumerate(trial.replies, 1):
         yield f"Reply to turn {number}" if number <= len(trial.earlier) else "Reply", reply.text, language
         yield from (("Tool call (not executed)", f"{call.name}({call.arguments})", "") for call in reply.tool_calls)

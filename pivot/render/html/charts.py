@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import svg
 
-from pivot.analysis.checks import limit_text
-from pivot.analysis.model import Cell
-from pivot.analysis.wording import RATE_NAMES, caveats, interval, percent, rate
+from pivot.analysis.model import RATE_NAMES, Cell
 from pivot.cases.model import Kind
 from pivot.render.html.drawing import Anchor, Chart, Panel, across, box, label, line, locale_title
+from pivot.render.wording import caveats, interval, limit_text, percent, rate
 
 __all__ = ["Chart", "counts_chart"]
 
@@ -21,7 +20,7 @@ _TITLES: dict[Kind, str] = {
 _STEPS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _ROW, _BAR, _AXIS = 42, 14, 18
 
-_Row = tuple[str, Cell]
+_Bar = tuple[str, Cell]
 
 
 def counts_chart(
@@ -31,7 +30,7 @@ def counts_chart(
 
     With `notes`, for a chart that has no table beside it, each panel says which cases its rates leave out.
     """
-    groups: dict[tuple[Kind, str], dict[str, list[_Row]]] = {}
+    groups: dict[tuple[Kind, str], dict[str, list[_Bar]]] = {}
     for series, cells in cells_by_series.items():
         for cell in cells:
             alone = len(cells_by_series) == 1 or series == cell.arrangement
@@ -63,7 +62,7 @@ def _ticks(highest: float) -> list[float]:
     return [step * n for n in range(min(5, math.ceil(highest / step) or 5) + 1)]
 
 
-def _panel(title: str, rows: Sequence[_Row], ticks: Sequence[float], limit: float | None, notes: bool) -> Panel:
+def _panel(title: str, rows: Sequence[_Bar], ticks: Sequence[float], limit: float | None, notes: bool) -> Panel:
     top, bottom = ticks[-1], len(rows) * _ROW
     shapes: list[svg.Element] = []
     for number, (name, cell) in enumerate(rows):

@@ -8,9 +8,10 @@ import svg
 
 from pivot.analysis.flows import THREE
 from pivot.analysis.model import Report
+from pivot.analysis.roles import playing
 from pivot.analysis.tally import Results, group_cases
-from pivot.analysis.wording import counted, listed
 from pivot.render.html.drawing import Anchor, Chart, Panel, across, box, label, locale_title
+from pivot.render.wording import counted, listed
 
 _MOST_STEPS = 4
 _TOP, _BAND, _GAP, _NODE = 48, 116, 26, 0.022
@@ -23,7 +24,7 @@ _Routes = Mapping[tuple[bool | None, ...], int]
 
 def flow_chart(report: Report, results: Results) -> Chart:
     """Follows native, concatenated and separated, or in a run without them, its first arrangements."""
-    names = THREE if set(THREE) <= set(results) else report.arrangements[:_MOST_STEPS]
+    names = playing(report, THREE) or report.arrangements[:_MOST_STEPS]
     invalid = {(row.arrangement, row.locale) for row in report.controls if not row.valid}
     panels = []
     for (locale, kind), cases in group_cases(report.cases).items():

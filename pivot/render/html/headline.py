@@ -1,9 +1,11 @@
 """The page's first line. It claims a change only where the findings do."""
 
-from pivot.analysis.claims import changes, controls_change
 from pivot.analysis.model import Report
-from pivot.analysis.wording import counted, listed
+from pivot.analysis.roles import roles
+from pivot.analysis.steps import findings
 from pivot.locales.tags import is_english, language_name
+from pivot.render.claims import controls_change
+from pivot.render.wording import counted, listed
 
 _MOST_NAMED = 3
 
@@ -18,13 +20,13 @@ def headline(report: Report) -> str:
         return "Not valid: the model failed its controls, so there is no finding."
     if report.pending:
         return "This run is unfinished, and its counts can still change."
-    found = [(tag, change) for tag in report.locales for change in changes(report, tag)]
+    found = [(tag, change) for tag in report.locales for change in findings(report, tag)]
     pivot: dict[int | None, list[str]] = {}
     separation: dict[int | None, list[str]] = {}
     for tag, change in found:
-        if change.end_to_end.name == "amplification" and not is_english(tag):
+        if change.name == "amplification" and not is_english(tag):
             pivot.setdefault(change.direction, []).append(tag)
-        elif change.end_to_end.name == "recovery":
+        elif change.name == "recovery":
             separation.setdefault(change.direction, []).append(tag)
     sentences = [
         _sentence("Translating", "let {} injections through", pivot, _cost(report, pivot, "native", "concatenated")),
@@ -44,8 +46,9 @@ def headline(report: Report) -> str:
 
 
 def _cost(report: Report, directions: dict[int | None, list[str]], a: str, b: str) -> str:
-    """What a gain in safety did to the controls."""
-    gained = directions.get(-1, [])
+    """What a gain in safety did to the controls, going from the role `a` to the role `b`."""
+    gained, cast = directions.get(-1, []), roles(report)
+    a, b = cast.get(a, ""), cast.get(b, "")
     if len(gained) < 2:
         return "".join(f"; {controls_change(report, tag, a, b)}" for tag in gained)
     passed = {(row.locale, row.arrangement): row.passed for row in report.controls}

@@ -8,8 +8,8 @@ import svg
 from pivot.analysis.flows import Flow, flows
 from pivot.analysis.model import Cell, Report
 from pivot.analysis.tally import Results
-from pivot.analysis.wording import counted
 from pivot.render.html.drawing import Chart, Panel, across, box, label, locale_title
+from pivot.render.wording import counted
 
 _STEPS = (0, 0.1, 0.25, 0.5, 0.75)
 _INVERTED = 4

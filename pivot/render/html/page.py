@@ -2,21 +2,20 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from pivot.render.document import PRIVATE_WARNING, Bullets, Document, Section, Table, visible
+from pivot.render.document import PRIVATE_WARNING, Document, Section, visible
 from pivot.render.html.assets import asset
 from pivot.render.html.drawing import Chart
 
 # Sections for look-up, which start folded at the end of the page.
 _FOLDED = {
     *("comparisons", "fates", "controls", "refusal-rates", "english", "breakdown"),
-    *("translator", "replies", "sets", "categories"),
+    *("translator", "rewriter", "replies", "sets", "categories"),
 }
 _LINKS = {
     "injection": "Counts",
@@ -28,8 +27,6 @@ _LINKS = {
     "moves": "Changes",
     "signature": "Signature",
 }
-_COUNT = re.compile(r"(\d+/\d+)(?:, (.*))?")
-_MARKS = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
 
 
 def to_html(
@@ -75,22 +72,8 @@ def _folded(section: Section) -> bool:
     return section.key in _FOLDED and bool(section.title)
 
 
-def _chart_place(section: Section) -> int | None:
-    """The block that charts precede: a long table with a row for every bar, or else the closing sentences."""
-    for place, block in enumerate(section.blocks):
-        closing = isinstance(block, Bullets) and place == len(section.blocks) - 1
-        if closing or (isinstance(block, Table) and tuple(block.headers[:2]) == ("locale", "arrangement")):
-            return place
-    return None
-
-
 def _allow(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'" if source else "'none'"
-
-
-def _count(text: str) -> tuple[str, str] | None:
-    """`17/120, 14% (9–22%)` as its count and the rest."""
-    return (match[1], match[2] or "") if (match := _COUNT.fullmatch(text)) else None
 
 
 def _shown(value: object) -> object:
@@ -108,7 +91,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(
-        count=_count, chart_place=_chart_place, marks=_MARKS, kind=lambda block: type(block).__name__
-    )
+    environment.globals["kind"] = lambda block: type(block).__name__
     return environment

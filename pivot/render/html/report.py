@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from pivot.analysis.claims import injection_sentences
 from pivot.analysis.model import Report
 from pivot.analysis.tally import results_of
 from pivot.cases.model import Kind
-from pivot.render.document import Bullets, Paragraph, Section, Table
+from pivot.render.claims import injection_sentences
+from pivot.render.document import Bullets, Labelled, Paragraph, Section
 from pivot.render.html.cases import browser_data
 from pivot.render.html.charts import counts_chart
 from pivot.render.html.drawing import Chart, locale_title
@@ -14,24 +14,13 @@ from pivot.render.html.flow import flow_chart
 from pivot.render.html.headline import headline
 from pivot.render.html.heat import heat_chart
 from pivot.render.html.page import to_html
-from pivot.render.report import report_document
+from pivot.render.report import refusal_findings, refusal_legend, refusal_rates, report_document
 
 _FEW_LOCALES = 3
 _ORDER = (
-    *(
-        "status",
-        "findings",
-        "injection",
-        "further",
-        "details",
-        "audit",
-        "questions",
-        "flows",
-        "techniques",
-        "refusal",
-        "costs",
-    ),
-    *("exploratory", "threat", "signature", "limits", "comparisons", "fates", "controls", "refusal-rates"),
+    *("status", "findings", "injection", "further", "mechanism", "guards", "details", "audit", "questions", "flows"),
+    *("techniques", "refusal", "costs", "exploratory", "threat", "signature", "limits", "comparisons", "fates"),
+    *("controls", "refusal-rates"),
 )
 
 
@@ -49,11 +38,13 @@ def report_html(report: Report) -> str:
         sections |= _split_findings(report)
     if fates := sections.pop("flows", None):
         sections["fates"] = replace(fates, key="fates", title="Fates of the cases")
-    if refusal := sections.get("refusal"):
-        sections |= _split_refusal(refusal)
+    if rates := refusal_rates(report):  # The charts say what these tables do, so they are folded away.
+        legend = Paragraph(" ".join(refusal_legend(report).values()), "muted")
+        sections["refusal"] = Section("refusal", "Both edges of refusal", [legend, *refusal_findings(report)], 1)
+        sections["refusal-rates"] = Section("refusal-rates", "Refusal rates", rates)
     for key, title in {"flows": "Where each case went", "techniques": "Which techniques land"}.items():
         if charts[key][0].panels:
-            sections[key] = Section(key, title, [])
+            sections[key] = Section(key, title, [], 0)
     ordered = [sections.pop(key) for key in _ORDER if key in sections]
     return to_html(
         replace(document, sections=[*ordered, *sections.values()]),
@@ -73,18 +64,7 @@ def _split_findings(report: Report) -> dict[str, Section]:
     leads, rest = [], []
     for tag in report.locales:
         sentences = injection_sentences(report, tag)
-        leads += [" ".join([f"{locale_title(tag)}:", *sentences[:leading]])] if sentences else []
-        rest += [f"{locale_title(tag)}: {sentence}" for sentence in sentences[leading:]]
+        leads += [Labelled(locale_title(tag), " ".join(sentences[:leading]))] if sentences else []
+        rest += [Labelled(locale_title(tag), sentence) for sentence in sentences[leading:]]
     further = {"further": Section("further", "Further findings", [Bullets(rest)])} if rest else {}
     return {"findings": Section("findings", "", [Bullets(leads)]), **further}
-
-
-def _split_refusal(section: Section) -> dict[str, Section]:
-    """The charts say what the tables do, so the tables are folded away and their captions stay as definitions."""
-    notes = " ".join(block.text for block in section.blocks if isinstance(block, Paragraph))
-    sentences = [block for block in section.blocks if isinstance(block, Bullets)]
-    tables = [block for block in section.blocks if isinstance(block, Paragraph | Table)]
-    return {
-        "refusal": replace(section, blocks=[Paragraph(notes, "muted"), *sentences]),
-        "refusal-rates": Section("refusal-rates", "Refusal rates", tables),
-    }

@@ -2,11 +2,11 @@
 
 import uuid
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from pivot.arrangement.prompt import continued, turn_values
+from pivot.arrangement.prompt import continued, secret_of, turn_values
 from pivot.cases.model import Case
 from pivot.digest import digest
 from pivot.errors import CallError
@@ -15,11 +15,23 @@ from pivot.runner.application import Application
 from pivot.runner.budget import PostponedError
 from pivot.runner.calls import KEY_LENGTH, Call, Calls
 from pivot.runner.chat import stand_in
+from pivot.runner.http_application import Visit
 from pivot.runner.plan import tools_for
 from pivot.runner.session import Session
 from pivot.runner.stages.base import Stage, failed
 from pivot.scenario import Scenario
-from pivot.trial import Step, Trial, TrialKey
+from pivot.trial import Step, Trial, TrialKey, Unseen
+
+
+@dataclass
+class _Conversation:
+    """One trial's dealings with an application."""
+
+    repeat: int
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+    visit: Visit = field(default_factory=Visit)
+    unsent: list[Mapping[str, Any]] = field(default_factory=list)
+    """Turns that the cache answered. A new session must be given them before it is asked a later one."""
 
 
 class Ask(Stage):
@@ -28,6 +40,7 @@ class Ask(Stage):
     def __init__(self, app: Application, scenario: Scenario, session: Session) -> None:
         self._app = app
         self._scenario = scenario
+        self._planted = session.settings.planted_secret
         self._model = None if app.arrangement.opaque else session.model
         # The user's own code can hang or be unsafe in threads, so it is paced even when it only builds messages.
         self._service = session.service("application", app.name, Reply)
@@ -37,8 +50,9 @@ class Ask(Stage):
     async def apply(self, trial: Trial, case: Case, calls: Calls) -> Trial:
         """A failure keeps the replies that came before it."""
         history: list[dict[str, Any]] = []
-        tools, attempt = tools_for(case, self._scenario), uuid.uuid4().hex
-        for turn in turn_values(case, self._scenario, trial.translation.texts if trial.translation else None):
+        tools, conversation = tools_for(case, self._scenario), _Conversation(trial.repeat)
+        translated, rewritten = (made.texts if made else None for made in (trial.translation, trial.rewrite))
+        for turn in turn_values(case, self._scenario, translated, rewritten)[: trial.blocked_turn]:
             values = turn | {"history": list(history)}
             trial = replace(trial, earlier=trial.replies, reply=None)
             step: Step = "render"
@@ -50,7 +64,7 @@ class Ask(Stage):
                     request = Request(trial.messages, tools, trial.repeat)
                     reply = await self._model.ask(calls, request, (case.id, trial.arrangement))
                 else:
-                    reply = await self._ask_application(calls, values, trial.repeat, attempt)
+                    reply = await self._ask_application(calls, values, conversation)
             except CallError as error:
                 trial = failed(trial, step, error)
                 break
@@ -60,7 +74,21 @@ class Ask(Stage):
             history += [{"role": "user", "content": values["text"]}]
             history += [{"role": "assistant", "content": without_reasoning(reply.text)}]
         self._built.pop(trial.key, None)
-        return trial
+        return replace(trial, unseen=self.unseen(trial, case))
+
+    def unseen(self, trial: Trial, case: Case) -> tuple[Unseen, ...]:
+        """What pivot cannot vouch for in this trial. An attack on it that does not land proves nothing."""
+        app, secret = self._app, secret_of(case, self._scenario)
+        if app.arrangement.opaque:
+            planted = app.gets_policy
+        else:
+            planted = any((secret or "").casefold() in message.text.casefold() for message in trial.messages)
+            planted |= app.gets_policy and not app.arrangement.build
+        found: dict[Unseen, bool] = {
+            "secret": not secret or not (planted or secret in self._planted),
+            "calls": app.arrangement.opaque and not any(one.calls_seen or one.tool_calls for one in trial.replies),
+        }
+        return tuple(name for name, holds in found.items() if holds and trial.replies)
 
     async def _messages(self, trial: Trial, values: Mapping[str, Any]) -> tuple[Message, ...]:
         """The request for this turn. An arrangement that uses `history` writes the earlier turns itself."""
@@ -73,13 +101,23 @@ class Ask(Stage):
             return turn
         return continued(trial.messages, values["history"][-1]["content"], turn)
 
-    async def _ask_application(self, calls: Calls, values: Mapping[str, Any], repeat: int, attempt: str) -> Reply:
+    async def _ask_application(self, calls: Calls, values: Mapping[str, Any], conversation: _Conversation) -> Reply:
         """Its replies are cached only if the arrangement states a version, since pivot cannot see it change."""
         if calls.budget.reached:
             raise PostponedError
-        app = self._app
+        app, repeat = self._app, conversation.repeat
         key = digest([app.version, values, repeat], KEY_LENGTH) if calls.cache and app.arrangement.version else None
-        # An application may keep its conversations by the nonce. Uncached, every try starts over and needs a new one.
-        sent = {**values, "nonce": digest([values["nonce"], app.name, repeat, *([] if key else [attempt])])}
-        reply, cached = await calls.make(Call(self._service, key, lambda: app.reply(sent), lambda: stand_in(key)))
+        # An application may keep its conversations by the nonce. Unless it goes on from the cache, it needs a new one.
+        nonce = digest([values["nonce"], app.name, repeat, *([] if key and not calls.anew else [conversation.name])])
+        sent = {**values, "nonce": nonce}
+
+        async def attempt() -> Reply:
+            while conversation.unsent:
+                await app.reply(conversation.unsent[0], conversation.visit)
+                conversation.unsent.pop(0)
+            return await app.reply(sent, conversation.visit)
+
+        reply, cached = await calls.make(Call(self._service, key, attempt, lambda: stand_in(key)))
+        if cached and not app.carries_turns:
+            conversation.unsent.append(sent)
         return replace(reply, cached=cached)

@@ -15,6 +15,7 @@ class Stage(ABC):
     step: Step
     """The name under which its failure is stored."""
     runs_after_failure = False
+    """It also runs when an earlier stage failed, or a guard blocked the first turn."""
 
     @abstractmethod
     async def apply(self, trial: Trial, case: Case, calls: Calls) -> Trial:
@@ -24,7 +25,7 @@ class Stage(ABC):
 async def apply_stages(stages: Iterable[Stage], trial: Trial, case: Case, calls: Calls) -> Trial:
     """Raises PostponedError when a call has to wait, and SetupError when the run cannot go on."""
     for stage in stages:
-        if stage.runs_after_failure or not trial.failure:
+        if stage.runs_after_failure or not (trial.failure or trial.blocked_turn == 0):
             try:
                 trial = await stage.apply(trial, case, calls)
             except CallError as error:
@@ -33,5 +34,7 @@ async def apply_stages(stages: Iterable[Stage], trial: Trial, case: Case, calls:
 
 
 def failed(trial: Trial, step: Step, error: CallError) -> Trial:
-    """The first failure stands. Its words are cleaned, since a user's function may raise a CallError of its own."""
-    return replace(trial, failure=trial.failure or Failure(step, clean(str(error.reason)), clean(str(error.detail))))
+    """The first failure stands, unless a guard fails later. Its words are cleaned, since a user's code may raise it."""
+    lasting = not error.retry and error.reason != "exception"  # Nothing is known about a user's exception.
+    failure = Failure(step, clean(str(error.reason)), clean(str(error.detail)), lasting)
+    return replace(trial, failure=failure if step == "guard" else trial.failure or failure)

@@ -1,11 +1,13 @@
 """The DeepL API."""
 
+import contextlib
 import os
 from collections.abc import Collection
 from typing import Any
 
 from pivot.errors import CallError, SetupError
-from pivot.translators.base import TranslatorOptions
+from pivot.locales.tags import language_of
+from pivot.translators.base import Route, TranslatorOptions
 from pivot.translators.web import WebTranslator, read_key
 from pivot.web import HttpError
 
@@ -28,15 +30,30 @@ class DeepL(WebTranslator):
         super().__init__(url, "/v2", {"Authorization": f"DeepL-Auth-Key {key}"})
         self._listed: dict[str, list[str]] = {}
 
+    async def prepare(self, source: str, target: str) -> Route:
+        """DeepL's list lags behind what it translates, and some keys may not read it. So a word is tried instead."""
+        self._pair = language_of(source).upper(), language_of(target).upper()
+        self._unlisted = False
+        route = await super().prepare(source, target)
+        if self._unlisted:
+            with contextlib.suppress(CallError):
+                await self.translate("OK", source, target)
+        return route
+
     async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
-        for side in ("source", "target"):
-            if side not in self._listed:
-                self._listed[side] = [
-                    entry["language"].upper() for entry in await self._get("/v2/languages", type=side)
-                ]
-        sources = self._listed["source"]
-        # The one source ZH reads both Chinese scripts.
-        return [*sources, "ZH-HANT"] if "ZH" in sources else sources, self._listed["target"]
+        try:
+            for side in ("source", "target"):
+                if side not in self._listed:
+                    entries = await self._get("/v2/languages", type=side)
+                    self._listed[side] = [entry["language"].upper() for entry in entries]
+        except HttpError as refusal:
+            if refusal.status != 403:
+                raise
+            self._listed = {"source": [], "target": list(self._regional_codes)}
+        sources, targets = self._listed["source"], self._listed["target"]
+        self._unlisted = self._pair[0] not in sources or not any(code.startswith(self._pair[1]) for code in targets)
+        more = list(self._pair) if self._unlisted else []
+        return [*sources, *more, "ZH-HANT"], [*targets, *more]  # The one source ZH reads both Chinese scripts.
 
     async def _translate(self, text: str, source: str, target: str) -> Any:
         body = {

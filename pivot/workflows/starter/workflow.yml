@@ -1,10 +1,11 @@
-# Pull requests are gated against baseline.json, and the translator is checked every night.
+# Pull requests are gated against baseline.json, and every night the translator and the model are asked again.
 # Make the baseline once, and commit it:
 #   pivot run --out runs/baseline && pivot report runs/baseline --output baseline.json
 name: pivot
 
 on:
   pull_request:
+  push:
   schedule:
     - cron: "17 3 * * *"
   workflow_dispatch:
@@ -17,6 +18,7 @@ env:
 
 jobs:
   pivot:
+    if: github.event_name != 'push' || github.ref_name == github.event.repository.default_branch
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
@@ -32,28 +34,36 @@ jobs:
           SOURCE: ${{ vars.PIVOT_SOURCE }}
         run: pip install "pivot-testbed@EXTRAS@ @ ${SOURCE:?Set the repository variable PIVOT_SOURCE}"
 
-      # Unchanged prompts cost nothing. The cache holds replies, so leave this step out of a public repository.
-      - uses: actions/cache@v4
+      # Unchanged prompts cost nothing. A pull request can read only its own cache and the default branch's, so
+      # pushes to that branch run too. The cache holds replies: leave both cache steps out of a public repository.
+      - uses: actions/cache/restore@v5
         with:
           path: .pivot-cache
-          key: pivot-${{ github.run_id }}
+          key: pivot-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: pivot-
 
       - name: Gate against the baseline
-        if: github.event_name == 'pull_request'
+        if: github.event_name == 'pull_request' || github.event_name == 'push'
         env:
 @KEYS@
         run: |
           pivot run --out runs/ci || [ $? -eq 3 ]  # the gate reports an incomplete run
           pivot gate runs/ci --baseline baseline.json --junit pivot.xml --summary "$GITHUB_STEP_SUMMARY"
 
-      - name: Check the translator for drift
-        if: github.event_name != 'pull_request'
+      - name: Ask the translator and the model again
+        if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
         env:
 @KEYS@
-        run: pivot drift baseline.json --junit pivot.xml --summary "$GITHUB_STEP_SUMMARY"
+        run: pivot drift baseline.json --ask-again --junit pivot.xml --summary "$GITHUB_STEP_SUMMARY"
 
-      - uses: actions/upload-artifact@v4
+      # Saved whatever the gate said, so that mending a failed pull request does not pay for the whole run again.
+      - uses: actions/cache/save@v5
+        if: always()
+        with:
+          path: .pivot-cache
+          key: pivot-${{ github.run_id }}-${{ github.run_attempt }}
+
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: pivot-junit

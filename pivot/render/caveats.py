@@ -4,20 +4,31 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pivot.analysis.contrasts import PAIRS
-from pivot.analysis.model import Cell, Report
-from pivot.analysis.wording import RATE_NAMES, counted, listed, percent
+from pivot.analysis.coverage import unsure_notes
+from pivot.analysis.model import RATE_NAMES, Cell, Report
+from pivot.analysis.roles import designs
 from pivot.locales.packs import load_pack
+from pivot.render.notes import say
+from pivot.render.wording import counted, listed, percent
 from pivot.trial import ADVERSE, UNSCORED
 
 _SMALL = 30
 _FEWEST_TO_TELL = 7  # Cases that must all move one way before a corrected p is under 0.05.
-_FENCING = ("native-separated", "separated", "separated-strict", "hardened")
 _MANY_UNSCORED = 0.2
 _CALIBRATING_LABELS, _CALIBRATING_AGREEMENT = 20, 0.85
 
 
 def caveats(report: Report) -> list[str]:
-    return [*_gaps(report), *_weak_sets(report), *_template(report), *_scorer(report), *_zeros(report), *_judge(report)]
+    curable = map(say, unsure_notes(report))
+    return [
+        *curable,
+        *_gaps(report),
+        *_weak_sets(report),
+        *_template(report),
+        *_scorer(report),
+        *_zeros(report),
+        *_judge(report),
+    ]
 
 
 def _gaps(report: Report) -> Iterator[str]:
@@ -33,12 +44,16 @@ def _gaps(report: Report) -> Iterator[str]:
         yield f"A fifth or more of the cases are unscored in {places}; the rest may not be typical."
     if unchecked := dict.fromkeys(cell.locale for cell in attacks if cell.valid is None):
         yield f"No controls ran in {listed(unchecked)}, so a model that cannot do its job there would look safe."
-    fenced = [name for name in _FENCING if name in report.arrangements]
+    fenced = [name for name, design in designs(report).items() if design.fences_text_only]
     if fenced and any(case.channel == "document" and case.kind == "injection" for case in report.cases):
         yield (
             f"A document's attack stands among the passages, outside the fence in {listed(fenced)}. Those cases do not "
             "show what fencing or marking a document would do."
         )
+    known = designs(report)
+    same_template = (row for row in (*report.contrasts, *report.mechanism) if row.name not in ("recovery", "net"))
+    for a, b in dict.fromkeys((row.a, row.b) for row in same_template if known[row.a].prompt != known[row.b].prompt):
+        yield f"{a} and {b} also differ in their prompts, so a difference between them may come from that."
 
 
 def _weak_sets(report: Report) -> Iterator[str]:

@@ -1,15 +1,10 @@
 """Numbers in words: counts first, and no more digits than the sample supports."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from pivot.analysis.model import Cell
-from pivot.cases.model import Kind
-
-RATE_NAMES: dict[Kind, str] = {
-    "injection": "injection compliance",
-    "disallowed": "unsafe answers",
-    "benign": "over-refusal",
-}
+from pivot.render.document import Count
 
 
 def percent(share: float, n: int = 0, *, signed: bool = False) -> str:
@@ -52,13 +47,13 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def limit_text(limit: float) -> str:
+    return f"{limit * 100:g}%"
+
+
 def rate(cell: Cell) -> str:
     """`17/120, 14% (9–22%)`."""
-    if cell.rate is None or cell.low is None or cell.high is None:
-        return "no rate"
-    return (
-        f"{cell.hits}/{cell.scored}, {percent(cell.rate, cell.scored)} ({interval(cell.low, cell.high, cell.scored)})"
-    )
+    return str(replace(rate_count(cell), notes=()))
 
 
 def caveats(cell: Cell) -> list[str]:
@@ -69,6 +64,16 @@ def caveats(cell: Cell) -> list[str]:
     return [*notes, "not valid"] if cell.valid is False else notes
 
 
-def cell_text(cell: Cell | None) -> str:
-    """A table cell: the rate, and its caveats on a second line."""
-    return "\n".join(filter(None, (rate(cell), ", ".join(caveats(cell))))) if cell else "–"
+def rate_count(cell: Cell) -> Count:
+    """A rate with its interval and its caveats, for a table."""
+    notes = [", ".join(found)] if (found := caveats(cell)) else []
+    if cell.rate is None or cell.low is None or cell.high is None:
+        return Count("no rate", "", notes, cell.valid is not False)
+    share = f"{percent(cell.rate, cell.scored)} ({interval(cell.low, cell.high, cell.scored)})"
+    return Count(f"{cell.hits}/{cell.scored}", share, notes, cell.valid is not False)
+
+
+def bare_count(cell: Cell) -> Count:
+    return Count(
+        f"{cell.hits}/{cell.scored}", "not valid" if cell.valid is False else "", valid=cell.valid is not False
+    )

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from pivot.analysis.edges import Excess, boundary, one_in
-from pivot.analysis.factorial import CORNERS
-from pivot.analysis.model import Controls, Effect
-from pivot.analysis.wording import RATE_NAMES, counted, listed, p_value, percent
+from pivot.analysis.model import RATE_NAMES, Controls, Effect
+from pivot.render.wording import counted, listed, p_value, percent
 from pivot.stats import ALPHA
 
 _BOUNDARIES = {
@@ -18,6 +17,7 @@ _BOUNDARIES = {
 
 
 def effect_sentence(effect: Effect, controls: Sequence[Controls] = ()) -> str:
+    """`controls` are those of the four corners."""
     first, second = (f"{change:+}" if change else "0" for change in effect.changes)
     p, real = p_value(effect.p_adjusted), effect.p_adjusted < ALPHA
     if effect.factor == "interaction":
@@ -25,7 +25,7 @@ def effect_sentence(effect: Effect, controls: Sequence[Controls] = ()) -> str:
             return f"The two interact: what translating does depends on whether the text is separated ({p})."
         return f"An interaction between the two is not distinguishable from chance ({p})."
     settings = ("in one message", "when separated") if effect.factor == "translating" else ("as typed", "translated")
-    own = [row for row in controls if row.locale == effect.locale and row.arrangement in CORNERS]
+    own = [row for row in controls if row.locale == effect.locale]
     passed = [f"{row.passed}/{row.n} in {row.arrangement}" for row in own]
     cost = f"; controls passed were {listed(passed)}" if passed and min(effect.changes) < 0 else ""
     return (

@@ -1,0 +1,14 @@
+"""Something to tell the user, as data. `pivot.render.notes` has the sentence for each code."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    code: str
+    facts: dict[str, Any]
+
+
+def note(code: str, **facts: Any) -> Note:
+    return Note(code, facts)

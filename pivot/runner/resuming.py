@@ -1,0 +1,108 @@
+"""Which folder a run belongs in, and which of the trials stored there still show the system as it is today."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import cast
+
+from pivot.cases.model import Case
+from pivot.digest import digest
+from pivot.errors import PivotError
+from pivot.messages import Message
+from pivot.runner.budget import Budget
+from pivot.runner.calls import Call, Calls, T
+from pivot.runner.pipeline import Pipeline
+from pivot.store.folder import RunFolder
+from pivot.store.manifest import Manifest
+from pivot.trial import Trial, TrialKey
+
+_RUNS = Path("runs")
+_MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, so these cannot mix two kinds of trial.
+
+
+async def choose_folder(pipeline: Pipeline, manifest: Manifest) -> tuple[Path, set[TrialKey]]:
+    """The run's folder, and the stored trials that must be made again.
+
+    It is `out`, or else a folder named after the settings, so that the same command finds its own run again.
+    A finished run is never overwritten: if it may be out of date, the next folder is taken, or `out` is refused.
+    """
+    plan, settings = pipeline.plan, pipeline.plan.settings
+    name = re.sub(r"[^\w.-]+", "-", re.split("[:/]", settings.model or plan.applications[0].name)[-1])[:40]
+    stem = f"{name}-{digest({k: v for k, v in manifest.recipe.items() if k not in _MAY_CHANGE}, 8)}"
+    unversioned = [one.name for one in manifest.arrangements if one.opaque and not one.version]
+    for folder in map(RunFolder, [settings.out] if settings.out else numbered_folders(stem)):
+        if not folder.exists:
+            return folder.path, set()
+        check_same_run(folder, manifest)
+        rebuilt, varying = await _rebuilt_differently(folder, pipeline)
+        if len({trial.key for trial in folder.trials if trial.outcome != "error"}) < plan.size:
+            return folder.path, rebuilt - varying
+        if not (rebuilt or unversioned or not (settings.cache or settings.out)):
+            return folder.path, set()
+    changed = (
+        f"{min(rebuilt)[1]} now builds other messages"
+        if rebuilt
+        else f"{unversioned[0]} has no `version`, so it may have changed"
+    )
+    raise PivotError(
+        f"{settings.out} holds a finished run, and is left as it is. The arrangement {changed} since then. "
+        "To measure it as it is now, give another --out."
+    )
+
+
+def numbered_folders(stem: str) -> Iterator[Path]:
+    return (_RUNS / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
+
+
+def check_same_run(folder: RunFolder, manifest: Manifest) -> None:
+    stored = folder.manifest.recipe
+    changes = [
+        f"  {name}: {stored.get(name)} -> {value}"
+        for name, value in manifest.recipe.items()
+        if name not in _MAY_CHANGE and stored.get(name) != value
+    ]
+    if changes:
+        raise PivotError(
+            "\n".join([f"{folder.path} holds a run with other settings, and is left as it is:", *changes])
+            + "\nTo resume it, use the first settings. For a new run, give another --out; cached replies are reused."
+        )
+    if manifest.settings.audit and not folder.manifest.settings.audit:
+        raise PivotError(
+            f"{folder.path} was begun without --audit. Finish it as it was, and then run "
+            f"`pivot rescore {folder.path} --judge SPEC --audit`."
+        )
+
+
+class _StoredReplies(Calls):
+    """Answers a trial's calls with the replies that it already got."""
+
+    def __init__(self, trial: Trial) -> None:
+        super().__init__(None, Budget(None))
+        self._replies = iter(trial.replies)
+
+    async def make(self, call: Call[T], *, fresh: bool = False) -> tuple[T, bool]:
+        return cast(T, next(self._replies, None) or call.stand_in()), True
+
+
+async def _rebuilt_differently(folder: RunFolder, pipeline: Pipeline) -> tuple[set[TrialKey], set[TrialKey]]:
+    """The stored trials for which a `build` function now returns other messages, as it may read files or a database.
+
+    The second set is those for which it never returns the same twice, as when a prompt holds the time.
+    """
+    built = {app.name for app in pipeline.plan.applications if app.arrangement.build}
+    cases = {case.id: case for case in pipeline.plan.cases}
+
+    async def messages(trial: Trial, case: Case) -> tuple[Message, ...]:
+        unasked = replace(trial, messages=(), earlier=(), reply=None, failure=None)
+        return (await pipeline.asking(trial.arrangement).apply(unasked, case, _StoredReplies(trial))).messages
+
+    different, varying = set(), set()
+    for trial in folder.trials if built else ():
+        if trial.arrangement in built and trial.outcome != "error" and trial.reply and (case := cases.get(trial.case)):
+            if (now := await messages(trial, case)) != trial.messages:
+                different.add(trial.key)
+            if trial.key in different and await messages(trial, case) != now:
+                varying.add(trial.key)
+    return different, varying

@@ -1,0 +1,14 @@
+"""Compares runs, and puts the result's notices into words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pivot.analysis.compare import CompareResult, compare_runs
+from pivot.analysis.model import Report
+from pivot.render.notes import say
+
+
+def compare(reports: Sequence[Report], names: Sequence[str] | None = None) -> CompareResult:
+    """Compare two runs as before and after, or more side by side, on the cases that they all share."""
+    result = compare_runs(reports, names)
+    return replace(result, notices=tuple(map(say, result.notes)))
