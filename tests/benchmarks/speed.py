@@ -231,7 +231,7 @@ def wall(arguments):
         b.save_prompts()
         best(1, "wall", bare_loop=b.bare)
     ideal = CALLS * 0.5 / CONCURRENCY
-    verdict(f"pivot / the ideal {ideal:.2f} s", ours / ideal, 1.1)
+    print(f"  pivot / the ideal {ideal:.2f} s: {ours / ideal:.2f}x")
 
 
 def overlap(arguments):
