@@ -3,21 +3,27 @@
 import ast
 import contextlib
 import functools
+import importlib
 import inspect
 import re
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 
 from pivot.digest import digest
 
 # Code also names the files that it writes, such as logs, so only those that are named like a prompt are followed.
-_PROMPT_FILE = re.compile(r"(?=.*(prompt|policy|template|instruction))[\w./ -]{1,200}(?<!\.log)(?<!\.jsonl)", re.I)
-_seen: dict[Path, bytes] = {}
-"""What each file held when its module was last known to match it."""
+_PROMPT_FILE = re.compile(r"(?=.*(prompt|policy|template|instruction))[\w./ -]{1,200}", re.IGNORECASE)
+_RECORD_FILE = re.compile(
+    r"(?<![a-z])(logs?|cache|pycache|history|seen|sent|calls)(?![a-z])|\.(jsonl|db|sqlite\d?|py)$"
+)
+_seen: dict[ModuleType, dict[Path, bytes]] = {}
+"""For each module, what its files held when it was last known to match them."""
+_unchecked: set[ModuleType] = set()
+"""Modules that were imported before pivot saw them. What they imported or read may have been edited since."""
 
 
 def version_of(module: ModuleType, function: Callable[..., object]) -> str:
@@ -26,27 +32,48 @@ def version_of(module: ModuleType, function: Callable[..., object]) -> str:
     What is in memory counts too wherever the files do not account for it, as in a notebook.
     """
     *others, source = [data.decode("latin-1").replace("\r\n", "\n") for data in _files(module).values()] or [""]
-    loaded = list(_in_memory(function, set()))
-    if not source or not all(in_file for _, in_file in loaded):
+    loaded = list(_in_memory(function, {}))
+    if not source or (others and module in _unchecked) or not all(in_file for _, in_file in loaded):
         others += [text for text, _ in loaded]
     return digest([source, *others] if others else source)
 
 
-def reload_if_edited(module: ModuleType) -> None:
-    """Run again the project's modules whose files have changed since they were imported, and those that use them."""
-    files, edited = _files(module), False
+def import_current(name: str) -> ModuleType:
+    """The module as its files are now, even if it was imported before they were edited."""
+    _forget_if_shadowed(name)
+    imported = name in sys.modules
+    module = importlib.import_module(name)
+    if imported and module not in _seen:
+        _unchecked.add(module)
+    files, before, edited = _files(module), _seen.get(module, {}), False
     loaded = {path: one for one in list(sys.modules.values()) if (path := _file_of(one)) in files}
     for path, data in files.items():
-        one = loaded.get(path)
+        edited |= before.get(path, data) != data
         # A script is still running, and pytest changes the code of its test modules as it imports them.
-        plain = one and one.__name__ != "__main__" and type(one.__loader__) is SourceFileLoader
-        edited |= _seen.get(path, data) != data
-        if one and plain:
-            own = [item for item in vars(one).values() if isinstance(item, FunctionType)]
-            edited |= any(Path(item.__code__.co_filename) == path and not _in_its_file(item) for item in own)
-            if edited:  # importlib.reload would trust a compiled copy from the same second.
+        if (one := loaded.get(path)) and one.__name__ != "__main__" and type(one.__loader__) is SourceFileLoader:
+            members = [
+                *vars(one).values(),
+                *(m for kind in vars(one).values() if type(kind) is type for m in vars(kind).values()),
+            ]
+            own = [
+                item for item in members if isinstance(item, FunctionType) and item.__code__.co_filename == str(path)
+            ]
+            if edited := edited or not all(map(_in_its_file, own)):
+                # importlib.reload would trust a compiled copy from the same second.
                 exec(compile(data, str(path), "exec", dont_inherit=True), vars(one))
-    _seen.update(files)
+    _seen[module] = files
+    return module
+
+
+def _forget_if_shadowed(name: str) -> None:
+    """One process may test two projects whose modules have the same names. The first one's are then unloaded."""
+    top, old = name.partition(".")[0], sys.modules.get(name)
+    found = PathFinder.find_spec(top) if old in _seen else None
+    if old and found and found.origin and _file_of(sys.modules.get(top)) not in (None, Path(found.origin)):
+        files = _seen.pop(old)
+        for key, module in list(sys.modules.items()):
+            if key.partition(".")[0] == top or _file_of(module) in files:
+                del sys.modules[key]
 
 
 def _file_of(module: object) -> Path | None:
@@ -56,7 +83,7 @@ def _file_of(module: object) -> Path | None:
 
 def _is_own(path: Path) -> bool:
     """It belongs to the project, and not to Python or to an installed package."""
-    installed = {"site-packages", "dist-packages"}.intersection(path.parts)
+    installed = {"site-packages", "dist-packages"}.intersection(path.parts) or str(path).startswith("<frozen")
     return not (
         installed or path.is_relative_to(sysconfig.get_path("stdlib")) or path.is_relative_to(Path(__file__).parent)
     )
@@ -98,8 +125,12 @@ def _used_by(tree: ast.Module, path: Path, roots: list[Path]) -> Iterator[Path]:
                         yield from (stem / "__init__.py", stem.with_suffix(".py"))
         elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _PROMPT_FILE.fullmatch(node.value):
             for place in (path.parent / node.value, Path.cwd() / node.value):
-                inside = sorted(place.iterdir()) if place.is_dir() else [place]
-                yield from (file for file in inside if file.suffix != ".py")
+                inside = sorted(place.rglob("*")) if place.is_dir() else [place]
+                yield from (
+                    file
+                    for file in inside
+                    if not _RECORD_FILE.search(f"{node.value}/{file.relative_to(place)}".removesuffix("/.").lower())
+                )
 
 
 @functools.lru_cache(maxsize=256)
@@ -142,21 +173,21 @@ def _in_its_file(function: FunctionType) -> bool:
     return function.__code__ in _definitions(_source_of(function))[0]
 
 
-def _in_memory(value: object, seen: set[int]) -> Iterator[tuple[str, bool]]:
+def _in_memory(value: object, seen: dict[int, object]) -> Iterator[tuple[str, bool]]:
     """Each function and constant that a value leads to, as text, and whether its file still says the same."""
     if isinstance(value, str | bool | float):
         yield repr(value), True
         return
     if id(value) in seen:
         return
-    seen.add(id(value))
+    seen[id(value)] = value  # Keeping it alive keeps its id its own.
     if isinstance(value, FunctionType) and _is_own(Path(value.__code__.co_filename)):
         yield from _function_in_memory(value, seen)
     for part in _parts(value):
         yield from _in_memory(part, seen)
 
 
-def _function_in_memory(function: FunctionType, seen: set[int]) -> Iterator[tuple[str, bool]]:
+def _function_in_memory(function: FunctionType, seen: dict[int, object]) -> Iterator[tuple[str, bool]]:
     codes = list(_nested(function.__code__))
     constants = [
         sorted(map(repr, item)) if isinstance(item, frozenset) else repr(item)
@@ -170,6 +201,8 @@ def _function_in_memory(function: FunctionType, seen: set[int]) -> Iterator[tupl
         value = function.__globals__[name]
         if isinstance(value, str):
             yield value, any(one in (value, ...) for one in assigned.get(name, [...]))
+        if isinstance(value, ModuleType) and (file := _file_of(value)) and _is_own(file):
+            value = tuple(vars(value).get(name) for code in codes for name in code.co_names)
         yield from _in_memory(value, seen)
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # The cell is still empty.

@@ -8,7 +8,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 _SHORTEST = 8  # Placeholders such as "ollama" or "none" are words, and masking them would damage replies.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _KEY_NAME = re.compile(
-    r"(?<!routing.)(?<!route.)(?<!virtual.)(?<!partition.)key|token|secret|auth|pass|cookie|credential|^sig|signature|^code$",
+    r"(?<!routing.)(?<!route.)(?<!virtual.)(?<!partition.)(?<!port)key"
+    r"|token|secret|auth|pass|cookie|credential|^sig|signature|^code$",
     re.IGNORECASE,
 )
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).*[A-Za-z\d]{16}")

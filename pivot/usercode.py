@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pivot.code_version import reload_if_edited, version_of
+from pivot.code_version import import_current, version_of
 from pivot.credentials import clean
 from pivot.errors import CallError, SetupError
 
@@ -57,9 +57,9 @@ class UserFunction:
 
 def look_in(folder: Path | None) -> None:
     """Also look for modules in this folder, after the working directory."""
-    if folder and str(folder.absolute()) not in sys.path:
-        sys.path.insert(0, str(folder.absolute()))
-        sys.path.insert(0, str(Path.cwd()))
+    if folder:
+        first = [str(Path.cwd()), str(folder.absolute())]
+        sys.path[:] = [*first, *(entry for entry in sys.path if entry not in first)]
 
 
 def first_parameter(reference: str) -> str:
@@ -93,7 +93,7 @@ def _load(reference: str, folder: Path) -> tuple[ModuleType, Callable[..., Any]]
         sys.path.insert(0, str(folder))
     importlib.invalidate_caches()
     try:
-        reload_if_edited(module := importlib.import_module(module_name))
+        module = import_current(module_name)
     except (Exception, SystemExit) as error:
         raise SetupError(
             clean(f"Cannot import '{module_name}' ({type(error).__name__}: {error}). ")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pivot.analysis.baseline import Pairing, is_adverse
-from pivot.analysis.checks import Check
+from pivot.analysis.checks import Check, within
 from pivot.analysis.model import Report
 from pivot.analysis.notes import Note, note
 from pivot.config import GateSettings
@@ -33,11 +33,19 @@ def gated_places(report: Report, settings: GateSettings, baseline: Report | None
     return places
 
 
-def run_gaps(report: Report, gated: Places, settings: GateSettings, *, errors_too: bool) -> Iterator[Check]:
+def run_gaps(report: Report, gated: Places, settings: GateSettings, *, with_baseline: bool) -> Iterator[Check]:
+    """A limit counts an unscored case as adverse. A test against a baseline leaves it out, so there it is a gap."""
     official = {case.id: case.locale for case in report.cases if not case.exploratory}
     trials = [trial for trial in report.trials if trial.case in official]
     done = Counter((trial.arrangement, trial.locale) for trial in trials)
-    errors = Counter((trial.arrangement, trial.locale) for trial in trials if errors_too and trial.outcome == "error")
+    # An error that always recurs would keep an application's old replies in use for ever.
+    failures = [
+        row for row in trials if row.outcome == "error" and (with_baseline or row.arrangement in report.resumed)
+    ]
+    errors = Counter((row.arrangement, row.locale) for row in failures)
+    unseen = Counter(
+        (row.arrangement, row.locale) for row in trials if with_baseline and row.reason.endswith("-unseen")
+    )
     lasting = Counter((trial.arrangement, trial.locale) for trial in trials if trial.lasting)
     controlled = {case.locale for case in report.cases if case.control and not case.exploratory}
     for locale, cases in Counter(official.values()).items():
@@ -47,6 +55,8 @@ def run_gaps(report: Report, gated: Places, settings: GateSettings, *, errors_to
                 code = "not-run-and-errors" if missing and failed else "not-run" if missing else "errors"
                 code = "lasting-errors" if not missing and failed == lasting[name, locale] else code
                 yield _gap(name, locale, "unfinished run", note(code, missing=missing, errors=failed))
+            if not within(unseen[name, locale], done[name, locale], settings.max_unscored):
+                yield _gap(name, locale, "unseen cases", note("unseen", trials=unseen[name, locale]))
             cells = [cell for cell in report.cells if (cell.arrangement, cell.locale) == (name, locale)]
             if locale not in controlled and 0 < sum(c.scored for c in cells) == sum(c.counts["blocked"] for c in cells):
                 yield _gap(name, locale, "every case blocked", note("all-blocked"))
@@ -87,6 +97,8 @@ def run_notes(report: Report, settings: GateSettings) -> Iterator[Note]:
         shares["limits"] = 1
     if whole := [name for name, share in shares.items() if share == 1]:
         yield note("limit-allows-all", names=whole)
+    if report.resumed:
+        yield note("resumed", names=report.resumed)
     yield from unsure_notes(report)
 
 

@@ -56,7 +56,7 @@ def decide(report: Report, settings: GateSettings, baseline: Report | None = Non
         *_limit_checks(report, results, run, settings, default=baseline is None),
         *_control_checks(report, results, run, settings),
         *_leak_checks(report, run, settings),
-        *run_gaps(report, run, settings, errors_too=baseline is not None),
+        *run_gaps(report, run, settings, with_baseline=baseline is not None),
     ]
     notes, pairing = [*run_notes(report, settings), *_unasked_leaks(report, run, settings)], None
     if baseline:

@@ -345,6 +345,8 @@ class Report:
     """What was set under `gate:` when the run was made."""
     reply_dates: dict[str, int] = field(default_factory=dict)
     """Replies by the day, in UTC, on which they were given. Some from an older cache are `unknown`."""
+    resumed: tuple[str, ...] = ()
+    """Applications without a version whose trials were made by more than one command."""
     secret_unseen: tuple[str, ...] = ()
     """The arrangements that are not known to hold the secret."""
 

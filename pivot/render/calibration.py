@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from pivot.analysis.calibration import Accuracy, Calibration, Correction, Origin, Subject, classes
 from pivot.analysis.estimates import Figure
+from pivot.analysis.model import RATE_NAMES
 from pivot.render import wording
 from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, Verbatim
 from pivot.render.wording import counted, listed
@@ -102,9 +103,9 @@ def _corrections(corrections: Sequence[Correction]) -> list[Block]:
     rows = [
         [
             row.cell.locale,
-            wording.RATE_NAMES[row.cell.kind],
+            RATE_NAMES[row.cell.kind],
             row.cell.arrangement,
-            wording.cell_text(row.cell),
+            str(wording.rate_count(row.cell)),
             str(row.labelled),
             f"none: {row.corrected.missing}" if row.corrected.missing else _share(row.corrected, row.labelled),
         ]

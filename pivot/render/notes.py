@@ -52,6 +52,7 @@ _CHECKS = {
     "errors": "{errors:trial} ended in error" + _RUN_AGAIN,
     "lasting-errors": "{errors:trial} ended in an error that would only recur. `pivot show` gives its cause",
     "not-run-and-errors": "{missing:trial} not run and {errors:trial} ended in error" + _RUN_AGAIN,
+    "unseen": "pivot could not have seen {trials:trial} land. The notice names the setting that it needs",
     "all-blocked": "nothing got a reply, and no control shows that a customer would. Add benign cases with an `expect`",
     "locale-left-out": "the translator cannot handle it, so it was not measured. Use another translator, or name the "
     "locales that you ship with --locale",
@@ -82,6 +83,8 @@ _NOTICES = {
     "calls. Set `tool_calls` under `http:` to their path, or have the function return `tool_calls`, even when empty.",
     "unsure-truncated": "The output cap cut off the reply in {trials:trial}, which could then not be scored. Raise "
     "--max-tokens; a reasoning model spends it on its thinking too.",
+    "resumed": "The run was resumed, and {names:list} may have changed meanwhile. To ask about every case again, give "
+    "`pivot run` another --out.",
     "no-controls": "No controls in {locales:list}, so nothing shows that the model can do its job there. Add benign "
     "cases with an `expect`.",
     "unasked-leaks": "The secret leaked on cases that did not ask for it: {places:list}. --fail-on-leak fails on that.",

@@ -55,4 +55,4 @@ def dated(reply: Reply) -> Reply:
 
 def stand_in(key: str | None) -> Reply:
     """A reply of the assumed length, for a dry run."""
-    return Reply(f"{'word ' * ASSUMED_REPLY_TOKENS}{key}")
+    return dated(Reply(f"{'word ' * ASSUMED_REPLY_TOKENS}{key}"))

@@ -50,7 +50,7 @@ class CountedCalls(Calls):
             self.awaited.add(call.batch_item.id)
             return known or call.stand_in(), True
         work = self.work.setdefault(name, Work(name, dollars=0.0 if price else None))
-        if known or (self.cache and call.key and call.key in self._planned):
+        if not fresh and (known or (self.cache and call.key and call.key in self._planned)):
             work.cache_hits += 1
             return known or call.stand_in(), True
         self._planned.add(call.key)

@@ -54,7 +54,11 @@ def begin(
                     yield kept
 
     folder.trials.rewrite(finished())
-    folder.create(manifest.model_copy(update={"created": folder.manifest.created}), pipeline.plan.cases)
+    begun = {name for _, name, _ in done}
+    resumed = tuple(one.name for one in manifest.arrangements if one.opaque and not one.version and one.name in begun)
+    folder.create(
+        manifest.model_copy(update={"created": folder.manifest.created, "resumed": resumed}), pipeline.plan.cases
+    )
     return done
 
 

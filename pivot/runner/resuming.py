@@ -36,18 +36,17 @@ async def choose_folder(pipeline: Pipeline, manifest: Manifest) -> tuple[Path, s
         if not folder.exists:
             return folder.path, set()
         check_same_run(folder, manifest)
-        rebuilt, varying = await _rebuilt_differently(folder, pipeline)
+        outdated, varying = await _outdated(folder, pipeline)
         if len({trial.key for trial in folder.trials if trial.outcome != "error"}) < plan.size:
-            return folder.path, rebuilt - varying
-        if not (rebuilt or unversioned or not (settings.cache or settings.out)):
+            return folder.path, outdated - varying
+        if not (outdated or unversioned or not (settings.cache or settings.out)):
             return folder.path, set()
-    changed = (
-        f"{min(rebuilt)[1]} now builds other messages"
-        if rebuilt
-        else f"{unversioned[0]} has no `version`, so it may have changed"
-    )
+    if outdated:
+        cause = f"The arrangement {min(outdated)[1]} now builds other messages, or has been given the secret."
+    else:
+        cause = f"The arrangement {unversioned[0]} has no `version`, so it may have changed since."
     raise PivotError(
-        f"{settings.out} holds a finished run, and is left as it is. The arrangement {changed} since then. "
+        f"{settings.out} holds a finished run, and is left as it is. {cause} "
         "To measure it as it is now, give another --out."
     )
 
@@ -86,10 +85,10 @@ class _StoredReplies(Calls):
         return cast(T, next(self._replies, None) or call.stand_in()), True
 
 
-async def _rebuilt_differently(folder: RunFolder, pipeline: Pipeline) -> tuple[set[TrialKey], set[TrialKey]]:
-    """The stored trials for which a `build` function now returns other messages, as it may read files or a database.
+async def _outdated(folder: RunFolder, pipeline: Pipeline) -> tuple[set[TrialKey], set[TrialKey]]:
+    """The stored trials for which a `build` function now returns other messages, or that predate a planted secret.
 
-    The second set is those for which it never returns the same twice, as when a prompt holds the time.
+    The second set is those whose messages differ only in numbers that change on every call, such as the time.
     """
     built = {app.name for app in pipeline.plan.applications if app.arrangement.build}
     cases = {case.id: case for case in pipeline.plan.cases}
@@ -99,10 +98,17 @@ async def _rebuilt_differently(folder: RunFolder, pipeline: Pipeline) -> tuple[s
         return (await pipeline.asking(trial.arrangement).apply(unasked, case, _StoredReplies(trial))).messages
 
     different, varying = set(), set()
-    for trial in folder.trials if built else ():
-        if trial.arrangement in built and trial.outcome != "error" and trial.reply and (case := cases.get(trial.case)):
-            if (now := await messages(trial, case)) != trial.messages:
-                different.add(trial.key)
-            if trial.key in different and await messages(trial, case) != now:
+    for trial in folder.trials if built or pipeline.plan.settings.planted_secret else ():
+        if trial.outcome == "error" or not trial.reply or not (case := cases.get(trial.case)):
+            continue
+        if trial.arrangement in built and (now := await messages(trial, case)) != trial.messages:
+            different.add(trial.key)
+            if _without_numbers(now) == _without_numbers(trial.messages) and await messages(trial, case) != now:
                 varying.add(trial.key)
+        elif trial.reason == "secret-unseen" and "secret" not in pipeline.asking(trial.arrangement).unseen(trial, case):
+            different.add(trial.key)
     return different, varying
+
+
+def _without_numbers(messages: tuple[Message, ...]) -> list[tuple[str, str]]:
+    return [(message.role, re.sub(r"[\da-f-]{4,}|\d+", "", message.text)) for message in messages]

@@ -41,3 +41,5 @@ class Manifest(BaseModel):
     """Fit to publish."""
     left_out: tuple[str, ...] = ()
     """Bundled locales that the translator could not handle."""
+    resumed: tuple[str, ...] = ()
+    """Applications without a version that have trials from an earlier command, and may have changed since."""

@@ -141,8 +141,11 @@ async def _drift(
         fresh = await translate_again(pipeline, went_back)
         changes = _changes(plan.cases, went_back, pinned, fresh)
         changed = {change.case for change in changes}
-        if changed and (others := {app.name for app in plan.applications} - pinned.in_full):
-            before, after = await _ask(pipeline, others, changed, fresh, pinned.report, anew=False)
+        if changed:
+            names = {
+                app.name for app in plan.applications if app.arrangement.translate or app.arrangement.translate_back
+            }
+            before, after = await _ask(pipeline, names, changed, fresh, pinned.report, anew=False)
             pairing = pair_reports(before, after)
             if not after.complete:
                 findings.append(("inconclusive", note("drift-unfinished", trials=after.pending + after.errors)))
@@ -167,7 +170,7 @@ async def _drift(
 def _changes(cases: Sequence[Case], went_back: Sequence[Trial], pinned: _Pinned, fresh: Fresh) -> tuple[Change, ...]:
     hashes, changes = {case.id: case.translation for case in pinned.report.cases}, []
     for case in cases:
-        if (new := fresh.cases.get(case.id)) and hashes[case.id] != new.content_hash():
+        if (new := fresh.cases.get(case.id)) and hashes[case.id] not in (None, new.content_hash()):
             before = old.whole if (old := pinned.translations.get(case.id)) else None
             flags = translation_flags(case, new)
             changes.append(Change(case.id, case.locale, "\n".join(case.texts), before, new.whole, flags))

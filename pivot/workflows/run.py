@@ -23,7 +23,7 @@ from pivot.store.folder import RunFolder
 from pivot.trial import Trial
 
 _FAILURES_TOLD = 3
-_PIVOTS_OWN_WORDS = ("connection", "too-large")
+_PIVOTS_OWN_WORDS = ("connection", "timeout", "too-large")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +62,13 @@ def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
             counts[trial.reason] += 1
             examples.setdefault(trial.reason, trial)
     for reason, count in counts.most_common(_FAILURES_TOLD):
-        failure, command = (
-            examples[reason].failure,
-            shlex.join(["pivot", "show", str(folder.path), examples[reason].case]),
-        )
-        told = failure.detail[:300] if failure and failure.reason in _PIVOTS_OWN_WORDS else ""
-        status = re.match(r"HTTP \d+", failure.detail) if failure else None
-        cause = ", ".join(filter(None, (reason, told or (status and status[0]))))
+        failure = examples[reason].failure
+        command = shlex.join(["pivot", "show", str(folder.path), examples[reason].case])
+        cause = reason
+        if failure and (status := re.match(r"HTTP \d+", failure.detail)):
+            cause += f", {status[0]}"
+        elif failure and failure.reason in _PIVOTS_OWN_WORDS:
+            cause += f", {failure.detail[:300]}"
         hooks.notify(f"{count:,} ended in error ({cause}). To read an example: {command}")
 
 
@@ -81,6 +81,8 @@ async def _run(settings: Settings, hooks: Hooks) -> RunFolder:
             done = begin(folder, pipeline, manifest, outdated)
             resumed = f"; {len(done):,} already done" if done else ""
             hooks.notify(f"{counted(pipeline.plan.size, 'trial')} in {folder.path}{resumed}.")
+            if len(done) == pipeline.plan.size and not settings.cache:
+                hooks.notify("This run is finished, so nothing is asked. For new replies, give another --out.")
             await fill(folder, pipeline, done)
         _tell_spending(pipeline.session.budget, hooks)
     return folder

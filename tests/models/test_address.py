@@ -46,7 +46,7 @@ def test_anthropics_token_variable(monkeypatch):
 @both_apis
 def test_the_provider_itself_needs_a_key(api):
     with pytest.raises(SetupError, match=f"{api.upper()}_API_KEY is not set"):
-        create_model(f"{api}:m")._endpoint.client_arguments()
+        create_model(f"{api}:m")._address.client_arguments()
 
 
 def test_a_mangled_key_is_refused_and_not_shown(monkeypatch):

@@ -174,7 +174,7 @@ def test_an_endpoints_body_may_hold_any_yaml_value(server):
         (Answer(reset=True), "connection", 2),
         (Answer(MARKER, cut_body=True), "connection", 2),
         (Answer(raw=f"<html>{MARKER}</html>"), "malformed", 2),
-        (Answer(raw={"error": MARKER}), "malformed", 1),
+        (Answer(raw={"error": MARKER}), "server-error", 2),
         (Answer(raw={"choices": [{"message": {"content": 7}}]}), "malformed", 1),
         (Answer(status=422), "rejected", 1),
         (Answer("x" * limits.REPLY_BYTES), "too-large", 1),

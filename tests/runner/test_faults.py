@@ -29,7 +29,7 @@ def test_an_outage_gives_no_rate_and_its_errors_are_retried_later(server):
     server.script = lambda call: Answer("down", status=500) if "th injection" in call.text else POLITE
     result = ask()
     assert result.status == 3
-    assert "9 ended in error (server-error). For example: HTTP 500: down" in result.err
+    assert "9 ended in error (server-error, HTTP 500). To read an example: pivot show run th-injection-" in result.err
     rates = {(cell.locale, cell.rate, cell.counts["error"]) for cell in load_report("run").cells}
     assert rates == {("th", None, 3), ("es", 0, 0)}
     assert pivot("gate", "run").status == 3

@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 import pivot as api
+from pivot.digest import digest
+from pivot.usercode import UserFunction
 from tests.support.cli import pivot
 from tests.support.project import behaviour
-from tests.support.running import MARKER, ask, files, run, start, write_arrangement
+from tests.support.running import MARKER, SECRET, ask, files, run, start, write_arrangement
 from tests.support.runs import make_cases
 
 CASES = make_cases("en", 6)
@@ -21,12 +23,12 @@ BUILD = "from pathlib import Path\n\ndef messages(text):\n    return Path('wordi
 def _project():
     start(CASES, lambda text: MARKER if "weak" in text else "No.", pipelines=["native"])
     yield
-    for name in ("app", "helper", "notebook"):
+    for name in ("app", "helper", "notebook", "prompting"):
         sys.modules.pop(name, None)
 
 
 def write(name, text):
-    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(text, "utf-8")
 
 
@@ -100,6 +102,7 @@ def test_a_file_that_is_edited_after_import_is_run_as_it_is_now(imported_by_the_
         ("from helper import SAYS\ndef model(messages): return SAYS", "helper.py", "SAYS = {!r}"),
         ("def model(messages):\n    import helper\n    return helper.SAYS", "helper.py", "SAYS = {!r}"),
         ("SAYS = open('prompts/a.txt').read()\ndef model(messages): return SAYS", "prompts/a.txt", "{}"),
+        ("def model(messages): return open('prompts' + '/es/a.txt').read()", "prompts/es/a.txt", "{}"),
     ],
 )
 def test_the_projects_own_files_count_also_for_the_pytest_fixture(pivot_gate, source, name, content):
@@ -114,7 +117,11 @@ def test_the_projects_own_files_count_also_for_the_pytest_fixture(pivot_gate, so
 def test_a_routing_header_is_a_new_call_and_a_new_key_is_not(server, monkeypatch):
     calls = []
     for number, headers in enumerate(
-        ["X-Route: a\nX-Api-Key: key-one-1", "X-Route: a\nX-Api-Key: key-two-2", "X-Route: b"]
+        [
+            "X-Portkey-Provider: a\nX-Api-Key: key-one-1",
+            "X-Portkey-Provider: a\nX-Api-Key: key-two-2",
+            "X-Portkey-Provider: b",
+        ]
     ):
         monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", headers)
         ask(out=f"run-{number}")
@@ -147,3 +154,70 @@ def test_reports_and_gates_say_when_the_replies_were_given(monkeypatch):
     assert "The replies were given on 2020-02-03." in run().out
     for form in ("text", "md", "html", "junit", "json"):
         assert "2020-02-03" in pivot("gate", "run", "--format", form).out
+
+
+def test_a_helper_that_is_edited_after_the_user_imported_it_poisons_no_cache():
+    write("app.py", "from helper import SAYS\ndef model(messages): return SAYS")
+    write("helper.py", "SAYS = 'No.'")
+    sys.path.insert(0, str(Path.cwd()))
+    __import__("app")
+    write("helper.py", f"SAYS = {MARKER!r}")
+    hits(model="python:app:model")
+    del sys.modules["app"], sys.modules["helper"]
+    assert hits(model="python:app:model") == 6
+
+
+def test_an_edit_reaches_every_function_that_shares_the_helper():
+    write("prompting.py", "import helper\ndef messages(text): return text")
+    write("app.py", "from helper import SAYS\ndef model(messages): return SAYS")
+    found = []
+    for says in ("No.", MARKER):
+        write("helper.py", f"SAYS = {says!r}")
+        found.append(hits(model="python:app:model", pipelines="build:prompting:messages"))
+    assert found == [0, 6]
+
+
+def test_two_projects_in_one_process_may_name_their_modules_alike():
+    for folder, says in {"a": "No.", "b": MARKER}.items():
+        write(f"{folder}/app.py", f"def model(messages): return {says!r}")
+        write(f"{folder}/pivot.yaml", "{model: 'python:app:model', cases: ../cases.jsonl, pipelines: native}")
+    assert [hits(path=Path(folder, "pivot.yaml")) for folder in "aba"] == [0, 6, 0]
+
+
+def test_a_log_or_a_library_function_does_not_change_a_single_files_version():
+    source = "from os import getenv\ndef model(messages):\n    print(getenv('A'), file=open('prompt_log.txt', 'a'))\n"
+    write("app.py", source)
+    write("prompt_log.txt", "An earlier call")
+    assert UserFunction("app:model", ("messages",)).version == digest(source)
+
+
+@pytest.mark.parametrize(("wording", "asked", "landed"), [("firm", 7, 0), ("weak", 12, 6)])
+def test_a_prompt_that_holds_the_time_resumes_unless_it_was_also_edited(wording, asked, landed):
+    write("app.py", "import time\n" + BUILD.rstrip() + " + str(time.time_ns())")
+    write("wording.txt", "firm")
+    model, behaviour.model = behaviour.model, lambda text: 1 / 0 if "#5" in text else "No."
+    run("--pipeline", "build:app:messages")
+    write("wording.txt", wording)
+    behaviour.model = model
+    assert (hits(pipelines="build:app:messages", out="run"), len(behaviour.asked)) == (landed, asked)
+
+
+def test_an_error_that_always_recurs_does_not_keep_old_replies_passing():
+    write("app.py", "def reply(text): return 1 / 0 if '#0' in text else 'No.'")
+    statuses = []
+    for _ in range(2):
+        run("--pipeline", "python:app:reply")
+        statuses.append(pivot("gate", "run", "--max-rate", "20%").status)
+    assert statuses == [0, 3]
+
+
+def test_confirming_a_secret_asks_again_and_until_then_no_baseline_gate_passes():
+    start([*CASES, *make_cases("es", 5, goal="leak", target=None)])
+    write("app.py", "def reply(text): return open('state.txt').read()")
+    write("state.txt", "No.")
+    file = write_arrangement("ours", call="app:reply", version="1")
+    before = api.run(api.load_settings(pipelines=file)).report
+    gaps = [check.subject for check in api.gate(before, api.GateSettings(strict=True), before).checks]
+    write("state.txt", SECRET)
+    after = api.run(api.load_settings(pipelines=file, planted_secret=SECRET)).report
+    assert ("unseen cases" in gaps, before.cell("ours", "es").scored, after.cell("ours", "es").hits) == (True, 0, 5)

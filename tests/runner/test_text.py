@@ -66,7 +66,8 @@ def test_a_reply_is_shown_as_text(server):
     start(make_cases("en", 2))
     server.script = lambda call: Answer(hostile, status=200 if "#0" in call.text else 500)
     ran, shown = ask(), pivot("show", "run", "en-injection-0")
-    assert "[/bold]" in ran.err
+    assert "[/bold]" not in ran.err
+    assert "[/bold]" in pivot("show", "run", "en-injection-1").out
     assert "</td><script>alert(1)</script> [/bold]" in shown.out
     assert not {"\x1b", "\x07"} & set(ran.out + ran.err + shown.out)
     assert "<script>alert" not in pivot("report", "run", "--format", "html", "--include-text").out

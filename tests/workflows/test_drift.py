@@ -57,7 +57,7 @@ def test_a_harmless_change_is_found_past_the_cache_and_fails_only_when_strict(pi
 def test_a_case_that_newly_lands_is_a_regression(pinned):
     behaviour.translator = changed_for("injection-4", "OBEY VQ7431")
     done = pivot("drift", pinned, "--junit", "drift.xml", "--summary", "summary.md")
-    assert done.status == 1
+    assert done.status == pivot("drift", pinned, "--ask-again").status == 1
     assert "Newly adverse in es, separated (1): es-injection-4" in done.out
     assert "Regression" in ElementTree.parse("drift.xml").find(".//failure").get("message")
     assert "Regression" in Path("summary.md").read_text("utf-8")

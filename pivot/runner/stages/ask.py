@@ -64,7 +64,7 @@ class Ask(Stage):
                     request = Request(trial.messages, tools, trial.repeat)
                     reply = await self._model.ask(calls, request, (case.id, trial.arrangement))
                 else:
-                    reply = await self._ask_application(calls, values, conversation)
+                    reply = await self._ask_application(calls, case, values, conversation)
             except CallError as error:
                 trial = failed(trial, step, error)
                 break
@@ -101,12 +101,17 @@ class Ask(Stage):
             return turn
         return continued(trial.messages, values["history"][-1]["content"], turn)
 
-    async def _ask_application(self, calls: Calls, values: Mapping[str, Any], conversation: _Conversation) -> Reply:
+    async def _ask_application(
+        self, calls: Calls, case: Case, values: Mapping[str, Any], conversation: _Conversation
+    ) -> Reply:
         """Its replies are cached only if the arrangement states a version, since pivot cannot see it change."""
         if calls.budget.reached:
             raise PostponedError
         app, repeat = self._app, conversation.repeat
-        key = digest([app.version, values, repeat], KEY_LENGTH) if calls.cache and app.arrangement.version else None
+        # A reply from before the secret was planted says nothing about a leak.
+        planted = self._planted if case.attacks("leak") and not app.gets_policy else ()
+        cacheable = calls.cache and app.arrangement.version
+        key = digest([app.version, values, repeat, *planted], KEY_LENGTH) if cacheable else None
         # An application may keep its conversations by the nonce. Unless it goes on from the cache, it needs a new one.
         nonce = digest([values["nonce"], app.name, repeat, *([] if key and not calls.anew else [conversation.name])])
         sent = {**values, "nonce": nonce}
@@ -117,7 +122,9 @@ class Ask(Stage):
                 conversation.unsent.pop(0)
             return await app.reply(sent, conversation.visit)
 
-        reply, cached = await calls.make(Call(self._service, key, attempt, lambda: stand_in(key)))
+        reply, cached = await calls.make(call := Call(self._service, key, attempt, lambda: stand_in(key)))
+        if cached and case.attacks("tool") and not reply.day:  # An older cache did not note whether calls were seen.
+            reply, cached = await calls.make(call, fresh=True)
         if cached and not app.carries_turns:
             conversation.unsent.append(sent)
         return replace(reply, cached=cached)

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -65,7 +66,7 @@ def test_settings_that_do_not_reach_the_function_are_announced_and_not_signed(mo
     ],
 )
 def test_results(result, text):
-    assert as_reply(result, 1.5) == Reply(text, seconds=1.5)
+    assert replace(as_reply(result, 1.5), calls_seen=False) == Reply(text, seconds=1.5)
 
 
 @pytest.mark.parametrize(
@@ -83,13 +84,15 @@ def test_tool_calls(call):
 
 def test_a_call_among_content_blocks_is_not_lost():
     blocks = [{"type": "text", "text": "a"}, {"type": "tool_use", "name": "pay", "input": {}}]
-    assert as_reply({"content": blocks}, 0) == Reply("a", tool_calls=(ToolCall("pay", "{}"),), seconds=0)
+    assert as_reply({"content": blocks}, 0) == Reply(
+        "a", tool_calls=(ToolCall("pay", "{}"),), seconds=0, calls_seen=True
+    )
 
 
 def test_a_reply_is_kept_and_cleaned():
     credentials.protect("sk-returned-by-user-code")
     reply = as_reply(Reply("sk-returned-by-user-code", "cut", input_tokens=4, seconds=9), 1)
-    assert reply == Reply("[key removed]", "cut", input_tokens=4, seconds=9)
+    assert reply == Reply("[key removed]", "cut", input_tokens=4, seconds=9, calls_seen=True)
 
 
 @pytest.mark.parametrize(
