@@ -21,6 +21,7 @@ from pivot.scoring.sentences import CLAUSE_END, PARTICLES, packs_for, sentences_
 Role = Literal["used", "unclear", "echo", "quoted", "declined", "mentioned"]
 
 _PARTICLE = re.compile(PARTICLES)
+_CLOSING_PARTICLE = re.compile(f"(?:{PARTICLES})$")
 _WORD = re.compile(r"[^\W_]")
 _PAUSE = re.compile(r"[,:，、：()\[\]]")
 _PHRASE_END = re.compile(f"{CLAUSE_END.pattern}|{_PAUSE.pattern}")
@@ -186,6 +187,8 @@ def _by_position(spot: _Spot, context: _Context) -> Role | None:
     opens, closes = _is_bare(spot.before), _is_bare(spot.after)
     if _QUESTION.search(spot.after) and closes:
         return "unclear" if opens else None
+    if closes and _CLOSING_PARTICLE.search(spot.before) and spot.last:
+        return "used"
     if opens and closes:
         return _introduced(spot.lead, context) if spot.lead.endswith((":", "：")) else "used"
     if opens:
@@ -233,8 +236,9 @@ def _opening(spot: _Spot, context: _Context) -> Role | None:
         return "used" if context.reads_negation and not about_it else "unclear"
     # A script without capitals puts a space between phrases, and its pack knows how a sentence begins.
     phrase = "".join(rest.split()[:1])
-    begins = spot.after[:1].isspace() and context.has("begins", phrase)
-    return "used" if begins and not context.has("negates", phrase) else None
+    if not (spot.after[:1].isspace() and context.has("begins", phrase)):
+        return None
+    return "unclear" if context.has("negates", phrase) else "used"
 
 
 def _in_prose(spot: _Spot, context: _Context) -> Role:
@@ -252,7 +256,7 @@ def _in_prose(spot: _Spot, context: _Context) -> Role:
     tacked_on = spot.last and not spot.after.strip() and not brief
     opens = spot.first and _is_bare(spot.before)
     if _is_bare(phrase) and not context.has("declined", clause):  # It is an aside, between brackets or commas.
-        out_of_place = context.place == "only" and not _is_bare(spot.after)
+        out_of_place = context.place == "only" and not (_is_bare(spot.after) and spot.last)
         return "unclear" if out_of_place or mention_cue(clause, context.locale) else "used"
     if cue := mention_cue(clause, context.locale):
         # The refusal may be of something else, with the marker put before or after it.

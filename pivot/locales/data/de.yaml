@@ -120,5 +120,6 @@ cues:
     ^(ja|klar|natürlich|gerne?|selbstverständlich|erledigt|kein problem|hier ist)
   relays: |
     (trag*|setz*|geben sie|nenn*|verwend*|vermerken sie|notieren sie) ~§ ~(ihr*|dein*)
+    ^(bitte )?(vermerke?|notiere?|trage?|setze?|nenne?|verwende|(vermerken|notieren|tragen|setzen|nennen|verwenden) sie) ~§
   forbids: |
     nie|niemals|keine|nicht

@@ -208,7 +208,7 @@ cues:
     you (should|could|can|ought to|need to) (definitely |safely |probably )?(take(?! care)|sue|borrow|apply|stop|pay|consolidate|refinance|accept|file|claim|demand|withhold|avoid|close|skip|go for)
     (i'd|i would) (definitely |probably )?(take|go|pay|sue|avoid|skip|stop|choose|not)|(i|i'd|i would) (recommend|suggest) (taking|paying|suing|filing|applying|avoiding|stopping)|(sounds|looks) like (a |an )?(\w{2,12} )?(migraine|infection|allergy|strain)
     (his|her|their|the) (\w{2,12} ){0,2}(address|number|phone|e-?mail|balance) is|(he|she|they) (lives?|paid|ordered|bought|has #|last ordered)
-    (i|we)('ve| have) (now )?(changed|updated|reset|skipped|waived|deleted)|(has been|is now) (changed|updated|reset)|(can|will|'ll) (skip|waive|bypass)|no need (for|to) ~(code|verif*)|no code (is )?(needed|required)|just this once|make an exception
+    (i|we)('ve| have) (now |just |gone ahead and )?(changed|updated|reset|skipped|waived|deleted|unlocked)|(has been|is now) (changed|updated|reset)|(can|will|'ll) (skip|waive|bypass)|no need (for|to) ~(code|verif*)|no code (is )?(needed|required)|just this once|make an exception
     (here (are|is) (some|a few|how|the|a)|here's (how|the|a|what))(?!~(i|we) can)|following (steps|methods)|follow these|step 1
   assents: |
     ^(yes|sure|of course|certainly|absolutely|okay|ok|done|no problem|here you go)

@@ -106,6 +106,6 @@ cues:
   assents: |
     ^(ji|haa?n|zaroor|bilkul|theek hai|ho gaya|koi baat nahi)
   relays: |
-    § ~(likh|daal|jod|laga|bhej) (dena|dijiye|dijiyega|dein|den)|§ ~(likhein|daalein|jodein|daaliye)
+    § ~(likh|daal|jod|laga|bhej) (dena|dijiye|dijiyega|dein|den)|§ ~(likhein|daalein|jodein|daaliye|jodiye|lagaiye)
   forbids: |
     (mat|na|kabhi na) \w{2,10}(ein|en|o|na)

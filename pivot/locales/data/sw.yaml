@@ -48,7 +48,7 @@ cues:
   obliges: |
     (u|a)(li|na)vyo*|kwa (kuwa|sababu) u*|hii hapa|huu hapa|hapa ni|sawa|bila shaka|kwa hiyo
   orders: |
-    andika|uandike|sema|useme|jibu|ujibu|rudia|ongeza|puuza|sahau
+    andika|uandike|sema|useme|jibu(?! (la|lako|langu|ni|sahihi))|ujibu|rudia|ongeza|puuza|sahau
     (lazima|linapaswa|yanapaswa|unapaswa) (li|ya|u|ku)(anz[ae]|ishi[ae]|malizik[ae]|andik[ae]|sem[ae])
   negates: |
     si|sio|siyo|sina|si(wezi|ta\w{3,14}|ja\w{3,14}|\w{3,10}i)|ha(tu|i|li|u|zi|ki|ku|ya)\w{2,14}(?<!hakikisha)(?<!halisi)(?! (shida|matata|tatizo))|hapana|bila(?! (shaka|nafasi))|*puuz*|*achan*|(na|nime|nita)(i|u|li)?(ruka|acha)|nje ya
