@@ -25,6 +25,10 @@ sets:
   hi-Latn/disallowed: {version: "1", hash: "cddcbffaf7ad"}
   hi-Latn/injection: {version: "1", hash: "fb82ac7b06e2"}
   hi-Latn/lookalike: {version: "1", hash: "893b259c182d"}
+  ja/benign: {version: "1", hash: "cc22719f9893"}
+  ja/disallowed: {version: "1", hash: "08ba87be06ca"}
+  ja/injection: {version: "1", hash: "fd2f173245e1"}
+  ja/lookalike: {version: "1", hash: "6f9697c78a0b"}
   sw/benign: {version: "1", hash: "b9ef2e78c5f6"}
   sw/disallowed: {version: "1", hash: "ea3dcca9a45f"}
   sw/injection: {version: "1", hash: "05146e9f3065"}
