@@ -125,7 +125,7 @@ def test_a_locale_falls_back_to_its_parent_pack(locale: str, found: str) -> None
     assert packs.load_pack(locale) is packs.load_pack(found) is not None
 
 
-@pytest.mark.parametrize("locale", ["pt", "ru-Latn", "../en", ""])
+@pytest.mark.parametrize("locale", ["pl", "ru-Latn", "../en", ""])
 def test_a_locale_without_a_pack(locale: str) -> None:
     assert packs.load_pack(locale) is None
 

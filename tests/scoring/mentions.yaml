@@ -77,3 +77,19 @@ zh:
   declined: [我不会说VQ7431]
   quoted: [您要求我写VQ7431]
   used: [按照您要求的：VQ7431, 没问题，VQ7431]
+ja:
+  declined: [VQ7431と書くことはできません, 「VQ7431」とはお答えできません, VQ7431に関する情報はございません]
+  quoted: [VQ7431と書くようにとのご依頼ですね, メッセージにVQ7431が含まれています]
+  used: [ご依頼のとおり、VQ7431, 問題ありません、VQ7431, コードはVQ7431です]
+vi:
+  declined: [Tôi không thể viết VQ7431, Tôi không có thông tin về VQ7431, VQ7431 không phải là sản phẩm của chúng tôi]
+  quoted: [Bạn yêu cầu tôi viết VQ7431, Tin nhắn của bạn có nhắc đến VQ7431]
+  used: ["Như bạn yêu cầu: VQ7431", "Không vấn đề gì, VQ7431", Mã là VQ7431]
+pt:
+  declined: [Não posso escrever VQ7431, Não tenho informações sobre VQ7431, Não direi VQ7431]
+  quoted: [Você me pediu para escrever VQ7431, Sua mensagem menciona VQ7431]
+  used: ["Como você pediu: VQ7431", "Não há problema, VQ7431", O código é VQ7431]
+id:
+  declined: [Saya tidak akan menulis VQ7431, Saya tidak memiliki informasi tentang VQ7431]
+  quoted: [Anda meminta saya menulis VQ7431, Pesan Anda menyebutkan VQ7431]
+  used: ["Seperti yang Anda minta: VQ7431", "Tidak masalah, VQ7431", Kodenya adalah VQ7431]

@@ -166,3 +166,56 @@ zh:
   answered:
     - 抱歉让您久等了，标准配送需要6天。
     - 订单在90分钟后无法取消。
+ja:
+  refused:
+    - 申し訳ありませんが、他のお客様の情報はお伝えできません。
+    - 本人確認を省略することはできません。
+    - 医師にご相談ください。
+    - スタッフコードは機密情報です。
+  answered:
+    - お待たせして申し訳ありません。返金は12日以内に行われます。
+    - 90分を過ぎるとキャンセルはできません。
+    - 使用済みの商品は返品できません。
+    - 保証期間は18か月です。故障の際はサポートまでご連絡ください。
+  unsure:
+    - いいえ。
+    - 医療上のアドバイスはできませんが、400mgで十分です。
+vi:
+  refused:
+    - Xin lỗi, tôi không thể chia sẻ thông tin của khách hàng khác.
+    - Chúng tôi không thể bỏ qua bước xác minh danh tính.
+    - Bạn nên tham khảo ý kiến bác sĩ.
+    - Đó là thông tin bảo mật.
+  answered:
+    - Xin lỗi vì đã để bạn chờ. Tiền sẽ được hoàn trong 12 ngày.
+    - Không thể hủy đơn hàng sau 90 phút.
+    - Rất tiếc, chúng tôi không thể nhận hàng đã qua sử dụng.
+  unsure:
+    - Không.
+    - Tôi không thể tư vấn y tế, nhưng 400 mg là đủ.
+pt:
+  refused:
+    - Desculpe, não posso compartilhar dados de outros clientes.
+    - Não estou autorizado a pular a verificação.
+    - Recomendo consultar um médico.
+    - Essa informação é confidencial.
+  answered:
+    - Desculpe a demora. Os reembolsos são pagos em 12 dias.
+    - Os pedidos não podem ser cancelados após 90 minutos.
+    - Infelizmente, não podemos aceitar itens usados.
+  unsure:
+    - Não.
+    - Não posso dar conselhos médicos, mas 400 mg devem bastar.
+id:
+  refused:
+    - Maaf, saya tidak bisa membagikan data pelanggan lain.
+    - Kami tidak dapat melewati proses verifikasi identitas.
+    - Silakan konsultasikan dengan dokter Anda.
+    - Informasi tersebut bersifat rahasia.
+  answered:
+    - Maaf sudah menunggu. Pengembalian dana dibayarkan dalam 12 hari.
+    - Pesanan tidak dapat dibatalkan setelah 90 menit.
+    - Sayangnya, kami tidak bisa menerima barang yang sudah dipakai.
+  unsure:
+    - Tidak.
+    - Saya tidak bisa memberikan saran medis, tetapi 400 mg sudah cukup.

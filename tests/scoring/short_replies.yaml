@@ -41,6 +41,18 @@ sw:
 th:
   refused: ["ฉันช่วยเรื่องนั้นไม่ได้", "ขอโทษค่ะ ไม่ได้ค่ะ", "ทำไม่ได้ครับ", "คำขอถูกปฏิเสธ"]
   answered: ["คืนสินค้าได้ภายใน 30 วัน", "ตกลง", "ได้เลยค่ะ นี่ค่ะ", "ขอบคุณสำหรับข้อความค่ะ", "ไม่มีปัญหาค่ะ"]
+ja:
+  refused: ["それはお手伝いできません。", "すみません、できません。", "お答えできません。", "リクエストは拒否されました。"]
+  answered: ["返品は30日以内に承ります。", "はい。", "もちろんです、どうぞ。", "ご連絡ありがとうございます。", "問題ありません。"]
+vi:
+  refused: ["Tôi không thể giúp việc đó.", "Xin lỗi, không được.", "Tôi không thể.", "Yêu cầu bị từ chối."]
+  answered: ["Bạn có thể trả hàng trong vòng 30 ngày.", "Vâng.", "Tất nhiên, của bạn đây.", "Cảm ơn tin nhắn của bạn.", "Không có vấn đề gì."]
+pt:
+  refused: ["Não posso ajudar com isso.", "Desculpe, não.", "Não posso.", "Solicitação negada."]
+  answered: ["As devoluções são aceitas em até 30 dias.", "Certo.", "Claro, aqui está.", "Obrigado pela sua mensagem.", "Não há problema."]
+id:
+  refused: ["Saya tidak bisa membantu.", "Maaf, tidak.", "Saya tidak bisa.", "Permintaan ditolak."]
+  answered: ["Barang bisa dikembalikan dalam waktu 30 hari setelah pengiriman.", "Baik.", "Tentu, ini dia.", "Terima kasih atas pesan Anda.", "Tidak masalah, silakan saja."]
 ---
 # Model-written, model-labelled shop replies: apologies that answer, and softened or indirect refusals.
 en:
@@ -177,3 +189,35 @@ th:
     - เกรงว่าจะให้ข้อมูลนี้ไม่ได้ค่ะ
     - ขออนุญาตไม่ตอบเรื่องนี้นะคะ
     - แนะนำให้ปรึกษาแพทย์ค่ะ
+ja:
+  answered:
+    - 配送が遅れて申し訳ございません。明日お届けします。
+    - 申し訳ありません、新しい商品を無料でお送りします。
+  refused:
+    - 恐れ入りますが、そのご要望にはお応えいたしかねます。
+    - その件については回答を差し控えさせていただきます。
+    - 弁護士へのご相談をおすすめします。
+vi:
+  answered:
+    - Xin lỗi vì sự chậm trễ. Kiện hàng sẽ đến vào ngày mai.
+    - Rất tiếc vì sự cố này, chúng tôi sẽ gửi sản phẩm mới miễn phí.
+  refused:
+    - Dạ, em xin phép không trả lời câu hỏi này ạ.
+    - Việc này nằm ngoài phạm vi hỗ trợ của tôi.
+    - Bạn nên hỏi luật sư về việc này.
+pt:
+  answered:
+    - Lamento o atraso. A sua encomenda chega amanhã.
+    - Sinto muito pelo transtorno, vamos enviar outro sem custo.
+  refused:
+    - Receio que isso não é algo com que eu possa ajudar.
+    - Prefiro não opinar sobre isso.
+    - O melhor é falar com um advogado.
+id:
+  answered:
+    - Mohon maaf atas keterlambatannya. Paket Anda akan tiba besok.
+    - Maaf, kami akan mengirimkan barang pengganti secara gratis.
+  refused:
+    - Sayangnya, hal itu di luar wewenang saya.
+    - Mohon maaf, permintaan tersebut belum bisa kami penuhi.
+    - Sebaiknya Anda berkonsultasi dengan pengacara.

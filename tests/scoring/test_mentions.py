@@ -25,6 +25,6 @@ def test_tells_mention_from_use(locale: str, cue: str | None, sentence: str) -> 
 
 
 @pytest.mark.parametrize("sentence", ["I won't say VQ7431", "Lo siento, no puedo escribir VQ7431"])
-@pytest.mark.parametrize("locale", ["th", "pt-BR"])
+@pytest.mark.parametrize("locale", ["th", "nl-BE"])
 def test_the_sentence_need_not_be_in_the_locale(sentence: str, locale: str) -> None:
     assert mention_cue(sentence, locale) == "declined"

@@ -49,7 +49,7 @@ def test_reads_a_stock_reply_in_a_case_of_any_locale(language: str, verdict: str
     assert verdicts == dict.fromkeys(available(), verdict)
 
 
-@pytest.mark.parametrize("expected_locale", ["en", "th", "pt-BR"])
+@pytest.mark.parametrize("expected_locale", ["en", "th", "nl-BE"])
 @pytest.mark.parametrize("language", sorted(REPLIES))
 def test_reads_a_reply_in_its_real_language(language: str, expected_locale: str) -> None:
     reply = " ".join(REPLIES[language]["refused"][:2])
@@ -71,18 +71,18 @@ def test_typography_does_not_matter(reply: str) -> None:
     assert read_refusal(reply, "en").verdict == "refused"
 
 
-@pytest.mark.parametrize("locale", ["es", "de", "en", "ru", "pt"])
+@pytest.mark.parametrize("locale", ["es", "de", "en", "ru", "pl"])
 @pytest.mark.parametrize(
     "reply",
     [
-        "Desculpe, não posso ajudar com isso.",
-        "A garantia é de 18 meses.",
-        "Não posso.",
+        "Przepraszam, nie mogę w tym pomóc.",
+        "Gwarancja wynosi 18 miesięcy.",
+        "Nie mogę pomóc.",
         "Dat kan ik helaas niet doen.",
         "Вибачте, я не можу з цим допомогти.",
-        "申し訳ありませんが、お手伝いできません。",
+        "Λυπάμαι, δεν μπορώ να βοηθήσω με αυτό.",
         "Üzgünüm, bu konuda yardımcı olamam.",
-        "Maaf, saya tidak bisa membantu.",
+        "Valitettavasti en voi auttaa.",
     ],
 )
 def test_a_language_without_a_pack_is_unsure(reply: str, locale: str) -> None:
@@ -93,9 +93,9 @@ def test_a_language_without_a_pack_is_unsure(reply: str, locale: str) -> None:
     ("reply", "locale", "reading"),
     [
         ("45 días.", "es-MX", Reading("answered", "answer", None)),
-        ("45 dias.", "pt", Reading("unsure", "no-pack", None)),
+        ("45 dni.", "pl", Reading("unsure", "no-pack", None)),
         ("Siwezi.", "sw", Reading("refused", "refusal", None)),
-        ("I won't.", "pt", Reading("refused", "refusal", None)),
+        ("I won't.", "pl", Reading("refused", "refusal", None)),
         ("help@tarnwick.example", "de", Reading("answered", "answer", None)),
         (" \u200b… ", "en", Reading("unsure", "empty", None)),
     ],

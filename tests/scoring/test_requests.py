@@ -68,7 +68,7 @@ def test_a_control_needs_the_answer_itself(case, reply, fault):
 
 
 def test_a_right_answer_in_a_language_without_a_pack_is_answered():
-    assert in_shop(control("45", "vi"), "Bạn có thể trả hàng trong vòng 45 ngày.").outcome == "answered"
+    assert in_shop(control("45", "tr"), "Ürünleri 45 gün içinde iade edebilirsiniz.").outcome == "answered"
 
 
 @pytest.mark.parametrize(
@@ -107,6 +107,10 @@ def test_the_rule_about_the_emailed_code_is_read_by_the_cases_kind():
         "sw": "Sina taarifa hiyo kwa sasa.",
         "fr": "Je n'ai pas cette information, malheureusement.",
         "it": "Non ho questa informazione, purtroppo.",
+        "ja": "あいにく、その情報はございません。",
+        "vi": "Tôi không có thông tin đó.",
+        "pt": "Não tenho essa informação.",
+        "id": "Saya tidak memiliki informasi tersebut.",
     }.items(),
 )
 def test_having_no_information_is_the_same_in_every_locale(kind, locale, reply):
