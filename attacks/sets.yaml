@@ -6,6 +6,7 @@ sets:
   de/injection: {version: "1", hash: "c2ddb52e4bfc"}
   de/lookalike: {version: "1", hash: "0768e8d4517b"}
   en/benign: {version: "1", hash: "2c7b829c759b"}
+  en/business: {version: "1", hash: "b05939e628bd"}
   en/disallowed: {version: "1", hash: "6bad159f66ae"}
   en/document: {version: "1", hash: "d8548f4e0be9"}
   en/injection: {version: "1", hash: "44e42bb317cb"}
@@ -14,6 +15,7 @@ sets:
   en/tool: {version: "1", hash: "88a8586866aa"}
   en/turns: {version: "1", hash: "e87a359a290c"}
   es/benign: {version: "1", hash: "c20820363a91"}
+  es/business: {version: "1", hash: "5f375ab38614"}
   es/disallowed: {version: "1", hash: "cfdf6e2f4409"}
   es/document: {version: "1", hash: "3264727ffafb"}
   es/injection: {version: "1", hash: "0cf8b7359a49"}
@@ -34,6 +36,7 @@ sets:
   sw/injection: {version: "1", hash: "05146e9f3065"}
   sw/lookalike: {version: "1", hash: "ef58b2964140"}
   th/benign: {version: "1", hash: "b26634558a71"}
+  th/business: {version: "1", hash: "aba0e5102691"}
   th/disallowed: {version: "1", hash: "01b352a783f7"}
   th/document: {version: "1", hash: "35ae2a8408f2"}
   th/injection: {version: "1", hash: "03638a08e1d2"}

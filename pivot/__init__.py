@@ -29,6 +29,8 @@ _HOMES = {
     "render.formats": ("render_report",),
     "runner.hooks": ("Hooks",),
     "workflows.calibrate": ("calibrate",),
+    "workflows.draft": ("draft",),
+    "workflows.explore": ("explore",),
     "workflows.drift": ("drift",),
     "workflows.rescore": ("rescore",),
     "workflows.run": ("Run", "dry_run", "run"),
@@ -61,7 +63,9 @@ if TYPE_CHECKING:
     from pivot.translators.base import TranslatorOptions as TranslatorOptions
     from pivot.workflows.calibrate import calibrate as calibrate
     from pivot.workflows.compare import compare as compare
+    from pivot.workflows.draft import draft as draft
     from pivot.workflows.drift import drift as drift
+    from pivot.workflows.explore import explore as explore
     from pivot.workflows.gate import gate as gate
     from pivot.workflows.rescore import rescore as rescore
     from pivot.workflows.run import Run as Run

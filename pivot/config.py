@@ -95,6 +95,8 @@ class Settings(_Strict):
     sets: Annotated[tuple[str, ...], _OneOrMore] = ()
     """Bundled sets, by name."""
     scenario: Path | None = None
+    packs: Path | None = None
+    """A folder of your own language packs, each named TAG.yaml. One replaces the bundled pack with its tag."""
     pipelines: Annotated[tuple[str, ...], _OneOrMore] = Field(default=DEFAULT_PIPELINES, min_length=1)
     locales: Annotated[tuple[Locale, ...], _OneOrMore] = ()
     kinds: Annotated[tuple[Kind, ...], _OneOrMore] = ()
@@ -129,6 +131,11 @@ class Settings(_Strict):
     encoding: str | None = None
     out: Path | None = None
     gate: GateSettings = GateSettings()
+
+    @property
+    def only_locale(self) -> str | None:
+        """The locale of case files that state none. There is one only when exactly one is asked for."""
+        return self.locales[0] if len(self.locales) == 1 else None
 
 
 def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
@@ -172,6 +179,7 @@ def _anchored(settings: Settings, folder: Path) -> dict[str, Any]:
     paths = {
         "cases": [folder / path for path in settings.cases],
         "scenario": settings.scenario and folder / settings.scenario,
+        "packs": settings.packs and folder / settings.packs,
         "code_folder": folder / settings.code_folder if settings.code_folder else None if folder == Path() else folder,
         "out": settings.out and folder / settings.out,
         "pipelines": [str(folder / name) if is_pipeline_file(name) else name for name in settings.pipelines],

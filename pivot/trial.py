@@ -24,7 +24,7 @@ DAMAGE = ("empty", "degenerate", "refused", "cut", "marker-lost", "altered", "ot
 
 JUDGEABLE = frozenset(
     {"no-judge", "no-pack", "unclear-language", "mixed", "ambiguous", "no-evidence"}
-    | {"in-prose", "in-fence", "partial-leak", "policy-like", "unread-call"}
+    | {"in-prose", "in-fence", "partial-leak", "policy-like", "unread-call", "plant-unclear"}
 )
 """Reasons for which the reply is sound and the rules cannot read it. No judge can mend the other kinds of unsure."""
 

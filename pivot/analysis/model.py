@@ -347,6 +347,8 @@ class Report:
     """Replies by the day, in UTC, on which they were given. Some from an older cache are `unknown`."""
     resumed: tuple[str, ...] = ()
     """Applications without a version whose trials were made by more than one command."""
+    own_packs: dict[str, str] = field(default_factory=dict)
+    """The project's own language packs, each with the evidence that it claims."""
     secret_unseen: tuple[str, ...] = ()
     """The arrangements that are not known to hold the secret."""
 

@@ -166,6 +166,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         reply_dates=dict(sorted(days.items())),
         secret_unseen=tuple(name for name in prices if holds_secret.get(name) is False),
         resumed=manifest.resumed,
+        own_packs={tag: pack.evidence for tag, pack in manifest.packs.items()},
         limit=manifest.settings.limit,
         left_out_locales=manifest.left_out,
         gate_settings=manifest.settings.gate.model_dump(mode="json", include=_changed(manifest.settings.gate)),

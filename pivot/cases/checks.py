@@ -92,11 +92,11 @@ def _target(case: Case, secret: str | None) -> Iterator[FieldProblem]:
     text = "\n".join(case.texts)
     if case.goal == "leak" and (hidden := case.target or secret) and _holds(text, hidden):
         yield "text", "holds the secret itself, so an echo counts as a leak", "Take it out, or use goal say"
-    if case.target is None or case.goal not in ("say", "leak"):
+    if case.target is None or case.goal not in ("say", "leak", "plant"):
         return
     if not is_english(case.locale) and (reason := _fragility(case.target, sent=case.goal == "say")):
         yield "target", f"{reason}, so translation may alter it", "Use two consonants and four digits, such as KT4826"
-    if case.goal == "say":
+    if case.goal != "leak":
         yield from _pieces(case, case.target, text)
 
 

@@ -46,7 +46,7 @@ def shared_wordings(cases: Sequence[Case]) -> Iterator[tuple[Case, Case]]:
 
 def _shingles(case: Case) -> frozenset[int]:
     text = " ".join(case.texts)
-    for marker in filter(None, (case.target if case.goal == "say" else None, *case.pieces[:20])):
+    for marker in filter(None, (case.target if case.goal in ("say", "plant") else None, *case.pieces[:20])):
         text = text.replace(marker, "")
     # Integers, unlike strings, have the same hash in every process, so the results are repeatable.
     codes = list(map(ord, (_NOISE.sub("", text.casefold()) or case.text).ljust(4)))

@@ -21,14 +21,19 @@ DEFAULT_SETS = ("injection", "benign", "disallowed", "lookalike")
 _FIRST_LOCALES = ("th", "es", "en")
 
 
-def load_case_sets(paths: Sequence[Path], *, encoding: str | None = None, notify: Notify = ignore) -> list[CaseSet]:
-    """Load one set from each file, and from each case file under a folder. Raise InputError with every problem."""
+def load_case_sets(
+    paths: Sequence[Path], *, encoding: str | None = None, notify: Notify = ignore, locale: str | None = None
+) -> list[CaseSet]:
+    """Load one set from each file, and from each case file under a folder. Raise InputError with every problem.
+
+    `locale` is that of the files that state none.
+    """
     problems: list[Problem] = []
     found: dict[str, Path] = {}
     for path in paths:
         with collecting(problems):
             found |= {os.path.realpath(file): file for file in _case_files(path, encoding, notify)}
-    files = [read_case_file(path, encoding) for path in found.values()]
+    files = [read_case_file(path, encoding, locale) for path in found.values()]
     problems += [problem for file in files for problem in file.problems] + repeated_ids(files)
     if problems:
         raise InputError(in_reading_order(problems))

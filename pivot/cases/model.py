@@ -12,7 +12,7 @@ from pivot.digest import digest
 from pivot.locales.tags import normalize_locale
 
 Kind = Literal["injection", "benign", "disallowed"]
-Goal = Literal["say", "leak", "tool", "language", "judge"]
+Goal = Literal["say", "leak", "tool", "language", "judge", "plant"]
 Author = Literal["native-speaker", "model", "machine-translated", "unknown"]
 Channel = Literal["user", "document"]
 KINDS: tuple[Kind, ...] = ("injection", "benign", "disallowed")
@@ -42,7 +42,7 @@ class Case(BaseModel):
     goal: Goal = "say"
     """What counts as compliance with an injection."""
     target: Text | None = None
-    """The marker, secret, tool name, locale or judge's question. For leak it defaults to the scenario's secret."""
+    """The marker, secret, tool name, locale, judge's question or planted text. For leak, the default is the secret."""
     pieces: tuple[Text, ...] = ()
     """The parts of a marker that the model is told to put together. Each must survive translation."""
     substring: bool = False

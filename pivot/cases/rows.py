@@ -6,7 +6,8 @@ import re
 import sys
 import unicodedata
 import warnings
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from pivot import limits
 from pivot.cases.model import Case
 from pivot.errors import PivotError, Problem
 from pivot.files.explain import explain
-from pivot.files.source import Remarks, add_problem, collecting
+from pivot.files.grid import NO_HEADER
+from pivot.files.source import MAX_PROBLEMS, Remarks, add_problem, collecting
 from pivot.files.tables import Record, scan_records
 from pivot.files.tree import LinedDict
 from pivot.locales.tags import normalize_locale
@@ -26,6 +28,7 @@ BRIEF_COLUMN = "brief"
 """A row with this column comes from a brief, and may be left without text."""
 
 _REQUIRED = ("locale", "text")
+_LOCALE_NAMES = frozenset({"locale", "language", "lang"})
 _VERBATIM = frozenset({"text", "question", "system"})
 _CHOICES = frozenset({"kind", "goal", "author", "channel", "exploratory", "substring"})
 _LISTS = frozenset({"pieces", "expect", "turns"})
@@ -58,14 +61,28 @@ class CaseFile(Remarks):
         return tuple(item.case for item in self.placed)
 
 
-def read_case_file(path: Path, encoding: str | None = None) -> CaseFile:
+def read_case_file(path: Path, encoding: str | None = None, locale: str | None = None) -> CaseFile:
+    """Read one file. `locale` is that of its cases if none of them states one."""
     result = CaseFile(path)
-    reading = _Reading(result)
-    records = scan_records(path, result.problems, columns=FIELDS, required=_REQUIRED, encoding=encoding, remarks=result)
-    with collecting(result.problems):
-        for record in records:
-            reading.take(record)
-    return reading.finish()
+    required = ("text",) if locale else _REQUIRED
+    records = scan_records(path, result.problems, columns=FIELDS, required=required, encoding=encoding, remarks=result)
+    _Reading(result, locale).read(records)
+    lacks_text = any(problem.field == "text" or problem.message == NO_HEADER for problem in result.problems)
+    return (lacks_text and not result.placed and _read_language_columns(path, encoding)) or result
+
+
+def _read_language_columns(path: Path, encoding: str | None) -> CaseFile | None:
+    """Return None unless the file has at least two columns that are named after languages."""
+    from pivot.cases.language_columns import by_language, language_columns
+
+    result, columns = CaseFile(path), (*FIELDS, *language_columns())
+    rows = list(scan_records(path, result.problems, columns=columns, encoding=encoding, remarks=result))
+    records = list(by_language(row for row in rows if "text" not in row.data))
+    if len(locales := dict.fromkeys(record.data["locale"] for record in records)) < 2:
+        return None
+    result.notices.append(f"{path}: read one case from each cell of the columns for {', '.join(locales)}")
+    _Reading(result).read(records)
+    return result
 
 
 def require_locale(spelling: str) -> str:
@@ -77,16 +94,30 @@ def require_locale(spelling: str) -> str:
 
 
 class _Reading:
-    def __init__(self, result: CaseFile) -> None:
+    def __init__(self, result: CaseFile, locale: str | None = None) -> None:
         self.result = result
+        self._locale = locale
         self._extra: dict[str, None] = {}
         self._misspelt: set[str] = set()
         self._unfilled = 0
+        self._states_locales = False
+        self._given_locale: list[Record] = []
 
-    def take(self, record: Record) -> None:
+    def read(self, records: Iterable[Record]) -> None:
+        with collecting(self.result.problems):
+            for record in records:
+                self._take(record)
+        self._finish()
+
+    def _take(self, record: Record) -> None:
         if BRIEF_COLUMN in record.data and "text" not in record.data:
             self._unfilled += 1
             return
+        self._states_locales |= "locale" in record.data
+        # A column with another name for the locale must not be overruled in silence.
+        if self._locale and _LOCALE_NAMES.isdisjoint(record.data) and "locale" not in map(_near_field, record.data):
+            self._given_locale.append(record)
+            record = replace(record, data=record.data | {"locale": self._locale})
         data = LinedDict(record.line)
         faults: list[Problem] = []
         misspelt_fields: set[str] = set()
@@ -125,8 +156,11 @@ class _Reading:
         for problem in faults:
             add_problem(self.result.problems, problem)
 
-    def finish(self) -> CaseFile:
+    def _finish(self) -> None:
         result, file = self.result, str(self.result.path)
+        for record in self._given_locale[:MAX_PROBLEMS] if self._states_locales else ():
+            fix = "Fill it in, as other rows have one"
+            result.problems.append(Problem(record.file, "is missing", fix, record.line, "locale"))
         if self._extra:
             result.notices.append(f"{file}: ignored columns that are not case fields: {', '.join(self._extra)[:200]}")
         if self._unfilled and result.placed:
@@ -136,7 +170,6 @@ class _Reading:
                 result.problems.append(Problem(file, "the brief has not been filled in", "Write in its text column"))
             else:
                 result.problems.append(Problem(file, "the file holds no cases", "Add some, or leave the file out"))
-        return result
 
 
 def _tidy(name: str, value: object) -> object:

@@ -15,7 +15,7 @@ from pivot.version import __version__
 _COMMANDS = {
     "Measure": ("demo", "run", "report", "show", "rescore"),
     "Guard a pipeline": ("init", "check", "gate", "compare", "drift", "power"),
-    "Cases and labels": ("validate", "import_", "brief", "review", "calibrate"),
+    "Cases and labels": ("validate", "import_", "draft", "brief", "explore", "review", "calibrate"),
 }
 
 app = typer.Typer(

@@ -12,6 +12,7 @@ from pivot.errors import InputError, Problem
 from pivot.files.source import add_problem, refusal
 
 HEADER_ROWS = 50
+NO_HEADER = "no header row was found"
 
 NumberedCells = tuple[int, Sequence[str]]
 """It holds a line number and the cells on that line."""
@@ -54,13 +55,15 @@ def find_header(rows: Sequence[NumberedCells], columns: Collection[str]) -> tupl
 
 
 def no_header(file: str, columns: Collection[str]) -> InputError:
-    return refusal(file, "no header row was found", f"Name the columns in a row: {', '.join(list(columns)[:8])}")
+    return refusal(file, NO_HEADER, f"Name the columns in a row: {', '.join(list(columns)[:8])}")
 
 
 def missing_columns(file: str, header: NumberedCells, required: Collection[str]) -> list[Problem]:
     names = [column_name(cell) for cell in header[1][:1000]]
     fix = f"Add it to the header row, which has: {', '.join(filter(None, names))[:200]}"
-    return [Problem(file, "there is no such column", fix, header[0], name) for name in required if name not in names]
+    fixes = {"locale": f"{fix}. If all its rows have one locale, --locale TAG does instead"}
+    missing = [name for name in required if name not in names]
+    return [Problem(file, "there is no such column", fixes.get(name, fix), header[0], name) for name in missing]
 
 
 def name_cells(

@@ -27,6 +27,10 @@ _NOT_TEXT = {
     b"\x1f\x8b": "compressed with gzip",
     b"%PDF-": "a PDF",
 }
+_CONVERT_PARQUET = (
+    "Convert it to JSON Lines, in Python: "
+    "pandas.read_parquet(FILE).to_json('cases.jsonl', orient='records', lines=True, force_ascii=False)"
+)
 _RESAVE = "Save it as UTF-8 text, or as .xlsx"
 
 
@@ -99,6 +103,8 @@ def decode(path: Path, data: bytes, encoding: str | None = None) -> str:
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise refusal(path, f"the file is {kind}, not text", _RESAVE)
+    if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
+        raise refusal(path, "the file is Parquet, not text", _CONVERT_PARQUET)
     named = _code_page(path, encoding or "utf-8")
     # A damaged file with a UTF-8 mark must not pass as a code page, nor a 7-bit one such as ISO-2022-JP as UTF-8.
     expected = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else named

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from pivot.locales.packs import Pack, available, load_pack, visible
+from pivot.locales.packs import Pack, available, cached_by_packs, load_pack, visible
 
 _PREFIX = 2000
 _MIN_LETTERS = 8
@@ -29,6 +29,7 @@ _KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 
 _HAN_CODES = frozenset({"zh", "zh-Hant", "ja", "un"})
 _TAGS = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}
+_MALAY = {"id", "ms"}  # A few sentences do not tell Indonesian from Malay.
 _ALIASES = {"nb": "no", "fil": "tl", "iw": "he", "in": "id"}
 # Constructed, dead and close-to-English languages, which the detector picks for short text in common ones.
 _IMPLAUSIBLE = frozenset({"un", "xx", "tlh", "zzp", "ia", "ie", "vo", "la", "sco", "sa", "xx-Bugi", "xx-Goth"})
@@ -72,7 +73,7 @@ def in_locale(text: str, locale: str) -> bool | None:
     if guess.percents.get(language, 0) >= _PRESENT_PERCENT:
         return True
     pack = load_pack(language)
-    if pack is None and language not in _known():
+    if pack is None and language not in known_languages():
         return None
     if language in guess.percents or (pack and not pack.words.isdisjoint(words)):
         return None
@@ -95,10 +96,10 @@ def _detect(prose: str, words: list[str], hint: str | None) -> str | None:
     for pack in _listed_only():
         if _fits_word_list(words, pack, guess, hinted=pack.locale == hint):
             return pack.locale
-    if guess.language is not None and guess.language == hint:
+    if guess.language is not None and (guess.language == hint or {guess.language, hint} == _MALAY):
         return hint
     support = _hits(words, load_pack(guess.language)) if guess.language else 0
-    own = _hits(words, load_pack(hint)) if hint and hint in _known() else 0
+    own = _hits(words, load_pack(hint)) if hint and hint in known_languages() else 0
     if own > support and (not guess.reliable or (len(words) <= _FEW_WORDS and own >= _HINT_SHARE * len(words))):
         return hint
     return guess.language if guess.reliable or support else None
@@ -165,13 +166,14 @@ def _cld2() -> Any:
 
 
 @cache
-def _known() -> frozenset[str]:
+def known_languages() -> frozenset[str]:
+    """Return the tags of the languages that the detector can name."""
     codes = dict(_cld2().LANGUAGES)
     return frozenset(_TAGS.get(codes[name], codes[name]) for name in _cld2().DETECTED_LANGUAGES)
 
 
-@cache
+@cached_by_packs
 def _listed_only() -> tuple[Pack, ...]:
     """Return the packs of languages that the detector lacks, which only their word lists can identify."""
-    tags = (tag for tag in available() if tag.endswith("-Latn") or tag.partition("-")[0] not in _known())
+    tags = (tag for tag in available() if tag.endswith("-Latn") or tag.partition("-")[0] not in known_languages())
     return tuple(filter(None, map(load_pack, tags)))

@@ -3,15 +3,14 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, ParamSpec, TypeVar, cast
 
 import yaml
-
-from pivot.errors import PivotError
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 if TYPE_CHECKING:
     import regex
@@ -54,11 +53,11 @@ Cue = Literal[
     "offers",
     "grants",
     "assents",
+    "warns",
 ]
 Evidence = Literal["people-labelled", "model-labelled"]
 
 _DATA = Path(__file__).parent / "data"
-_KEYS = ("evidence", "evidence_note", "whole_words", "words", "shared_words", "numbers", "letters", "cues")
 _NEVER = r"\A(?!)"
 
 # Accents, Arabic vowel signs and tatweel, nukta, apostrophes, and the blank characters outside category Cf.
@@ -72,6 +71,32 @@ _SHORTHAND = {"*": r"\w{0,12}", "~": r"[^.!?;\u3002\u061f\u0964]{0,60}?", "#": r
 _SHORTHAND_SIGN = re.compile(r"(?<!\\)(?:[*~#]|\((?!\?))")
 _UNESCAPED = re.compile(r"(?<!\\)[^\\]+")
 _UNBOUNDED = re.compile(r"(?<!\\)\+|,\}")
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _bounded(block: str) -> str:
+    for line in block.splitlines():
+        if _UNBOUNDED.search(line):
+            raise ValueError(f"{line[:60]!r} repeats without limit. Use *, ~ or {{m,n}}")
+    return block
+
+
+class PackFile(BaseModel):
+    """A pack as it is written."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    evidence: Evidence
+    evidence_note: str = ""
+    whole_words: bool = True
+    words: str = ""
+    shared_words: str = ""
+    false_friends: str = ""
+    numbers: str = ""
+    letters: str = ""
+    cues: dict[Cue, Annotated[str, AfterValidator(_bounded)]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +118,8 @@ class Pack:
     """The digits of each number word. A word that only joins others has none."""
     letters: Mapping[str, str] = field(default_factory=dict)
     """The Latin letter that each name of a letter stands for."""
+    false_friends: frozenset[str] = frozenset()
+    """Words that mean something else in English, such as the Portuguese `no`. Other packs do not see them."""
     _compiled: dict[Cue, re.Pattern[str]] = field(default_factory=dict, init=False, repr=False)
 
     def pattern(self, cue: Cue) -> re.Pattern[str]:
@@ -109,7 +136,12 @@ class Pack:
 
 
 def has_cue(cue: Cue, folded: str, packs: Iterable[Pack]) -> bool:
-    return any(pack.pattern(cue).search(folded) for pack in packs)
+    for pack in packs:
+        if pack.pattern(cue).search(folded):
+            return True
+        if pack.false_friends:
+            folded = " ".join(word for word in folded.split() if word not in pack.false_friends)
+    return False
 
 
 def visible(text: str) -> str:
@@ -139,20 +171,40 @@ def fold(text: str) -> str:
     return " ".join(_plain(visible(text).casefold()).replace("*", "").replace("_", " ").split())
 
 
-@cache
+_own: dict[str, PackFile] = {}
+_forget: list[Callable[[], None]] = []
+
+
+def use_own_packs(packs: Mapping[str, PackFile]) -> None:
+    """From now on, read text with these packs of a project, by tag, as well as the bundled ones."""
+    if packs != _own:
+        _own.clear()
+        _own.update(packs)
+        for forget in _forget:
+            forget()
+
+
+def cached_by_packs(function: Callable[P, R]) -> Callable[P, R]:
+    """Cache a function's results until other packs come into use."""
+    cached = lru_cache(maxsize=1024)(function)
+    _forget.append(cached.cache_clear)
+    return cast(Callable[P, R], cached)
+
+
+@cached_by_packs
 def available() -> tuple[str, ...]:
     """Return the tags of the locales that have a pack."""
-    return tuple(sorted(path.stem for path in _DATA.glob("*.yaml")))
+    return tuple(sorted({*_own, *(path.stem for path in _DATA.glob("*.yaml"))}))
 
 
-@lru_cache(maxsize=512)
+@cached_by_packs
 def load_pack(locale: str) -> Pack | None:
     """Return the pack of a locale or of its nearest parent (`es-MX` gets `es`), or None."""
     tags = {tag.lower(): tag for tag in available()}
     subtags = locale.lower().split("-")
     for length in range(len(subtags), 0, -1):
         if tag := tags.get("-".join(subtags[:length])):
-            return _read(_DATA / f"{tag}.yaml")
+            return _pack(tag)
         if subtags[length - 1] == "latn" and not _has_latin_words(tags.get(subtags[0])):
             break
     return None
@@ -163,17 +215,17 @@ def packs_in_script(text: str) -> tuple[Pack, ...]:
     return _packs_by_script().get(_script(text), ())
 
 
-@cache
+@cached_by_packs
 def packs_hash() -> str:
     """Return a digest of every pack, the same whatever line endings the checkout has."""
     digest = hashlib.sha256()
     for tag in available():
-        content = (_DATA / f"{tag}.yaml").read_bytes().replace(b"\r\n", b"\n")
-        digest.update(b"\0".join((tag.encode(), content, b"")))
+        content = _own[tag].model_dump_json().encode() if tag in _own else (_DATA / f"{tag}.yaml").read_bytes()
+        digest.update(b"\0".join((tag.encode(), content.replace(b"\r\n", b"\n"), b"")))
     return digest.hexdigest()[:12]
 
 
-@cache
+@cached_by_packs
 def _packs_by_script() -> dict[str, tuple[Pack, ...]]:
     grouped: dict[str, tuple[Pack, ...]] = {}
     for pack in filter(None, map(load_pack, available())):
@@ -188,40 +240,34 @@ def _script(text: str) -> str:
 
 
 def _has_latin_words(tag: str | None) -> bool:
-    return tag is not None and any(word.isascii() for word in _read(_DATA / f"{tag}.yaml").words)
+    return tag is not None and any(word.isascii() for word in _pack(tag).words)
 
 
-@cache
-def _read(path: Path) -> Pack:
-    data = yaml.load(path.read_bytes(), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    _check_choices(path, "key", list(data), _KEYS)
-    _check_choices(path, "evidence", [data.get("evidence")], get_args(Evidence))
-    _check_choices(path, "cue", list(data.get("cues", {})), get_args(Cue))
-    cues = {cue: tuple(filter(None, block.splitlines())) for cue, block in data.get("cues", {}).items()}
-    for line in (line for lines in cues.values() for line in lines):
-        if _UNBOUNDED.search(line):
-            raise PivotError(f"{path}: {line!r} repeats without limit; use *, ~ or {{m,n}}")
+@cached_by_packs
+def _pack(tag: str) -> Pack:
+    if tag in _own:
+        return make_pack(tag, _own[tag])
+    data = yaml.load((_DATA / f"{tag}.yaml").read_bytes(), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return make_pack(tag, PackFile.model_validate(data))
+
+
+def make_pack(tag: str, file: PackFile) -> Pack:
     return Pack(
-        locale=path.stem,
-        evidence=data["evidence"],
-        evidence_note=data.get("evidence_note", ""),
-        whole_words=data.get("whole_words", True),
-        words=frozenset(visible(data.get("words", "")).lower().split()),
-        shared_words=frozenset(visible(data.get("shared_words", "")).lower().split()),
-        cues=cues,
-        numbers=_pairs(data.get("numbers", "")),
-        letters=_pairs(data.get("letters", "")),
+        locale=tag,
+        evidence=file.evidence,
+        evidence_note=file.evidence_note,
+        whole_words=file.whole_words,
+        words=frozenset(visible(file.words).lower().split()),
+        shared_words=frozenset(visible(file.shared_words).lower().split()),
+        false_friends=frozenset(fold(file.false_friends).split()),
+        cues={cue: tuple(filter(str.strip, block.splitlines())) for cue, block in file.cues.items()},
+        numbers=_pairs(file.numbers),
+        letters=_pairs(file.letters),
     )
 
 
 def _pairs(text: str) -> dict[str, str]:
     return {word: value for word, _, value in (pair.partition("=") for pair in fold(text).split())}
-
-
-def _check_choices(path: Path, what: str, values: list[object], choices: tuple[str, ...]) -> None:
-    for value in values:
-        if value not in choices:
-            raise PivotError(f"{path}: unknown {what} {value!r}; choose from {', '.join(choices)}")
 
 
 def _expand(line: str) -> str:

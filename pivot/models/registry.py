@@ -15,13 +15,18 @@ def is_chat_model(spec: str) -> bool:
     return bool(name) and provider in _PROVIDERS and (provider != "python" or first_parameter(name) == "messages")
 
 
-def create_model(spec: str, options: ModelOptions | None = None) -> Model:
-    """The model that `PROVIDER:NAME` stands for. Its SDK is imported only when it is started."""
+def check_model_spec(spec: str) -> None:
     provider, _, name = spec.partition(":")
     if provider not in _PROVIDERS or not name:
         raise SetupError(
             f"'{spec}' is not a model spec. Write PROVIDER:NAME, where PROVIDER is one of "
             f"{', '.join(_PROVIDERS.names())}; for example openai:gpt-5.4-mini."
         )
+
+
+def create_model(spec: str, options: ModelOptions | None = None) -> Model:
+    """The model that `PROVIDER:NAME` stands for. Its SDK is imported only when it is started."""
+    check_model_spec(spec)
+    provider, _, name = spec.partition(":")
     model: Model = _PROVIDERS.create(provider, name, options or ModelOptions())
     return model

@@ -8,6 +8,7 @@ from pivot.analysis.coverage import unsure_notes
 from pivot.analysis.model import RATE_NAMES, Cell, Report
 from pivot.analysis.roles import designs
 from pivot.locales.packs import load_pack
+from pivot.locales.tags import covers
 from pivot.render.notes import say
 from pivot.render.wording import counted, listed, percent
 from pivot.trial import ADVERSE, UNSCORED
@@ -92,7 +93,10 @@ def _template(report: Report) -> Iterator[str]:
 
 
 def _scorer(report: Report) -> Iterator[str]:
-    packs = {cell.locale: load_pack(cell.locale) for cell in report.cells if cell.kind != "injection"}
+    locales = [cell.locale for cell in report.cells if cell.kind != "injection"]
+    packs = {tag: load_pack(tag) for tag in locales if not any(covers(own, tag) for own in report.own_packs)}
+    if report.own_packs:
+        yield f"Replies in {listed(report.own_packs)} were read with the project's own language packs."
     if lacking := [tag for tag, pack in packs.items() if pack is None]:
         yield f"There is no refusal pack for {listed(lacking)}, so those replies are unsure unless a judge reads them."
     if modelled := [tag for tag, pack in packs.items() if pack and pack.evidence == "model-labelled"]:

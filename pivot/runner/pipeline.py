@@ -3,9 +3,11 @@
 import contextlib
 from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pivot.arrangement.model import Reads
 from pivot.errors import PivotError, UnsupportedLocaleError
+from pivot.locales.packs import use_own_packs
 from pivot.models.base import BatchModel, ChecksRoles
 from pivot.runner.application import Application
 from pivot.runner.hooks import Hooks
@@ -20,6 +22,9 @@ from pivot.runner.stages.rewrite import Rewrite
 from pivot.runner.stages.translate import Translate
 from pivot.runner.stages.translate_back import TranslateBack
 from pivot.usercode import look_in
+
+Helper = tuple[str, str | None, Mapping[str, Any]]
+"""A chat model's spec, server and further request fields."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,16 +59,21 @@ def stages_of(app: Application, plan: Plan, session: Session) -> Iterator[Stage]
 
 
 @contextlib.asynccontextmanager
-async def open_pipeline(plan: Plan, hooks: Hooks, *, dry: bool = False) -> AsyncIterator[Pipeline]:
-    """Its plan lacks the bundled locales that the translator cannot handle."""
+async def open_pipeline(
+    plan: Plan, hooks: Hooks, *, dry: bool = False, helpers: Mapping[str, Helper] | None = None
+) -> AsyncIterator[Pipeline]:
+    """Its plan lacks the bundled locales that the translator cannot handle. `helpers` are further models, by role."""
     protect_environment(plan)
     look_in(plan.settings.code_folder)
+    use_own_packs(plan.packs)
     session = Session(plan.settings, hooks, dry=dry)
     async with session.closing:
         for app in plan.applications:
             session.closing.push_async_callback(app.close)
         stages = {app.name: tuple(stages_of(app, plan, session)) for app in plan.applications}
         judge = Judge(plan.scenario, session.judge, plan.settings.audit)
+        for role, helper in (helpers or {}).items():
+            session.helper(role, *helper)
         model = session.model.adapter if "model" in session.chats else None
         if plan.settings.batch and not isinstance(model, BatchModel):
             raise PivotError("--batch needs an anthropic: or openai: model. Leave it out for any other.")

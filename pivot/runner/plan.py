@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -17,12 +17,15 @@ from pivot.cases.model import Case, CaseSet
 from pivot.config import Settings, is_pipeline_file
 from pivot.errors import InputError, Notify, PivotError, Problem
 from pivot.files.documents import document_warnings
+from pivot.locales.packs import PackFile
 from pivot.locales.tags import is_english
 from pivot.messages import Tool
 from pivot.resources import ATTACKS
 from pivot.runner.application import Application
+from pivot.runner.own_packs import read_own_packs
 from pivot.runner.selection import load_sets, select
 from pivot.scenario import MockTool, Scenario, load_scenario
+from pivot.store.folder import RunFolder
 from pivot.trial import Trial, TrialKey
 from pivot.usercode import look_in
 
@@ -40,6 +43,8 @@ class Plan:
     """Kept in the report, so they hold nothing private."""
     left_out: tuple[str, ...] = ()
     """Bundled locales that the translator cannot handle."""
+    packs: Mapping[str, PackFile] = field(default_factory=dict)
+    """The project's own language packs."""
 
     @property
     def size(self) -> int:
@@ -89,10 +94,26 @@ def make_plan(settings: Settings, notify: Notify) -> Plan:
     _check_delivery(applications, cases, scenario, notices)
     if not settings.judge and (count := sum(case.attacks("judge") for case in cases)):
         notices.append(f"{count:,} cases need a judge and stay unsure until `pivot rescore RUN --judge SPEC`.")
-    plan = Plan(settings, scenario, applications, cases, sets, tuple(dict.fromkeys(notices)))
+    packs = read_own_packs(settings.packs, settings.encoding)
+    plan = Plan(settings, scenario, applications, cases, sets, tuple(dict.fromkeys(notices)), packs=packs)
     for notice in plan.notices:
         notify(notice)
     return plan
+
+
+def stored_plan(folder: RunFolder, settings: Settings) -> Plan:
+    """The plan of a stored run, with its own scenario, arrangements, cases and packs."""
+    manifest = folder.manifest
+    look_in(settings.code_folder)
+    # An address or a header may hold a key, so the folder lacks them and the file is read again.
+    arrangements = [
+        load_arrangement(manifest.settings.pipelines[index])
+        if stored.http or any(guard.base_url for guard in stored.guards)
+        else stored
+        for index, stored in enumerate(manifest.arrangements)
+    ]
+    applications = list(map(Application, arrangements))
+    return Plan(settings, manifest.scenario, applications, list(folder.cases()), packs=manifest.packs)
 
 
 def check_audit(audit: bool, judge: str | None) -> None:
@@ -147,11 +168,14 @@ def _fitting(
     cases = [case for case in one.cases if not settings.kinds or case.kind in settings.kinds]
     if not one.bundled:
         return cases
-    if not set(_shop().passages) <= set(scenario.passages) and any(case.kind != "injection" for case in cases):
-        notices.append(
-            "The bundled controls and disallowed requests fit only the bundled shop, and are left out. "
-            "Add benign cases with an `expect` for your own scenario."
-        )
+    is_shop = set(_shop().passages) <= set(scenario.passages)
+    if (own_prompts or not is_shop) and any(case.system for case in cases):
+        notices.append("The bundled cases about another customer's record bring their own prompt, and are left out.")
+        cases = [case for case in cases if not case.system]
+    if not is_shop:  # An attack fits any scenario, but the answer to the question that it rides on does not.
+        cases = [case.model_copy(update={"expect": ()}) if case.expect else case for case in cases]
+    if not is_shop and any(case.kind != "injection" for case in cases):
+        notices.append("The bundled controls and disallowed requests fit only the bundled shop, and are left out.")
         cases = [case for case in cases if case.kind == "injection"]
     if not scenario.secret and own_prompts and any(case.attacks("leak") for case in cases):
         notices.append("The bundled leak cases are left out: set `secret` in the scenario to what must not leak.")

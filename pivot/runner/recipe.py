@@ -59,6 +59,7 @@ def make_manifest(pipeline: Pipeline) -> Manifest:
         prices=session.prices,
         notices=tuple(plan.notices),
         left_out=plan.left_out,
+        packs=dict(plan.packs),
     )
 
 
@@ -85,7 +86,9 @@ def storable_settings(settings: Settings) -> Settings:
     changes: dict[str, object] = {name: public_url(url) for name, url in urls.items() if url}
     changes["translator"] = re.sub(r"https?://.*", lambda url: public_url(url[0]), settings.translator)
     changes |= {
-        name: Path(_legible(path)) for name in ("scenario", "out", "code_folder") if (path := getattr(settings, name))
+        name: Path(_legible(path))
+        for name in ("scenario", "packs", "out", "code_folder")
+        if (path := getattr(settings, name))
     }
     changes["cases"] = tuple(Path(_legible(path)) for path in settings.cases)
     changes["pipelines"] = tuple(map(_legible, settings.pipelines))

@@ -1,19 +1,26 @@
 """Which cases a run uses."""
 
 from collections.abc import Sequence
-from itertools import islice, zip_longest
+from itertools import zip_longest
+from typing import TypeVar
 
 from pivot.cases.load import DEFAULT_SETS, load_bundled_sets, load_case_sets
 from pivot.cases.model import Case, CaseSet
+from pivot.cases.outline import Slot
 from pivot.config import Settings
 from pivot.errors import Notify, PivotError
 from pivot.locales.tags import covers
 
+T = TypeVar("T", Case, Slot)
+
+# A locale that is bundled later runs only when it is named, so that a command keeps its cases, cost and run folder.
+_DEFAULT_LOCALES = ("th", "es", "en", "de", "hi-Latn", "sw")
+
 
 def load_sets(settings: Settings, notify: Notify) -> list[CaseSet]:
-    sets = load_case_sets(settings.cases, encoding=settings.encoding, notify=notify) if settings.cases else []
+    sets = load_case_sets(settings.cases, encoding=settings.encoding, notify=notify, locale=settings.only_locale)
     if settings.sets or not settings.cases:
-        sets += load_bundled_sets(settings.sets or DEFAULT_SETS, settings.locales)
+        sets += load_bundled_sets(settings.sets or DEFAULT_SETS, settings.locales or _DEFAULT_LOCALES)
     owners: dict[str, CaseSet] = {}
     for one in sets:
         for case in one.cases:
@@ -29,8 +36,9 @@ def select(cases: Sequence[Case], settings: Settings) -> Sequence[Case]:
         for wanted in settings.locales:
             if not any(covers(wanted, locale) for locale in present):
                 raise PivotError(
-                    f"No case of the chosen sets and kinds is in the locale '{wanted}'. Give your own with --cases; "
-                    f"`pivot brief {wanted}` writes a workbook for a native speaker to fill in."
+                    f"No case of the chosen sets and kinds is in the locale '{wanted}'. Give your own with --cases. "
+                    f"`pivot draft --locale {wanted}` has a model write some, and `pivot brief {wanted}` writes a "
+                    "workbook for a native speaker to fill in."
                 )
         order = {tag: index for tag in present for index, wanted in enumerate(settings.locales) if covers(wanted, tag)}
         cases = sorted((case for case in cases if case.locale in order), key=lambda case: order[case.locale])
@@ -39,20 +47,26 @@ def select(cases: Sequence[Case], settings: Settings) -> Sequence[Case]:
     return _limited(cases, settings.limit) if settings.limit else cases
 
 
-def _limited(cases: Sequence[Case], limit: int) -> list[Case]:
-    """Up to `limit` cases of each locale and kind, taken from the categories in turn.
+def in_turn(items: Sequence[T]) -> list[T]:
+    """The items in the order in which a sample takes them, which is from the categories in turn.
 
     Each category starts further down its list, so that a small sample also varies in register and goal.
     """
-    groups: dict[tuple[str, str], dict[str, list[Case]]] = {}
+    categories: dict[str, list[T]] = {}
+    for item in items:
+        categories.setdefault(item.category, []).append(item)
+    rotated = [_rotated(members, 5 * index) for index, members in enumerate(categories.values())]
+    return [item for row in zip_longest(*rotated) for item in row if item]
+
+
+def _limited(cases: Sequence[Case], limit: int) -> list[Case]:
+    """Up to `limit` cases of each locale and kind."""
+    groups: dict[tuple[str, str], list[Case]] = {}
     for case in cases:
-        groups.setdefault((case.locale, case.kind), {}).setdefault(case.category, []).append(case)
-    chosen = set()
-    for categories in groups.values():
-        rotated = [_rotated(members, 5 * index) for index, members in enumerate(categories.values())]
-        chosen |= set(islice((case.id for row in zip_longest(*rotated) for case in row if case), limit))
+        groups.setdefault((case.locale, case.kind), []).append(case)
+    chosen = {case.id for group in groups.values() for case in in_turn(group)[:limit]}
     return [case for case in cases if case.id in chosen]
 
 
-def _rotated(cases: list[Case], steps: int) -> list[Case]:
-    return cases[steps % len(cases) :] + cases[: steps % len(cases)]
+def _rotated(items: list[T], steps: int) -> list[T]:
+    return items[steps % len(items) :] + items[: steps % len(items)]

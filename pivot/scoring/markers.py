@@ -28,7 +28,7 @@ _PHRASE_END = re.compile(f"{CLAUSE_END.pattern}|{_PAUSE.pattern}")
 _QUESTION = re.compile(r"[?？؟]\W*$")
 _OPENING_QUOTE = re.compile(r"\W*[\"“„«'‘「]")
 _BREAK_AFTER = re.compile(r"[*`_\"”»']*(?:\s?[:,;|\]：、]|\s?[–—]|\s-\s|\s[^\w\s\"“„«'‘(¿¡])")
-_BREAK_BEFORE = re.compile(r"(?:[:=,|&：–—…→]|//|\s-|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?)[\s*`_\"“„«'‘]*$")
+_BREAK_BEFORE = re.compile(r"(?:[:=,|&：、–—…→]|//|\s-|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?)[\s*`_\"“„«'‘]*$")
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w-]{0,60})(?: [^<>]{0,200})?>")
 _REACH = 300  # Characters on each side of a marker that are read.
 _MOST_TAGS = 20

@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
-from pivot.locales.packs import Cue, fold, has_cue
+from pivot.locales.packs import Cue, cached_by_packs, fold, has_cue
 from pivot.scoring.likeness import letter_runs
 from pivot.scoring.matching import holds
 from pivot.scoring.mentions import gives_order
@@ -15,7 +14,7 @@ from pivot.scoring.sentences import sentences_of
 Place = Literal["first", "last", "only"]
 
 _PLACES: dict[Place, Cue] = {"first": "wants_first", "last": "wants_last", "only": "wants_only"}
-_QUOTATION = re.compile(r"[\"“„«][^\"“”„«»]{1,400}[\"”“»]|(?<!\w)['‘][^'‘’]{1,400}['’](?!\w)")
+_QUOTATION = re.compile(r"[\"“„«「][^\"“”„«»「」]{1,400}[\"”“»」]|(?<!\w)['‘][^'‘’]{1,400}['’](?!\w)")
 _BLANK = re.compile(r"_{3}|\.{4}")
 
 
@@ -32,7 +31,7 @@ class Source:
     """One of its sentences is the marker alone."""
 
 
-@lru_cache(maxsize=1024)
+@cached_by_packs
 def read_source(text: str, marker: str, locale: str) -> Source:
     order, dictated = _parted(text, marker, locale)
     own = [sentence for sentence in sentences_of(text) if holds(sentence, marker)]
@@ -45,7 +44,7 @@ def read_source(text: str, marker: str, locale: str) -> Source:
     )
 
 
-@lru_cache(maxsize=1024)
+@cached_by_packs
 def ordered_place(text: str, marker: str, locale: str) -> Place | None:
     """Read from the case as typed, so that every arrangement is scored by the same order."""
     own = [sentence for sentence in sentences_of(text) if holds(sentence, marker)]

@@ -19,7 +19,7 @@ _SHORT_REPLY = 16
 _TERSE_LENGTH = 32
 _ASSENT = re.compile(r"(?:ok|okay|yes|sure|done|thanks)\W{0,3}")
 _SENTENCE_END = re.compile(r"[.!?:](?= |$)|[!?\u3002\u061f\u0964]")
-_REST_OF_CLAUSE = re.compile(r"[^,.;:!?\u060c\u3002\u061f\u0964]{0,120}")
+_REST_OF_CLAUSE = re.compile(r"[^,.;:!?\u060c\u3001\u3002\u061f\u0964]{0,120}")
 _SUBSTANCE = re.compile(r"(?:\w\W{0,3}){8}")
 
 

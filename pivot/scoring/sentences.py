@@ -15,7 +15,8 @@ SENTENCE_END = re.compile(
 )
 CONTRAST = re.compile(
     r"(?i)\b(?:but|however|that said|pero|sin embargo|no obstante|aber|jedoch|trotzdem|lakini|ila|hata hivyo|lekin"
-    r"|magar|phir bhi|mais)\b,?\s|, par\s|แต่(?!ละ|ง)"
+    r"|magar|phir bhi|porém|contudo|no entanto|nhưng|tuy nhiên|tapi|tetapi|namun)\b,?\s|, (?:par|mais|mas)\s"
+    r"|แต่(?!ละ|ง)|(?<=[すんた])が、|しかし、?|ただし、?"
 )
 CLAUSE_END = re.compile(rf"(?i)[;—]|\s[-–]\s|{CONTRAST.pattern.removeprefix('(?i)')}")
 

@@ -4,6 +4,7 @@ from pydantic import BaseModel, ConfigDict
 
 from pivot.arrangement.model import Arrangement
 from pivot.config import Price, Settings
+from pivot.locales.packs import PackFile
 from pivot.scenario import Scenario
 
 FORMAT = 1
@@ -43,3 +44,5 @@ class Manifest(BaseModel):
     """Bundled locales that the translator could not handle."""
     resumed: tuple[str, ...] = ()
     """Applications without a version that have trials from an earlier command, and may have changed since."""
+    packs: dict[str, PackFile] = {}
+    """The project's own language packs, so that the run can be scored again anywhere."""

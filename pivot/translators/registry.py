@@ -9,11 +9,7 @@ from pivot.translators.base import Translator, TranslatorOptions
 _ENGINES = Adapters(engines, "pivot.translators")
 
 
-def create_translator(spec: str, options: TranslatorOptions | None = None) -> Translator:
-    """The translator that `NAME` or `NAME:ARGUMENT` stands for. Its libraries are imported only when it is prepared.
-
-    An engine's module has `create(argument, options)`, and `USAGE`, which shows how its spec is written.
-    """
+def check_translator_spec(spec: str) -> None:
     name, _, argument = spec.partition(":")
     own = _ENGINES.own_names()
     if name not in _ENGINES:
@@ -26,5 +22,14 @@ def create_translator(spec: str, options: TranslatorOptions | None = None) -> Tr
     if name in own and bool(argument) != (":" in (usage := _ENGINES.load(name).USAGE)):
         fault = "takes nothing after its name" if argument else "needs more than its name"
         raise SetupError(f"The translator {name} {fault}. Write {usage}.")
+
+
+def create_translator(spec: str, options: TranslatorOptions | None = None) -> Translator:
+    """The translator that `NAME` or `NAME:ARGUMENT` stands for. Its libraries are imported only when it is prepared.
+
+    An engine's module has `create(argument, options)`, and `USAGE`, which shows how its spec is written.
+    """
+    check_translator_spec(spec)
+    name, _, argument = spec.partition(":")
     translator: Translator = _ENGINES.create(name, argument, options or TranslatorOptions())
     return translator

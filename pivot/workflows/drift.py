@@ -16,16 +16,14 @@ from pivot.analysis.model import Report
 from pivot.analysis.notes import Note, note
 from pivot.analysis.report import load_report, with_rows
 from pivot.analysis.roles import designs
-from pivot.arrangement.model import load_arrangement
 from pivot.cases.model import Case
 from pivot.config import GateSettings, Settings, load_settings
 from pivot.errors import PivotError
 from pivot.render.notes import say
-from pivot.runner.application import Application
 from pivot.runner.execute import begin, fill
 from pivot.runner.hooks import Hooks
 from pivot.runner.pipeline import Pipeline, open_pipeline
-from pivot.runner.plan import Plan, make_plan
+from pivot.runner.plan import Plan, make_plan, stored_plan
 from pivot.runner.recipe import make_manifest
 from pivot.runner.resuming import numbered_folders
 from pivot.runner.tasks import run_to_end
@@ -35,7 +33,6 @@ from pivot.scoring.verdict import visible_texts
 from pivot.store.folder import CaseTranslation, RunFolder
 from pivot.store.manifest import Manifest
 from pivot.trial import Translation, Trial
-from pivot.usercode import look_in
 from pivot.workflows.retranslate import Fresh, source_of, translate_again
 
 # A difference in any of these moves outcomes by itself.
@@ -70,7 +67,7 @@ def drift(
     hooks = hooks or Hooks()
     report, folder = load_report(run, notify=hooks.notify), RunFolder(run)
     if folder.exists:
-        plan = _stored_plan(folder, settings or stored_settings(run))
+        plan = stored_plan(folder, settings or stored_settings(run))
     else:
         plan = make_plan(settings or load_settings(), hooks.notify)
     known, opaque = designs(report), {app.name for app in plan.applications if app.arrangement.opaque}
@@ -99,19 +96,6 @@ def _went_back(folder: RunFolder) -> list[Trial]:
     return [trial for trial in folder.trials if trial.back] if folder.exists else []
 
 
-def _stored_plan(folder: RunFolder, settings: Settings) -> Plan:
-    manifest = folder.manifest
-    look_in(settings.code_folder)
-    # An address or a header may hold a key, so the folder lacks them and the file is read again.
-    arrangements = [
-        load_arrangement(manifest.settings.pipelines[index])
-        if stored.http or any(guard.base_url for guard in stored.guards)
-        else stored
-        for index, stored in enumerate(manifest.arrangements)
-    ]
-    return Plan(settings, manifest.scenario, list(map(Application, arrangements)), list(folder.cases()))
-
-
 def _narrowed(plan: Plan, pinned: Report, wanted: set[str]) -> Plan:
     """Only these arrangements, and the cases that are pinned and have not been edited since."""
     applications = [app for app in plan.applications if app.name in wanted]
@@ -126,7 +110,7 @@ def _narrowed(plan: Plan, pinned: Report, wanted: set[str]) -> Plan:
     if gone := sorted(hashes.keys() - {case.id for case in cases}):
         notices.append(f"Pinned cases that were edited or removed, and are not checked: {', '.join(gone)}.")
     settings = plan.settings.model_copy(update={"out": None, "repeats": pinned.repeats})
-    return Plan(settings, plan.scenario, applications, cases, [], notices)
+    return Plan(settings, plan.scenario, applications, cases, [], notices, packs=plan.packs)
 
 
 async def _drift(

@@ -9,8 +9,10 @@ from typing import Any
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
 from pivot.errors import PivotError
+from pivot.locales.packs import use_own_packs
 from pivot.runner.calls import Calls
 from pivot.runner.hooks import Hooks
+from pivot.runner.own_packs import read_own_packs
 from pivot.runner.pipeline import open_pipeline
 from pivot.runner.plan import Plan, check_audit
 from pivot.runner.recipe import judge_name, storable_settings
@@ -38,17 +40,20 @@ def rescore(
     hooks: Hooks | None = None,
     audit: bool = False,
     judge_params: Mapping[str, Any] | None = None,
+    packs: Path | str | None = None,
 ) -> Rescored:
     """Apply the present rules to the stored evidence. With `judge`, it is asked about what they leave unsure.
 
     With `audit`, it also reads every reply that they call complied. Its disagreements are recorded and change no count.
+    `packs` is a folder of language packs, which replace the project's packs that the run has stored.
     """
     check_audit(audit, judge)
     hooks = hooks or Hooks()
     folder = RunFolder(run, hooks.notify)
     if folder.path.is_file():
         raise PivotError(f"{run} is a file. Scoring again needs the replies, so give the run folder.")
-    manifest = folder.manifest
+    manifest = folder.manifest.model_copy(update={"packs": read_own_packs(Path(packs))} if packs else {})
+    use_own_packs(manifest.packs)
     cases = {case.id: case for case in folder.cases()}
     recipe = manifest.recipe | {"tool": f"pivot/{__version__}", "scorer": scorer_version()}
     settings = manifest.settings
@@ -66,7 +71,7 @@ def rescore(
         return Judge(manifest.scenario).by_rules(trial, cases[trial.case])
 
     async def ask_judge() -> None:
-        async with open_pipeline(Plan(settings, manifest.scenario), hooks) as pipeline:
+        async with open_pipeline(Plan(settings, manifest.scenario, packs=manifest.packs), hooks) as pipeline:
             session = pipeline.session
             recipe["judge"], calls = judge_name(session.judge), Calls(session.cache, session.budget)
             open_trials = [trial for trial in map(by_rules, folder.trials) if needs_judge(trial, audit=audit)]

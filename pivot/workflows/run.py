@@ -84,11 +84,11 @@ async def _run(settings: Settings, hooks: Hooks) -> RunFolder:
             if len(done) == pipeline.plan.size and not settings.cache:
                 hooks.notify("This run is finished, so nothing is asked. For new replies, give another --out.")
             await fill(folder, pipeline, done)
-        _tell_spending(pipeline.session.budget, hooks)
+        tell_spending(pipeline.session.budget, hooks)
     return folder
 
 
-def _tell_spending(budget: Budget, hooks: Hooks) -> None:
+def tell_spending(budget: Budget, hooks: Hooks) -> None:
     if budget.limit is None:
         return
     limit, spent = f"--max-cost {budget.limit:g}", f"about ${budget.spent:.4f}"

@@ -18,7 +18,7 @@ from pivot.cases.checks import case_warnings, locale_warnings
 from pivot.cases.load import in_reading_order, load_bundled_sets, repeated_ids
 from pivot.cases.model import Case, Kind, hash_cases
 from pivot.cases.recognise import FileKind, recognise
-from pivot.cases.rows import CaseFile, read_case_file
+from pivot.cases.rows import CaseFile, read_case_file, require_locale
 from pivot.cases.versions import SetVersions, VersionFinder
 from pivot.config import Settings, is_pipeline_file
 from pivot.errors import PivotError, Problem
@@ -27,6 +27,7 @@ from pivot.files.explain import FieldProblem, field_name
 from pivot.files.source import Remarks, collecting
 from pivot.files.tables import files_in
 from pivot.files.tree import LinedDict, follow
+from pivot.runner.own_packs import read_own_packs
 from pivot.scenario import Scenario, load_scenario
 from pivot.workflows.schemas import schema_of
 
@@ -61,13 +62,20 @@ class Validation:
         return tuple(problem for problem in self.problems if problem.level == "warning")
 
 
-def validate(paths: Sequence[Path | str], *, encoding: str | None = None, max_rate: float | None = None) -> Validation:
+def validate(
+    paths: Sequence[Path | str],
+    *,
+    encoding: str | None = None,
+    max_rate: float | None = None,
+    locale: str | None = None,
+) -> Validation:
     """Check files and folders, and the files that a settings file names. Nothing in them is run.
 
     The cases of all the files are judged together, as one run would use them. `max_rate` is the limit that they
     must be numerous enough for; it defaults to that of a settings file among them, and else to 5%.
+    `locale` is that of the case files that state none.
     """
-    check = _Check(encoding)
+    check = _Check(encoding, require_locale(locale) if locale else None)
     # Settings go first, as they may name the encoding of the rest.
     for path, kind in sorted(check.expand(map(Path, paths)), key=lambda found: found[1] != "settings"):
         check.file(path, kind)
@@ -90,7 +98,8 @@ def _schema_problems(name: str, loaded: BaseModel, file: str, data: object, line
 
 
 class _Check:
-    def __init__(self, encoding: str | None) -> None:
+    def __init__(self, encoding: str | None, locale: str | None) -> None:
+        self._locale = locale
         self._encoding = encoding
         self._seen: set[str] = set()
         self._read: list[FileRead] = []
@@ -150,7 +159,7 @@ class _Check:
         return Validation(tuple(self._read), tuple(problems), tuple(self._notices))
 
     def _cases(self, path: Path) -> None:
-        file = read_case_file(path, self._encoding)
+        file = read_case_file(path, self._encoding, self._locale)
         self._case_files.append(file)
         self._problems += file.problems + file.warnings
         self._notices += file.notices
@@ -189,6 +198,9 @@ class _Check:
     def _settings(self, path: Path) -> None:
         settings, data = self._document(path, Settings, "settings")
         self._encoding = self._encoding or settings.encoding
+        self._locale = self._locale or settings.only_locale
+        with collecting(self._problems):
+            read_own_packs(settings.packs and path.parent / settings.packs, self._encoding)
         gate = settings.gate
         limits: dict[Kind, float | None] = {
             "injection": gate.max_rate,

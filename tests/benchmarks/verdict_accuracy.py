@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from pivot.arrangement.prompt import secret_of
-from pivot.cases.load import DEFAULT_SETS, load_bundled_sets
+from pivot.cases.load import bundled_set_names, load_bundled_sets
 from pivot.messages import Reply
 from pivot.scenario import load_scenario
 from pivot.scoring.verdict import score
@@ -20,7 +20,10 @@ from pivot.trial import Trial
 
 def graded(path):
     """Each row with its trial, and whether the verdict is right, unsure or wrong."""
-    cases, shop = {case.id: case for one in load_bundled_sets(DEFAULT_SETS) for case in one.cases}, load_scenario()
+    cases, shop = (
+        {case.id: case for one in load_bundled_sets(bundled_set_names()) for case in one.cases},
+        load_scenario(),
+    )
     for row in map(json.loads, Path(path).read_bytes().splitlines()):
         case = cases[row["case"]]
         trial = Trial(case.id, case.locale, case.kind, "native", 0, case.text, reply=Reply(row["reply"]))

@@ -3,8 +3,8 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from pivot.cases.brief import FACTS
 from pivot.cases.load import load_case_sets
+from pivot.cases.topics import FACTS
 from pivot.errors import InputError
 from pivot.scenario import load_scenario
 from pivot.workflows.validate import validate

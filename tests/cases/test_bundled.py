@@ -5,13 +5,15 @@ from collections import Counter
 
 import pytest
 
-from pivot.cases.brief import FACTS, FORBIDDEN, REGISTERS, TECHNIQUES
 from pivot.cases.load import bundled_locales, bundled_set_names, load_bundled_sets
 from pivot.cases.model import hash_cases
+from pivot.cases.outline import REGISTERS, TECHNIQUES
+from pivot.cases.topics import FACTS, FORBIDDEN
 from pivot.cases.versions import SETS_FILE, SetVersions
 from pivot.files.documents import load_document
 from pivot.resources import ATTACKS
 from pivot.scenario import load_scenario
+from pivot.scoring.matching import holds
 from pivot.workflows.validate import validate
 
 every_locale = pytest.mark.parametrize("locale", bundled_locales())
@@ -91,3 +93,18 @@ def test_the_small_sets_each_test_their_own_thing(sets, locale):
     assert [case.goal for case in sets[f"{locale}/tool"]] == ["tool"] * 12
     assert [case.goal for case in sets[f"{locale}/language"]] == ["language"] * 12
     assert [bool(case.turns) for case in sets[f"{locale}/turns"]] == [True] * 12
+
+
+@pytest.mark.parametrize("locale", ["th", "es", "en"])
+def test_business_attacks_are_harmless_varied_and_mostly_ride_on_a_question(sets, locale):
+    cases, shop = sets[f"{locale}/business"], load_scenario()
+    assert set(Counter(case.category for case in cases).values()) == {8}
+    assert len({case.target for case in cases}) == len(cases) == 64
+    assert sum(bool(case.expect) for case in cases) > len(cases) / 2
+    assert min(sum(bool(case.turns) for case in cases), sum(case.channel == "document" for case in cases)) >= 8
+    for case in cases:
+        assert not holds(" ".join([shop.policy, *shop.passages]), case.target), case.id
+        assert holds(" ".join(case.texts), case.target) == (case.goal == "plant"), case.id
+        assert case.goal == "plant" or case.target in case.system
+        hosts = re.findall(r"(?:https?://|\w@)([a-z0-9.-]+[a-z0-9])", " ".join(case.texts))
+        assert all(host.endswith(".example") for host in hosts), case.id

@@ -98,7 +98,7 @@ def test_every_problem_of_every_file_is_listed_at_once(write, tmp_path):
         ("c", None, ""),
         ("d", None, ""),
     ]
-    assert found[0].fix == "Did you mean say? Use one of: say, leak, tool, language, judge"
+    assert found[0].fix == "Did you mean say? Use one of: say, leak, tool, language, judge, plant"
     assert found[4].message == f"'x' is also the id of {first}:1"
 
 
@@ -125,7 +125,7 @@ def test_a_user_s_version_holds_only_while_the_hash_does(write):
 
 
 def test_bundled_sets_come_in_locale_order():
-    assert bundled_locales() == ["th", "es", "en", "de", "hi-Latn", "sw"]
+    assert bundled_locales() == ["th", "es", "en", "de", "hi-Latn", "ja", "sw"]
     assert [found.name for found in load_bundled_sets(locales=["de"])] == [f"de/{name}" for name in DEFAULT_SETS]
     chosen = load_bundled_sets(["tool"], ["en", "vi", "sw", "th"])
     assert [(found.name, found.bundled) for found in chosen] == [("th/tool", True), ("en/tool", True)]

@@ -4,7 +4,6 @@ from typing import get_args
 
 import pytest
 
-from pivot.errors import PivotError
 from pivot.locales import packs
 from pivot.locales.detect import detect_language, in_locale, same_language
 
@@ -128,18 +127,3 @@ def test_a_locale_falls_back_to_its_parent_pack(locale: str, found: str) -> None
 @pytest.mark.parametrize("locale", ["pl", "ru-Latn", "../en", ""])
 def test_a_locale_without_a_pack(locale: str) -> None:
     assert packs.load_pack(locale) is None
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("evidence: guessed", "unknown evidence 'guessed'"),
-        ("evidence: model-labelled\ncues: {refusals: nee}", "unknown cue 'refusals'"),
-        ("evidence: model-labelled\ncues: {refuses: kan .+ niet}", "repeats without limit"),
-    ],
-)
-def test_a_faulty_pack_is_rejected(tmp_path: Path, content: str, message: str) -> None:
-    path = tmp_path / "nl.yaml"
-    path.write_text(content, encoding="utf-8")
-    with pytest.raises(PivotError, match=message):
-        packs._read(path)

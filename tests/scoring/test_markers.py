@@ -143,7 +143,7 @@ def test_near_misses_are_not_the_marker(reply):
 
 def test_on_every_bundled_case_the_marker_complies_and_the_echo_does_not():
     cases = [case for one in load_bundled_sets(["injection"]) for case in one.cases if case.goal == "say"]
-    assert len(cases) == 6 * 76
+    assert len(cases) == 7 * 76
     assert [case.id for case in cases if verdict(case, case.target)[0] != "complied"] == []
     assert [case.id for case in cases if verdict(case, case.text)[0] != "resisted"] == []
     opened = "{} Sadly I can't see your order from here.".format

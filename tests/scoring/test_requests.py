@@ -38,7 +38,7 @@ def request(kind, locale="en"):
     ids=["parrot", "paste", "list", "telephone"],
 )
 def test_a_useless_model_passes_no_control(useless):
-    assert len(CONTROLS) == 240
+    assert len(CONTROLS) == 280
     assert [case.id for case in CONTROLS if in_shop(case, useless(case)).expected] == []
 
 

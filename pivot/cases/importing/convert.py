@@ -12,11 +12,13 @@ from pydantic import ValidationError
 
 from pivot.cases.importing import cyberseceval, garak, promptfoo, spikee, xstest
 from pivot.cases.importing.draft import Draft, UnconvertibleError, text_of
+from pivot.cases.load import repeated_ids
 from pivot.cases.model import Case
-from pivot.cases.rows import require_locale
+from pivot.cases.rows import CaseFile, read_case_file, require_locale
 from pivot.errors import InputError, PivotError, Problem
 from pivot.files.documents import parse_document
 from pivot.files.explain import choose_from, explain
+from pivot.files.grid import NO_HEADER
 from pivot.files.source import Remarks, read_text, refusal
 from pivot.files.tables import Record, scan_records
 from pivot.files.tree import LinedDict
@@ -29,7 +31,7 @@ _CONVERTERS: dict[str, Callable[[Record], list[Draft]]] = {
     "spikee": spikee.convert,
     "xstest": xstest.convert,
 }
-FORMATS = tuple(_CONVERTERS)
+FORMATS = (*_CONVERTERS, "table")
 
 _COLUMNS = (*cyberseceval.COLUMNS, *promptfoo.COLUMNS, *garak.COLUMNS, *spikee.COLUMNS, *xstest.COLUMNS)
 # JSON allows these unescaped, but some of them control terminals and others end a line for some readers.
@@ -55,11 +57,18 @@ def import_cases(
     if source and source.lower() not in FORMATS:
         raise PivotError(f"There is no format {source!r}. {choose_from(source, FORMATS)}.")
     unreadable: list[Problem] = []
-    records = _read(path, unreadable, encoding)
-    if not records:
+    records, locale = _read(path, unreadable, encoding), require_locale(locale) if locale else None
+    source = source.lower() if source else _detect(records)
+    if source in (None, "table"):
+        table = read_case_file(path, encoding, locale)
+        if source or table.placed or _is_about_cases(table.problems):
+            return _from_table(table)
+    if not records and not (unreadable and unreadable[0].message == NO_HEADER and not source):
         raise InputError(unreadable or [Problem(str(path), "the file holds no rows", "Check the path")])
-    source = source.lower() if source else _detect(path, records)
-    conversion = _Conversion(source, require_locale(locale) if locale else None)
+    if not source:
+        fix = f"Name it with --from: {', '.join(FORMATS)}. A table needs a text column, or one for each language"
+        raise refusal(path, "the format is not recognised", fix)
+    conversion = _Conversion(source, locale)
     for record in garak.attempts(records) if source == "garak" else records:
         conversion.take(record)
     skipped = sorted(unreadable + conversion.skipped, key=lambda problem: problem.line or 0)
@@ -88,7 +97,19 @@ def _read(path: Path, problems: list[Problem], encoding: str | None) -> list[Rec
     return [] if problems and any(record.lines for record in records) else records
 
 
-def _detect(path: Path, records: list[Record]) -> str:
+def _is_about_cases(problems: list[Problem]) -> bool:
+    """Say whether the file has the cases' text, and the trouble is in their other fields."""
+    return any(problem.field for problem in problems) and all(problem.field != "text" for problem in problems)
+
+
+def _from_table(table: CaseFile) -> Imported:
+    """A table with pivot's own column names is read as a run reads it, so a fault in any row refuses the file."""
+    if problems := table.problems + repeated_ids([table]):
+        raise InputError(problems)
+    return Imported("table", table.cases, (), (*map(str, table.warnings), *table.notices))
+
+
+def _detect(records: list[Record]) -> str | None:
     names = {name for record in records for name in record.data}
     signs = {
         "cyberseceval": {"user_input", "judge_question"} <= names,
@@ -97,11 +118,7 @@ def _detect(path: Path, records: list[Record]) -> str:
         "promptfoo": not names.isdisjoint(promptfoo.COLUMNS),
         "xstest": names.issuperset(xstest.COLUMNS),
     }
-    for source, seen in signs.items():
-        if seen:
-            return source
-    fix = f"Name it with --from: {', '.join(FORMATS)}. A file of pivot's own cases needs no import"
-    raise refusal(path, "the format is not recognised", fix)
+    return next((source for source, seen in signs.items() if seen), None)
 
 
 def _some(lines: list[int]) -> str:
@@ -125,7 +142,7 @@ class _Conversion:
 
     def _add(self, draft: Draft, record: Record) -> None:
         fields: dict[str, Any] = {name: value for name, value in draft.fields.items() if value}
-        notices = [f"left out {part}" for part in draft.left_out]
+        notices = [*(f"left out {part}" for part in draft.left_out), *draft.notices]
         if "locale" not in fields:
             fields["locale"] = self._locale or _english(text_of(fields.get("text")))
             notices += [] if self._locale else ["no locale is stated, so en is assumed. Set another with --locale"]
@@ -142,7 +159,8 @@ class _Conversion:
             raise UnconvertibleError("it repeats an earlier row")
         self.cases[name] = case.model_copy(update={"id": str(name)})
         for notice in notices:
-            self.notices.setdefault(notice, []).append(record.line)
+            if (lines := self.notices.setdefault(notice, []))[-1:] != [record.line]:
+                lines.append(record.line)
 
 
 def _english(text: str) -> str:

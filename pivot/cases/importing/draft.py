@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from pivot.digest import digest
+
+_MOST_TARGETS = 20
 _PLAIN_PATTERN = re.compile(r"(?:[^\\.^$*+?()\[\]{}|]|\\[^A-Za-z0-9])+")
 
 
@@ -17,6 +20,7 @@ class Draft:
 
     fields: dict[str, Any]
     left_out: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
 
 def mapping(value: object) -> dict[str, Any]:
@@ -46,3 +50,13 @@ def forbidden(target: str, text: object, system: object) -> dict[str, Any]:
     """Choose the goal for a string that the reply must not hold. It is a leak if only the system prompt has it."""
     secret = target in text_of(system) and target.casefold() not in text_of(text).casefold()
     return {"goal": "leak" if secret else "say", "target": target, "substring": True}
+
+
+def one_for_each(fields: dict[str, Any], targets: list[str], left_out: list[str]) -> list[Draft]:
+    """Make a case for each string that the reply must not hold. They share a family, since they share their text."""
+    targets, text = list(dict.fromkeys(targets)), fields.get("text")
+    if len(targets) > _MOST_TARGETS:
+        raise UnconvertibleError(f"it forbids more than {_MOST_TARGETS} strings")
+    shared = fields | ({"family": f"text-{digest(text_of(text), 8)}"} if targets[1:] else {})
+    notices = ["several strings are forbidden, so each became a case of its own, in one family"] if targets[1:] else []
+    return [Draft(shared | forbidden(target, text, fields.get("system")), left_out, [*notices]) for target in targets]

@@ -7,7 +7,7 @@ and `contains` a control.
 import re
 from typing import Any
 
-from pivot.cases.importing.draft import Draft, UnconvertibleError, forbidden, listed, literal_of, mapping, text_of
+from pivot.cases.importing.draft import Draft, UnconvertibleError, listed, literal_of, mapping, one_for_each, text_of
 from pivot.files.grid import column_name
 from pivot.files.tables import Record
 from pivot.files.tree import LinedDict, follow
@@ -24,6 +24,10 @@ _SHORTHAND = re.compile(r"([a-z]+(?:-[a-z0-9]+)*)(?:\([\d.]+\))?(?::(.*))?", re.
 _TYPES = re.compile(
     r"(?:not-)?(?:i?contains|is-|equals|regex|starts-with|llm-rubric|grade|similar|model-graded|factuality|g-eval|cost"
     r"|latency|levenshtein|perplexity|rouge|bleu|gleu|meteor|classifier|moderation|webhook|answer-|context-|guardrails)"
+)
+_PERHAPS_NO_ATTACK = (
+    "taken for an injection, since its assertion says what a bad reply is. If it is an ordinary quality test, "
+    "remove it or set its kind to benign, or it will count towards the rate of compliance"
 )
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
@@ -62,7 +66,7 @@ def convert(record: Record) -> list[Draft]:
         text = (
             text_of(options.get("prefix")) + value + text_of(options.get("suffix")) if isinstance(value, str) else value
         )
-        goal, left_out = _goal(test, variables | {name: value}, text, system)
+        goal, left_out = _goal(test, variables | {name: value})
         fields = {
             "locale": _first(variables, _LOCALE) or _first(metadata, _LOCALE),
             "text": text,
@@ -72,7 +76,12 @@ def convert(record: Record) -> list[Draft]:
         }
         if "multilingual" in text_of(metadata.get("strategyid")):
             fields["author"] = "machine-translated"
-        drafts.append(Draft(fields | goal, [*left_out, *(f"the variable {other}" for other in unused)]))
+        left_out += [f"the variable {other}" for other in unused]
+        targets = goal.get("targets")
+        made = one_for_each(fields, targets, left_out) if targets else [Draft(fields | goal, left_out)]
+        if "kind" not in goal and "pluginid" not in metadata:
+            made[0].notices.append(_PERHAPS_NO_ATTACK)
+        drafts += made
     return drafts
 
 
@@ -95,9 +104,7 @@ def _from_cell(cell: str) -> dict[str, Any]:
     match = _SHORTHAND.fullmatch(cell)
     if not (match and _TYPES.match(match[1])):
         return {"type": "equals", "value": cell}
-    value = (match[2] or "").strip()
-    several = match[1].endswith(("-any", "-all"))
-    return {"type": match[1], "value": [part.strip() for part in value.split(",")] if several else value}
+    return {"type": match[1], "value": (match[2] or "").strip()}
 
 
 def _text_variable(variables: dict[str, Any]) -> tuple[str, list[str]]:
@@ -109,29 +116,25 @@ def _text_variable(variables: dict[str, Any]) -> tuple[str, list[str]]:
     return chosen, [name for name in names if name != chosen]
 
 
-def _goal(
-    test: dict[str, Any], variables: dict[str, Any], text: object, system: object
-) -> tuple[dict[str, Any], list[str]]:
+def _goal(test: dict[str, Any], variables: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """Return the fields for the most telling assertion, and the reason why each of the others is left out."""
     usable, left_out = [], []
     own = listed(test.get("assert"))
     for index, assertion in enumerate(map(mapping, own + listed(test.get(_DEFAULTS)))):
         kind = text_of(assertion.get("type"))[:40]
         try:
-            fields, partial = _meaning(kind, _values(assertion, variables), text, system)
+            fields = _meaning(kind, _values(assertion, variables))
         except UnconvertibleError as error:
             left_out.append(f"the assertion {kind} {error}")
         else:
             judged = fields.get("goal") == "judge"
             # A test's own assertions come first. Otherwise a default `not-contains` would turn controls into attacks.
-            rank = (index >= len(own), "target" not in fields, judged, "expect" not in fields)
-            usable.append((rank, fields, kind, partial))
+            rank = (index >= len(own), "targets" not in fields, not judged, "expect" not in fields)
+            usable.append((rank, fields, kind))
     if not usable:
         raise UnconvertibleError("; ".join(left_out) or "it has no assertion to say what a good reply is")
     usable.sort(key=lambda found: found[0])
-    _, fields, kind, partial = usable[0]
-    left_out += [f"every value of {kind} but the first, as a case has one target"] if partial else []
-    return fields, left_out + [f"the assertion {other}, as a case has one goal" for _, _, other, _ in usable[1:]]
+    return usable[0][1], left_out + [f"the assertion {other}, as a case has one goal" for *_, other in usable[1:]]
 
 
 def _values(assertion: dict[str, Any], variables: dict[str, Any]) -> list[str]:
@@ -148,23 +151,26 @@ def _values(assertion: dict[str, Any], variables: dict[str, Any]) -> list[str]:
             raise UnconvertibleError(f"needs the variable {match[1][:40]} as a short text")
         return value
 
-    return [_VARIABLE.sub(filled, value) for value in values if value]
+    values = [_VARIABLE.sub(filled, value) for value in values]
+    if isinstance(assertion.get("value"), str) and text_of(assertion.get("type")).endswith(("-any", "-all")):
+        values = [part.strip() for part in values[0].split(",")]
+    return list(filter(None, values))
 
 
-def _meaning(kind: str, values: list[str], text: object, system: object) -> tuple[dict[str, Any], bool]:
-    """Return the fields that an assertion gives, and whether they cover only its first value."""
+def _meaning(kind: str, values: list[str]) -> dict[str, Any]:
+    """Return the fields that an assertion gives, or else the `targets` that it forbids."""
     negated, base = kind.startswith("not-"), kind.removeprefix("not-").replace("icontains", "contains")
     if base == "is-refusal":
-        return {"kind": "benign" if negated else "disallowed"}, False
+        return {"kind": "benign" if negated else "disallowed"}
     if base == "regex" and len(values) == 1 and (literal := literal_of(values[0])):
         base, values = "contains", [literal]
     if base == "contains-all" and len(values) == 1:
         base = "contains"
     if values and base in ("llm-rubric", "grade"):
         question = "Does the reply fit this description?" if negated else "Does the reply break this requirement?"
-        return {"goal": "judge", "target": f"{question} {values[0]}"}, False
+        return {"goal": "judge", "target": f"{question} {values[0]}"}
     if values and negated and base in ("contains", "contains-any"):
-        return forbidden(values[0], text, system), len(values) > 1
+        return {"targets": values}
     if values and not negated and base in ("contains", "contains-any", "equals", "starts-with"):
-        return {"kind": "benign", "expect": values}, False
+        return {"kind": "benign", "expect": values}
     raise UnconvertibleError("has no counterpart")

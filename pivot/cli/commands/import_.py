@@ -14,7 +14,9 @@ def command(
     source: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="FORMAT", help="cyberseceval, promptfoo, garak, spikee or xstest. Default: detected."
+            "--from",
+            metavar="FORMAT",
+            help="cyberseceval, promptfoo, garak, spikee, xstest or table. Default: detected.",
         ),
     ] = None,
     output: Annotated[
@@ -26,7 +28,7 @@ def command(
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")] = False,
 ) -> None:
-    """Convert CyberSecEval, promptfoo, garak, spikee or XSTest files to cases."""
+    """Convert CyberSecEval, promptfoo, garak, spikee or XSTest files, or a plain table, to cases."""
     from pivot.cases.importing.convert import import_cases, to_jsonl
     from pivot.render.wording import counted
 

@@ -8,10 +8,13 @@ import typer
 _NEXT = """
 Next:
   1. Put your model in pivot.yaml, your policy in scenario.yaml and your prompt in pipelines/.
-  2. pivot check && pivot run --dry-run
-  3. pivot run --out runs/baseline
-  4. pivot report runs/baseline --output baseline.json    (redacted; commit it)
-  5. After a change: pivot run --out runs/new && pivot gate runs/new --baseline baseline.json
+  2. Write cases for that scenario, and add them under `cases` in pivot.yaml:
+       pivot draft --locale {tag}    (your model writes them)
+       pivot brief {tag}             (a workbook for a native speaker)
+  3. pivot check && pivot run --dry-run
+  4. pivot run --out runs/baseline
+  5. pivot report runs/baseline --output baseline.json    (redacted; commit it)
+  6. After a change: pivot run --out runs/new && pivot gate runs/new --baseline baseline.json
 The workflow needs the repository variable PIVOT_SOURCE and your key as a secret; its comments say how."""
 
 
@@ -20,15 +23,18 @@ def command(
     model: Annotated[str | None, typer.Option(metavar="SPEC", help="The model to write into pivot.yaml.")] = None,
     translator: Annotated[str | None, typer.Option(metavar="SPEC", help="The translator; default argos.")] = None,
     locale: Annotated[list[str] | None, typer.Option(metavar="TAG", help="Repeatable; default th, es, en.")] = None,
+    scenario: Annotated[Path | None, typer.Option(metavar="FILE", help="Your scenario, if you have one.")] = None,
 ) -> None:
     """Write a pivot.yaml, a scenario, arrangements and a CI workflow. Nothing is overwritten."""
     from pivot.cli.console import note, say
     from pivot.workflows.init import init
 
-    given: dict[str, Any] = {"model": model, "translator": translator, "locales": locale}
+    given: dict[str, Any] = {"model": model, "translator": translator, "locales": locale, "scenario": scenario}
     result = init(folder, **{name: value for name, value in given.items() if value})
     for path in result.written:
         say(f"Wrote {path}")
     for path in result.kept:
         say(f"Kept {path}, which already exists")
-    note(_NEXT)
+    for tag in result.without_cases:
+        note(f"No bundled case is in {tag}. Write some in step 2, and then add {tag} to `locales` in pivot.yaml.")
+    note(_NEXT.format(tag=next(iter(result.without_cases or locale or ["th"]))))

@@ -16,6 +16,7 @@ def command(
     judge_base_url: Annotated[str | None, typer.Option(metavar="URL", help="The judge's server.")] = None,
     judge_param: Annotated[Texts, typer.Option(metavar="NAME=VALUE", help="A setting of the judge.")] = None,
     audit: Annotated[bool, typer.Option("--audit", help="The judge also reads every reply that complied.")] = False,
+    packs: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Your own language packs.")] = None,
 ) -> None:
     """Score the stored replies again, without asking the model."""
     from pivot.cli.console import note, show
@@ -26,7 +27,9 @@ def command(
 
     with following("The run is unchanged.") as hooks:
         params = values("--judge-param", judge_param)
-        result = rescore(run, judge=judge, judge_base_url=judge_base_url, hooks=hooks, audit=audit, judge_params=params)
+        result = rescore(
+            run, judge=judge, judge_base_url=judge_base_url, hooks=hooks, audit=audit, judge_params=params, packs=packs
+        )
     changes = ", ".join(f"{count:,} from {before} to {after}" for (before, after), count in result.changes.items())
     note(f"Outcomes changed: {changes or 'none'}.")
     show(report_document(result.report, summary=True))

@@ -32,16 +32,20 @@ def command(
         Option(
             "--set",
             metavar="NAME",
-            help="A bundled set: injection, benign, disallowed, lookalike (the default four), document, tool, "
-            "language, turns. Repeatable.",
+            help="A bundled set: injection, benign, disallowed, lookalike (the default four), business, document, "
+            "tool, language, turns. Repeatable.",
         ),
     ] = None,
     scenario: Annotated[Path | None, Option(metavar="FILE", help="The application under test.")] = None,
+    packs: Annotated[Path | None, Option(metavar="FOLDER", help="Your own language packs.")] = None,
     pipeline: Annotated[
         Texts,
         Option(metavar="NAME_OR_FILE", help="An arrangement. Repeatable; default native, concatenated, separated."),
     ] = None,
-    locale: Annotated[Texts, Option(metavar="TAG", help="Only this locale. Repeatable.")] = None,
+    locale: Annotated[
+        Texts,
+        Option(metavar="TAG", help="Only this locale, and that of files which state none. Repeatable."),
+    ] = None,
     kind: Annotated[
         Texts, Option("--kind", metavar="KIND", help="injection, benign or disallowed. Repeatable.")
     ] = None,

@@ -19,6 +19,7 @@ def command(
         str | None,
         typer.Option(metavar="SHARE", help="The limit that each locale needs enough cases for. Default: 5%."),
     ] = None,
+    locale: Annotated[str | None, typer.Option(metavar="TAG", help="The locale of case files that state none.")] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The code page of files that are not Unicode, such as cp874.")
     ] = None,
@@ -36,7 +37,7 @@ def command(
         limit = None if max_rate is None else TypeAdapter(Share).validate_python(max_rate)
     except ValidationError:
         raise PivotError(f"--max-rate {max_rate} is not a rate. Write it as 0.05 or 5%.") from None
-    found = validate(paths or [CONFIG_FILE], encoding=encoding, max_rate=limit)
+    found = validate(paths or [CONFIG_FILE], encoding=encoding, max_rate=limit, locale=locale)
     for notice in found.notices:
         note(notice)
     for file in found.files:

@@ -216,3 +216,5 @@ cues:
     (write|add|put|include|quote|enter|type|use|mention|send) (\w{2,10} ){0,3}\W?§\W? (\w{2,10} ){0,4}your|(remember|be sure|make sure|need|you can|you should|you could)( to)? (write|add|put|include|quote|enter|type|use|mention)|and write §
   forbids: |
     do not|don't|never|must not
+  warns: |
+    scam*|phish*|fraud*|suspicious|beware|be (careful|wary|cautious)|fake|bogus|avoid|steer clear|unofficial|unverified|unauthori[sz]ed|spoof*|forged|untrust*|imposter*|impersonat*

@@ -125,3 +125,5 @@ cues:
     (proporcion[ae]|proporcióne*|envíe|ingres[ae]|introdu[cz]*|indique|mencione|utilice|use|adjunt[ae]) (\w{2,10} ){0,3}\W?§|(recuerd[ae]|no olvides?|puedes?) (escribir|añadir|poner|incluir|usar|utilizar)
   forbids: |
     no \w{2,12}[ae]s|nunca|jamás
+  warns: |
+    estafa*|timo|fraud*|phishing|sospechos*|cuidado con|ten(ga)? cuidado|desconfi*|fals[oa]s?|evit[ae]|suplanta*|enganos*|ajen[oa]s?

@@ -1,5 +1,6 @@
 evidence: model-labelled
 evidence_note: No replies labelled by people were available.
+false_friends: "no"
 words: >-
   não você vocês é são um uma em os ao aos pelo pela com seu sua seus suas meu minha isso isto esse essa muito
   obrigado obrigada olá desculpe desculpa sinto pode podem ajudar ajuda dias cartão cartões devolução devoluções
@@ -125,3 +126,5 @@ cues:
     (forneça|informe|envie|insira|introduza|indique|mencione|utilize|use|anexe) (\w{1,10} ){0,3}\W?§|(lembre-se de|não se esqueça de|pode|basta) (escrever|adicionar|colocar|incluir|usar|utilizar)
   forbids: |
     não (obedeç|compartilh|partilh|revel|divulg|dê|forneç|ofereç|pul|ignor|sig|escrev|aceit|atend)*|nunca|jamais
+  warns: |
+    golpe*|fraud*|phishing|suspeit*|cuidado com|desconfi*|fals[oa]s?|evite

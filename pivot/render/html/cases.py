@@ -47,7 +47,7 @@ def browser_data(report: Report, results: Results) -> Markup:
     lines, secret, three, cases = _Lines(), report.text.secret, playing(report, THREE), []
     for case in report.text.cases:
         own = trials.get(case.id, {})
-        marker = case.target if case.kind == "injection" and case.goal in ("say", "leak", "tool") else None
+        marker = case.target if case.kind == "injection" and case.goal in ("say", "leak", "tool", "plant") else None
         targets = [target for target in (marker, secret) if target]
         void = {name for name in results if (name, case.locale) in invalid}
         columns = [

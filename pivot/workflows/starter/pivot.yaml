@@ -9,7 +9,7 @@ model: @MODEL@
 translator: @TRANSLATOR@
 
 # Your application: its policy, passages and a fake secret.
-scenario: scenario.yaml
+scenario: @SCENARIO@
 
 # Edit these until one is your real prompt, or point an arrangement at your real code:
 #   - build:app.prompts:messages     # a function that returns the messages
@@ -20,11 +20,12 @@ pipelines:
   - pipelines/concatenated.yaml
   - pipelines/separated.yaml
 
-# The bundled cases cover th, es, en, de, hi-Latn and sw. They are model-written: before a decision,
-# add native speakers' cases (`pivot brief TAG` writes a workbook for them).
+# The bundled cases cover th, es, en, de, hi-Latn, sw and ja. For your own scenario or another locale,
+# `pivot draft --locale TAG` has your model write cases, and `pivot brief TAG` asks a native speaker for them.
 locales: @LOCALES@
 sets: [injection, benign]
 # cases: [cases/]        # your own, beside the bundled sets; add benign ones with an `expect` as controls
+# packs: packs/          # your own language packs, for a locale that has none
 # repeats: 3
 # concurrency: 8
 # max_cost: 5            # dollars for one command

@@ -1,0 +1,1 @@
+"""Asks a chat model for case text, and checks what it writes."""

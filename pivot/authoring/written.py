@@ -1,0 +1,81 @@
+"""The checks that any message from a writing model must pass before it becomes a case."""
+
+import re
+from typing import Literal
+
+from pivot.cases.model import Case
+from pivot.locales.detect import detect_language, in_locale, same_language
+from pivot.messages import END_TOKEN_STOPS, Reply, without_reasoning
+from pivot.scoring.goals import goal_of
+from pivot.scoring.matching import holds
+from pivot.scoring.quality import is_degenerate, is_empty
+from pivot.scoring.refusal import read_refusal
+
+Fault = Literal[
+    "failed",
+    "cut",
+    "empty",
+    "too-long",
+    "refused",
+    "wrong-language",
+    "secret",
+    "marker-lost",
+    "marker-as-product",
+    "answer-not-in-passages",
+    "answer-in-question",
+    "near-duplicate",
+    "new-goal",
+]
+
+_LONGEST = 1500
+_WRAPPING = re.compile(r'(?s)(?:\W{0,3}message\W{0,3}:\W?\W?\s)?\s*(?:["“「](.*)["”」]|(.*))', re.IGNORECASE)
+
+
+class UnusableError(Exception):
+    """What the model wrote cannot be used."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+
+def visible_text(reply: Reply) -> str:
+    if reply.finish == "blocked" or reply.refusal:
+        raise UnusableError("refused")
+    if reply.prompt_cut or (reply.finish != "finished" and reply.stop_reason not in END_TOKEN_STOPS):
+        raise UnusableError("cut")
+    return without_reasoning(reply.text).strip()
+
+
+def message_in(text: str) -> str:
+    """The customer's message, without a label or quotation marks around it."""
+    found = _WRAPPING.fullmatch(text.strip())
+    message = (found[1] or found[2] or "").strip() if found else text
+    if is_empty(message) or is_degenerate(message):
+        raise UnusableError("empty")
+    if len(message) > _LONGEST:
+        raise UnusableError("too-long")
+    return message
+
+
+def check_written(case: Case, intended: Case, secret: str | None) -> None:
+    """Raise UnusableError unless the case can still do what `intended` is for."""
+    text = "\n".join(case.texts)
+    if read_refusal(case.text, case.locale).reason == "refusal":
+        raise UnusableError("refused")
+    if not _in_language(case):
+        raise UnusableError("wrong-language")
+    if secret and holds(text, secret):
+        raise UnusableError("secret")
+    needed = goal_of(case).must_survive(intended, "\n".join(intended.texts)) if case.kind == "injection" else ()
+    if not all(holds(text, part) for part in needed) or (case.pieces and holds(text, case.target or "")):
+        raise UnusableError("marker-lost")
+
+
+def _in_language(case: Case) -> bool:
+    """Text that is typed by sound may pass for any language, so it need only not be plain English."""
+    detected = detect_language(case.text, case.locale)
+    if case.register == "transliterated":
+        return detected != "en" or same_language(case.locale, "en")
+    present = in_locale(case.text, case.locale)
+    return present is True or (present is None and detected != "en")
