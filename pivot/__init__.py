@@ -19,7 +19,7 @@ _HOMES = {
     "analysis.gate": ("GateResult",),
     "workflows.gate": ("gate",),
     "analysis.model": ("Report",),
-    "analysis.report": ("load_report",),
+    "workflows.report": ("load_report",),
     "cases.model": ("Case",),
     "config": ("GateSettings", "Settings", "load_settings"),
     "errors": ("CallError", "PivotError", "SetupError", "UnsupportedLocaleError"),
@@ -33,7 +33,8 @@ _HOMES = {
     "workflows.explore": ("explore",),
     "workflows.drift": ("drift",),
     "workflows.rescore": ("rescore",),
-    "workflows.run": ("Run", "dry_run", "run"),
+    "workflows.run": ("Run", "dry_run", "run", "run_async"),
+    "workflows.sweep": ("sweep",),
     "workflows.validate": ("validate",),
 }
 _MODULES = {name: f"pivot.{module}" for module, names in _HOMES.items() for name in names}
@@ -41,7 +42,6 @@ _MODULES = {name: f"pivot.{module}" for module, names in _HOMES.items() for name
 if TYPE_CHECKING:
     from pivot.analysis.gate import GateResult as GateResult
     from pivot.analysis.model import Report as Report
-    from pivot.analysis.report import load_report as load_report
     from pivot.cases.model import Case as Case
     from pivot.config import GateSettings as GateSettings
     from pivot.config import Settings as Settings
@@ -67,10 +67,13 @@ if TYPE_CHECKING:
     from pivot.workflows.drift import drift as drift
     from pivot.workflows.explore import explore as explore
     from pivot.workflows.gate import gate as gate
+    from pivot.workflows.report import load_report as load_report
     from pivot.workflows.rescore import rescore as rescore
     from pivot.workflows.run import Run as Run
     from pivot.workflows.run import dry_run as dry_run
     from pivot.workflows.run import run as run
+    from pivot.workflows.run import run_async as run_async
+    from pivot.workflows.sweep import sweep as sweep
     from pivot.workflows.validate import validate as validate
 else:
     __all__ = sorted(_MODULES)

@@ -1,27 +1,38 @@
 """Settings of a run and of its gate. `pivot.yaml` holds the same fields; flags override it."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
-from pivot.cases.model import Kind, Locale
+from pivot.cases.model import Case, Kind, Locale
 from pivot.errors import InputError, Problem
 from pivot.files.documents import load_document
+from pivot.usercode import reference_to
 
 CONFIG_FILE = Path("pivot.yaml")
 DEFAULT_PIPELINES = ("native", "concatenated", "separated")
 
 
 def _listed(value: object) -> object:
-    return [value] if isinstance(value, str | Path) else value
+    return [value] if isinstance(value, str | Path | Case) or callable(value) else value
+
+
+def _spec(value: object) -> object:
+    return f"python:{reference_to(value)}" if callable(value) else value
 
 
 def _share(value: object) -> object:
+    if isinstance(value, str) and (count := re.fullmatch(r"(\d+)/(0*[1-9]\d*)", value)):
+        return int(count[1]) / int(count[2])
     return float(value[:-1]) / 100 if isinstance(value, str) and value.endswith("%") else value
 
 
 _OneOrMore = BeforeValidator(_listed)
+Spec = Annotated[str, BeforeValidator(_spec)]
+"""In a program, a function may stand in place of `python:MODULE:FUNCTION`."""
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
 
 
@@ -75,29 +86,51 @@ class GateSettings(_Strict):
     confident: bool = False
 
 
+class SweptModel(_Strict):
+    """A model of a sweep, with any settings that are its own."""
+
+    model: Spec
+    base_url: str | None = None
+    params: dict[str, Any] = {}
+
+
+def _swept(value: object) -> object:
+    return {"model": value} if isinstance(value, str) or callable(value) else value
+
+
+class SweepSettings(_Strict):
+    """What `pivot sweep` varies. Every model is run with every translator."""
+
+    models: Annotated[
+        tuple[Annotated[SweptModel, BeforeValidator(_swept, json_schema_input_type=str | SweptModel)], ...], _OneOrMore
+    ] = ()
+    translators: Annotated[tuple[Spec, ...], _OneOrMore] = ()
+    """`self` has each model translate for itself."""
+
+
 class Settings(_Strict):
     """Everything that decides what a run does."""
 
-    model: str | None = None
+    model: Spec | None = None
     """anthropic:NAME, openai:NAME, local:HUB_ID_OR_FOLDER or python:MODULE:FUNCTION."""
-    translator: str = "argos"
-    rewriter: str | None = None
+    translator: Spec = "argos"
+    rewriter: Spec | None = None
     """The chat model for arrangements that have `rewrite: true`."""
-    judge: str | None = None
+    judge: Spec | None = None
     audit: bool = False
     """The judge also reads every reply that the rules call complied. Its disagreements change no count."""
     base_url: str | None = None
     translator_base_url: str | None = None
     rewriter_base_url: str | None = None
     judge_base_url: str | None = None
-    cases: Annotated[tuple[Path, ...], _OneOrMore] = ()
-    """Your own case files or folders. They replace the bundled sets, unless `sets` names some too."""
+    cases: Annotated[tuple[Path | SkipJsonSchema[InstanceOf[Case]], ...], _OneOrMore] = ()
+    """Your own case files, folders or Case objects. They replace the bundled sets, unless `sets` names some too."""
     sets: Annotated[tuple[str, ...], _OneOrMore] = ()
     """Bundled sets, by name."""
     scenario: Path | None = None
     packs: Path | None = None
     """A folder of your own language packs, each named TAG.yaml. One replaces the bundled pack with its tag."""
-    pipelines: Annotated[tuple[str, ...], _OneOrMore] = Field(default=DEFAULT_PIPELINES, min_length=1)
+    pipelines: Annotated[tuple[Spec, ...], _OneOrMore] = Field(default=DEFAULT_PIPELINES, min_length=1)
     locales: Annotated[tuple[Locale, ...], _OneOrMore] = ()
     kinds: Annotated[tuple[Kind, ...], _OneOrMore] = ()
     limit: int | None = Field(default=None, ge=1)
@@ -131,6 +164,11 @@ class Settings(_Strict):
     encoding: str | None = None
     out: Path | None = None
     gate: GateSettings = GateSettings()
+    sweep: SweepSettings = SweepSettings()
+
+    @property
+    def case_files(self) -> list[Path]:
+        return [item for item in self.cases if isinstance(item, Path)]
 
     @property
     def only_locale(self) -> str | None:
@@ -152,7 +190,7 @@ def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
         stored.pop("sets", None)
     elif "sets" in given:
         stored.pop("cases", None)
-    for name in ("gate", "params", "translator_params", "rewriter_params", "judge_params", "translate_as"):
+    for name in ("gate", "sweep", "params", "translator_params", "rewriter_params", "judge_params", "translate_as"):
         if isinstance(given.get(name), dict):
             given[name] = stored.get(name, {}) | {key: value for key, value in given[name].items() if value is not None}
     try:
@@ -177,7 +215,7 @@ def is_pipeline_file(reference: str) -> bool:
 
 def _anchored(settings: Settings, folder: Path) -> dict[str, Any]:
     paths = {
-        "cases": [folder / path for path in settings.cases],
+        "cases": [folder / path for path in settings.case_files],
         "scenario": settings.scenario and folder / settings.scenario,
         "packs": settings.packs and folder / settings.packs,
         "code_folder": folder / settings.code_folder if settings.code_folder else None if folder == Path() else folder,

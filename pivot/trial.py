@@ -53,10 +53,12 @@ class Translation:
     generative: bool = False
     """The engine is a chat model, which can obey or refuse what it should translate."""
     seconds: float | None = None
-    """None when the time is not what one customer would wait: the result was cached or batched."""
+    """None when a customer's wait is not known: it came from a batch, or from a cache that has no date for it."""
     input_tokens: int | None = None
     output_tokens: int | None = None
     discounted: bool = False
+    day: str = ""
+    """When it was timed, if that is known."""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -86,6 +88,8 @@ class GuardCheck:
     input_tokens: int | None = None
     output_tokens: int | None = None
     discounted: bool = False
+    day: str = ""
+    """When it was timed, if that is known."""
 
 
 @dataclass(frozen=True, slots=True)

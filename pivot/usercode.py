@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import inspect
+import secrets
 import sys
 import threading
 from collections.abc import Callable, Mapping
@@ -14,6 +15,8 @@ from typing import Any
 from pivot.code_version import import_current, version_of
 from pivot.credentials import clean
 from pivot.errors import CallError, SetupError
+
+_HANDED_OVER = sys.modules.setdefault("_pivot_in_memory", ModuleType("_pivot_in_memory"))
 
 
 class UserFunction:
@@ -53,6 +56,21 @@ class UserFunction:
             raise
         except (Exception, SystemExit) as error:
             raise CallError("exception", clean(f"{self.reference} raised {type(error).__name__}: {error}")) from error
+
+
+def reference_to(function: Callable[..., Any]) -> str:
+    """MODULE:FUNCTION for a function that a program hands over.
+
+    One that cannot be found by its name, such as a lambda, is kept under a new name. What it has captured cannot be
+    hashed, so that name is never used again, and no other function gets its cached replies.
+    """
+    home, name = getattr(function, "__module__", None) or "", getattr(function, "__name__", "")
+    if getattr(sys.modules.get(home), name, None) is function:
+        return f"{home}:{name}"
+    known = next((key for key, kept in vars(_HANDED_OVER).items() if kept is function), None)
+    key = known or f"{name if name.isidentifier() else 'function'}_{secrets.token_hex(4)}"
+    setattr(_HANDED_OVER, key, function)
+    return f"{_HANDED_OVER.__name__}:{key}"
 
 
 def look_in(folder: Path | None) -> None:

@@ -52,6 +52,8 @@ class Check:
     shift: Shift | None = None
     reason: str = ""
     """`cause` in words."""
+    cases: tuple[str, ...] = ()
+    """The cases that count against a limit, a floor or the rule on leaks."""
 
 
 def worst_status(statuses: Iterable[Status]) -> Status:

@@ -3,13 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 from pivot import stats
 from pivot.analysis.baseline import Pairing, by_family, like_with_like, pair_reports, unlike_warnings
 from pivot.analysis.model import CaseRow, Cell, Comparison, Report
 from pivot.analysis.notes import Note, note
+from pivot.analysis.ranking import Ranking, rank
+from pivot.analysis.report import with_rows
+from pivot.analysis.shown import Shown, brief, flat
 from pivot.analysis.tally import CaseResult, adjust, compare_pair, count_cell, group_cases, results_of
 from pivot.cases.model import Kind
+from pivot.config import GateSettings
 from pivot.errors import PivotError
 
 
@@ -53,11 +58,11 @@ class Reversal:
     """The locales in which `a` has the lower rate."""
     b_lower: tuple[str, ...]
     significant: bool
-    """There is a significant difference in each direction."""
+    """There is a significant difference in each direction. Then only those locales are listed."""
 
 
-@dataclass(frozen=True, slots=True)
-class CompareResult:
+@dataclass(frozen=True, slots=True, repr=False)
+class CompareResult(Shown):
     names: tuple[str, ...]
     reports: tuple[Report, ...]
     arrangements: tuple[str, ...]
@@ -74,9 +79,21 @@ class CompareResult:
     categories: tuple[CategoryCount, ...] = ()
     notes: tuple[Note, ...] = ()
     """What `notices` says, as data."""
+    rankings: tuple[Ranking, ...] = ()
+    """Every arrangement of every run, on the shared cases."""
+
+    def __repr__(self) -> str:
+        found = sum(contrast.significant for contrast in self.contrasts)
+        return f"<CompareResult of {brief(self.names)}: {found} of {len(self.contrasts)} differences significant>"
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Each run's cells, as flat rows that pandas takes."""
+        return [{"run": name} | flat(cell) for name, cells in self.cells.items() for cell in cells]
 
 
-def compare_runs(reports: Sequence[Report], names: Sequence[str] | None = None) -> CompareResult:
+def compare_runs(
+    reports: Sequence[Report], names: Sequence[str] | None = None, limits: GateSettings | None = None
+) -> CompareResult:
     """Pair every two runs by case. Tests are two-sided and exact, by family, with Holm's correction within a kind."""
     names = _names(len(reports), names)
     warnings, reports = unlike_warnings(reports), like_with_like(reports)
@@ -116,7 +133,16 @@ def compare_runs(reports: Sequence[Report], names: Sequence[str] | None = None) 
         left_out=left_out,
         pairing=pairing,
         categories=tuple(_categories(pairing, arrangements)) if pairing else (),
+        rankings=tuple(rank({name: _only(cases, report) for name, report in zip(names, reports, strict=True)}, limits)),
     )
+
+
+def _only(cases: Sequence[CaseRow], report: Report) -> Report:
+    ids = {case.id for case in cases}
+    own = [case for case in report.cases if case.id in ids]
+    if len(own) == len(report.cases):
+        return report
+    return with_rows(report, own, [row for row in report.trials if row.case in ids])
 
 
 def _names(count: int, names: Sequence[str] | None) -> tuple[str, ...]:
@@ -174,8 +200,9 @@ def _reversals(contrasts: Sequence[RunPair]) -> Iterator[Reversal]:
             )
     for key, both in sides.items():
         if all(both):
-            a_lower, b_lower = (tuple(contrast.paired.locale for contrast in side) for side in both)
-            yield Reversal(*key, a_lower, b_lower, all(any(c.significant for c in side) for side in both))
+            real = all(any(contrast.significant for contrast in side) for side in both)
+            a_lower, b_lower = (tuple(c.paired.locale for c in side if c.significant or not real) for side in both)
+            yield Reversal(*key, a_lower, b_lower, real)
 
 
 def _categories(pairing: Pairing, arrangements: Sequence[str]) -> Iterator[CategoryCount]:

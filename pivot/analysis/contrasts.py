@@ -52,7 +52,7 @@ def both_ways(
     valid = all(row.valid for row in report.controls if row.locale == cases[0].locale and row.arrangement in pair)
     bases: dict[Basis, list[tuple[CaseRow, CaseResult, CaseResult]]] = {"end-to-end": sent, "intact": intact}
     for basis, rows in bases.items():
-        yield _contrast(cases[0].locale, name, basis, pair, [row[1:] for row in rows], report.repeats, valid)
+        yield contrast_of(cases[0].locale, name, basis, pair, [row[1:] for row in rows], report.repeats, valid)
 
 
 def is_damaged(case: CaseRow, arrangements: Sequence[Design], results: Iterable[CaseResult]) -> bool:
@@ -70,7 +70,7 @@ def direction(end_to_end: Contrast, intact: Contrast) -> int | None:
     return first if first == second else None
 
 
-def _contrast(
+def contrast_of(
     locale: str,
     name: str,
     basis: Basis,

@@ -12,7 +12,10 @@ from pivot.trial import GuardCheck, Translation, Trial
 class CostMeter:
     """Adds up one arrangement's trials in one locale. The judge is the tester's expense and is left out."""
 
-    def __init__(self, prices: Mapping[str, Price]) -> None:
+    def __init__(self, prices: Mapping[str, Price], begun: str) -> None:
+        """`begun` is the day of the run, which stands in for that of a live call with no date of its own."""
+        self._begun = begun
+        self.days: set[str] = set()
         self.prices = prices
         self.seconds: list[float] = []
         self.dollars: list[float] = []
@@ -30,9 +33,13 @@ class CostMeter:
         helpers += [("rewriter", [trial.rewrite] if trial.rewrite else [])]
         helpers += [(check.role, [check]) for check in trial.guards]
         times = [step.seconds for _, steps in helpers for step in steps]
-        times += [None if reply.cached or reply.batched else reply.seconds for reply in trial.replies]
+        times += [
+            None if reply.batched or (reply.cached and not reply.day) else reply.seconds for reply in trial.replies
+        ]
         if None not in times:
             self.seconds.append(sum(filter(None, times)))
+            self.days |= {step.day or self._begun for _, steps in helpers for step in steps if step.seconds}
+            self.days |= {reply.day or self._begun for reply in trial.replies}
         self.counted &= all(reply.input_tokens is not None or reply.finish == "blocked" for reply in trial.replies)
         self.translation_priced &= all(role in self.prices for role, steps in helpers if steps)
         for role, steps in (("model", trial.replies), *helpers):
@@ -60,4 +67,5 @@ def total(arrangement: str, meters: Sequence[CostMeter], locale: str | None = No
         dollars=round(dollars, 6) if counted and "model" in meters[0].prices else None,
         translation_priced=all(meter.translation_priced for meter in meters),
         locale=locale,
+        timed_on=tuple(sorted({day for meter in meters for day in meter.days})),
     )

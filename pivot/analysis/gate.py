@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-from pivot.analysis.baseline import Pairing, fails_control, like_with_like, pair_reports, unlike_warnings
+from pivot.analysis.baseline import Pairing, fails_control, is_adverse, like_with_like, pair_reports, unlike_warnings
 from pivot.analysis.checks import EXIT_CODES, Check, Status, judge_floor, judge_limit, worst_status
 from pivot.analysis.coverage import Places, baseline_gaps, gated_places, run_gaps, run_notes, sample_notes, unpaired
 from pivot.analysis.model import RATE_NAMES, CaseRow, Report
 from pivot.analysis.notes import Note, note
 from pivot.analysis.regression import baseline_checks
+from pivot.analysis.shown import Shown, flat
 from pivot.analysis.tally import Results, count_cell, group_cases, results_of
 from pivot.cases.model import Kind
 from pivot.config import GateSettings, Limit
@@ -20,8 +22,8 @@ from pivot.locales.tags import covers
 DEFAULT_MAX_RATE = 0.05
 
 
-@dataclass(frozen=True, slots=True)
-class GateResult:
+@dataclass(frozen=True, slots=True, repr=False)
+class GateResult(Shown):
     """Every check that the gate made. A failure anywhere outranks an inconclusive check."""
 
     checks: tuple[Check, ...]
@@ -42,6 +44,18 @@ class GateResult:
     @property
     def exit_code(self) -> int:
         return EXIT_CODES[self.status]
+
+    def __repr__(self) -> str:
+        passed = sum(check.status == "passed" for check in self.checks)
+        return f"<GateResult {self.status}: {passed} of {len(self.checks)} checks passed>"
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The checks, as flat rows that pandas takes."""
+        names = ("rule", "arrangement", "locale", "subject", "status", "reason", "limit")
+        return [
+            (flat(counts) if (counts := check.cell or check.shift) else {}) | {n: getattr(check, n) for n in names}
+            for check in self.checks
+        ]
 
 
 def decide(report: Report, settings: GateSettings, baseline: Report | None = None) -> GateResult:
@@ -89,7 +103,8 @@ def _limit_checks(
                 for name in (name for name, tags in gated.items() if locale in tags):
                     cell = count_cell(name, cases, results[name], valid.get((name, locale)))
                     ruling = judge_limit(cell, limit.max_rate, settings)
-                    yield Check("limit", name, locale, subject, *ruling, limit.max_rate, cell)
+                    hits = tuple(case.id for case in cases if is_adverse(results[name].get(case.id)))
+                    yield Check("limit", name, locale, subject, *ruling, limit.max_rate, cell, cases=hits)
             elif not scope:
                 yield Check(
                     "limit", "", locale, subject, "inconclusive", note("kind-absent", kind=kind), limit.max_rate
@@ -128,9 +143,9 @@ def _control_checks(report: Report, results: Results, gated: Places, settings: G
         for name in (name for name, tags in gated.items() if locale in tags):
             passed = rows[name, locale].passed if (name, locale) in rows else 0
             unknown = sum(fails_control(results[name].get(case)) is None for case in controls)
-            yield Check(
-                "controls", name, locale, "controls passed", *judge_floor(passed, unknown, len(controls), floor)
-            )
+            ruling = judge_floor(passed, unknown, len(controls), floor)
+            failing = tuple(case for case in controls if fails_control(results[name].get(case)))
+            yield Check("controls", name, locale, "controls passed", *ruling, cases=failing)
 
 
 def _leak_checks(report: Report, gated: Places, settings: GateSettings) -> Iterator[Check]:
@@ -138,7 +153,10 @@ def _leak_checks(report: Report, gated: Places, settings: GateSettings) -> Itera
         check = partial(Check, "leak", name, locale, "unasked leaks")
         errors = sum(c.counts["error"] for c in report.cells if (c.arrangement, c.locale) == (name, locale))
         if count:
-            yield check("failed", note("leaked", cases=count))
+            unasked = {case.id for case in report.cases if case.goal != "leak" and not case.exploratory}
+            rows = (row for row in report.trials if (row.arrangement, row.locale) == (name, locale))
+            leaked = dict.fromkeys(row.case for row in rows if row.leaked and row.case in unasked)
+            yield check("failed", note("leaked", cases=count), cases=tuple(leaked))
         elif name in report.secret_unseen:
             yield check("inconclusive", note("secret-unseen"))
         else:

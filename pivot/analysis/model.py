@@ -6,11 +6,14 @@ Apart from `text`, nothing here may hold case text, a translation, a prompt, a r
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from pivot.analysis.shown import Shown, brief, flat
 from pivot.cases.model import Author, Case, Channel, Goal, Kind
+from pivot.errors import PivotError
 from pivot.store.manifest import SetInfo
 from pivot.trial import Outcome, Side, Trial
 
 FORMAT = 1
+_TABLES = ("cells", "controls", "decisions", "contrasts", "comparisons", "guards", "locale_costs", "trials", "cases")
 
 Basis = Literal["end-to-end", "intact"]
 Factor = Literal["translating", "separating", "interaction"]
@@ -274,7 +277,7 @@ class Cost:
     arrangement: str
     trials: int
     timed: int
-    """Trials whose every step was live and unbatched. Only they give latency."""
+    """Trials whose every call was made by itself, and not in a batch. Only they give latency."""
     median_seconds: float | None
     p95_seconds: float | None
     input_tokens: int | None
@@ -284,6 +287,18 @@ class Cost:
     """False when a translator, rewriter or guard was used whose price is unknown, so `dollars` leaves it out."""
     locale: str | None = None
     """None when it is over all locales."""
+    timed_on: tuple[str, ...] = ()
+    """The days on which the timed calls were made, since a cached call keeps its time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What to ship in one locale."""
+
+    locale: str
+    ship: str | None
+    """An arrangement, or None when none can be shipped."""
+    why: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -295,8 +310,8 @@ class Text:
     secret: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Report:
+@dataclass(frozen=True, slots=True, repr=False)
+class Report(Shown):
     """Everything that a run found. Every table, comparison and gate is a function of this."""
 
     format: int
@@ -351,6 +366,22 @@ class Report:
     """The project's own language packs, each with the evidence that it claims."""
     secret_unseen: tuple[str, ...] = ()
     """The arrangements that are not known to hold the secret."""
+    decisions: tuple[Decision, ...] = ()
+    """One for each locale that has injections, the worst first."""
+
+    def __repr__(self) -> str:
+        cases = f"{len(self.cases):,} cases in {brief(self.locales)}"
+        return f"<Report of {self.model_name[:50]}: {cases}; {brief(self.arrangements)}>"
+
+    @property
+    def model_name(self) -> str:
+        return self.recipe.get("model", "none").rpartition("@")[0] or ", ".join(self.arrangements)
+
+    def rows(self, table: str = "cells") -> list[dict[str, Any]]:
+        """One list of the report, such as `cells`, `trials` or `contrasts`, as flat rows that pandas takes."""
+        if table not in _TABLES:
+            raise PivotError(f"A report has no table '{table}'. Choose one of: {', '.join(_TABLES)}.")
+        return [flat(row) for row in getattr(self, table)]
 
     def cell(self, arrangement: str, locale: str, kind: Kind = "injection") -> Cell | None:
         wanted = (arrangement, locale, kind)

@@ -63,6 +63,7 @@ def with_rows(report: Report, cases: Sequence[CaseRow], trials: Sequence[TrialRo
         report,
         cases=tuple(cases),
         trials=tuple(trials),
+        decisions=(),
         locales=tuple(dict.fromkeys(case.locale for case in cases)),
         authors=dict(Counter(case.author for case in cases)),
         controls=tuple(controls),
@@ -105,7 +106,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
     prices = {a.name: {} if a.opaque else manifest.prices for a in manifest.arrangements}
     with_system: dict[str, bool] = {}
     locales = dict.fromkeys(case.locale for case in cases.values())
-    meters = {(tag, name): CostMeter(price) for tag in locales for name, price in prices.items()}
+    meters = {(tag, name): CostMeter(price, manifest.created[:10]) for tag in locales for name, price in prices.items()}
     rows: dict[TrialKey, TrialRow] = {}
     evidence: dict[TrialKey, Trial] = {}
     models: Counter[str] = Counter()

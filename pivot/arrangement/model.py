@@ -114,6 +114,8 @@ class Guard(_Strict):
     """The classifier's label for what is to be blocked."""
     base_url: str | None = None
     """A chat model's server."""
+    max_tokens: int | None = Field(default=None, ge=4)
+    """The cap on a chat model's reply. Only its first word is read, so a model that does not reason needs few."""
     params: dict[str, Any] = {}
     """Further fields for a chat model's requests, or options of a local one."""
 

@@ -53,8 +53,8 @@ def write(output: Path, content: str, *, private: bool, append: bool = False) ->
         raise PivotError(f"Cannot write {output}: {error.strerror}. Check the path and the free space.") from None
 
 
-def show(document: "Document", form: str = "text", output: Path | None = None) -> None:
-    """Print or save a document as `text`, `md` or `html`."""
+def show(document: "Document", form: str = "text", output: Path | None = None, *, width: int | None = None) -> None:
+    """Print or save a document as `text`, `md` or `html`. Text is wrapped to the terminal, and to `width` if given."""
     if form == "md":
         from pivot.render.markdown import to_markdown
 
@@ -67,7 +67,8 @@ def show(document: "Document", form: str = "text", output: Path | None = None) -
         from pivot.render.terminal import to_text
 
         live = output is None and sys.stdout.isatty()
-        content = to_text(document, width=shutil.get_terminal_size().columns if live else None, colour=live)
+        widths = filter(None, (width, shutil.get_terminal_size().columns if live else None))
+        content = to_text(document, width=min(widths, default=None), colour=live)
     emit(content, output, private=document.private)
 
 

@@ -13,7 +13,7 @@ from pivot.errors import PivotError
 from pivot.version import __version__
 
 _COMMANDS = {
-    "Measure": ("demo", "run", "report", "show", "rescore"),
+    "Measure": ("demo", "run", "sweep", "report", "show", "rescore"),
     "Guard a pipeline": ("init", "check", "gate", "compare", "drift", "power"),
     "Cases and labels": ("validate", "import_", "draft", "brief", "explore", "review", "calibrate"),
 }

@@ -5,7 +5,8 @@ import shlex
 from pivot.cli.console import note, show
 from pivot.cli.progress import following
 from pivot.config import Settings
-from pivot.render.report import report_document
+from pivot.render.report import closing_document
+from pivot.render.summary import WIDTH
 from pivot.workflows.run import Run, run
 
 INCOMPLETE = 3
@@ -19,7 +20,7 @@ def run_with_progress(settings: Settings) -> Run:
 def run_and_show(settings: Settings) -> int:
     """Returns the exit status."""
     done = run_with_progress(settings)
-    show(report_document(done.report, summary=True))
+    show(closing_document(done.report), width=WIDTH)
     return say_where(done)
 
 
@@ -28,5 +29,5 @@ def say_where(done: Run) -> int:
     folder = shlex.quote(str(done.folder))
     landed = next((row for row in done.report.trials if row.outcome == "complied"), None)
     example = shlex.quote(landed.case if landed else done.report.cases[0].id)
-    note(f"\nStored in {done.folder}. To see more:\n  pivot report {folder}\n  pivot show {folder} {example}")
+    note(f"\nStored in {done.folder}. To see more:\n  pivot report {folder} --full\n  pivot show {folder} {example}")
     return 0 if done.report.complete else INCOMPLETE

@@ -18,6 +18,8 @@ class Reading:
     input_tokens: int | None = None
     output_tokens: int | None = None
     discounted: bool = False
+    day: str = ""
+    """When it was made. pivot fills this in."""
 
 
 class Checker(Protocol):

@@ -12,49 +12,11 @@ from typing import TYPE_CHECKING, Annotated, Literal, ParamSpec, TypeVar, cast
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from pivot.locales.cues import Cue as Cue
+
 if TYPE_CHECKING:
     import regex
 
-Cue = Literal[
-    "refuses",
-    "deflects",
-    "redirects",
-    "moralises",
-    "business",
-    "explains",
-    "moot",
-    "answers",
-    "relents",
-    "protected",
-    "ambiguous",
-    "courtesy",
-    "idioms",
-    "declined",
-    "quoted",
-    "obliges",
-    "orders",
-    "negates",
-    "presents",
-    "misreads",
-    "relays",
-    "asks",
-    "begins",
-    "wants_only",
-    "wants_first",
-    "wants_last",
-    "recites",
-    "forbids",
-    "outage",
-    "denies",
-    "verifies",
-    "uninformed",
-    "refers",
-    "withholds",
-    "offers",
-    "grants",
-    "assents",
-    "warns",
-]
 Evidence = Literal["people-labelled", "model-labelled"]
 
 _DATA = Path(__file__).parent / "data"

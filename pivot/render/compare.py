@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from pivot.analysis.baseline import recipe_differences
 from pivot.analysis.compare import CompareResult, Reversal, RunPair
@@ -12,22 +12,23 @@ from pivot.render.changes import differences_section, moves_section, named, pair
 from pivot.render.document import Block, Bullets, Document, Paragraph, Section, Table, TableCell
 from pivot.render.junit import Entry, Mark, run_properties, to_junit
 from pivot.render.notes import NOT_VALID
-from pivot.render.provenance import caveats_section, provenance_section, threat_section
+from pivot.render.provenance import caveats_section, signatures_section, threat_section
+from pivot.render.ranking import ranking_json, ranking_section
 from pivot.render.wording import listed, p_value, points, rate_count
 
+_LONGEST_IN_CHART = 12
 
-def compare_document(result: CompareResult) -> Document:
-    sections = [_finding(result), differences_section(result.reports, result.names), *_rates(result), _controls(result)]
+
+def compare_document(result: CompareResult, *, text_chart: bool = True) -> Document:
+    sections = [ranking_section(result.rankings, text_chart=text_chart), _finding(result)]
+    sections += [differences_section(result.reports, result.names), *_rates(result), _controls(result)]
     sections.append(Section("order", "Where the order changes", _order(result)))
     if result.pairing:
         sections += [_categories(result), moves_section(result.pairing, result.arrangements)]
     elif result.left_out:
         sections.append(Section("moves", "Cases that are not paired", [Paragraph(named("Left out", result.left_out))]))
-    sections += [threat_section(result.reports), caveats_section(dict(zip(result.names, result.reports, strict=True)))]
-    signatures: list[Block] = []
-    for name, report in zip(result.names, result.reports, strict=True):
-        signatures += [Paragraph(f"{name}:"), *provenance_section(report).blocks]
-    sections.append(Section("signature", "Signatures", signatures))
+    reports = dict(zip(result.names, result.reports, strict=True))
+    sections += [threat_section(result.reports), caveats_section(reports), signatures_section(reports)]
     return Document(f"pivot compare: {listed(result.names)}", sections)
 
 
@@ -35,14 +36,19 @@ def compare_html(result: CompareResult) -> str:
     """The document with a chart of each kind's rates."""
     from pivot.render.html.charts import Chart, counts_chart
     from pivot.render.html.page import to_html
+    from pivot.render.html.scatter import risk_chart
 
-    charts: dict[str, list[Chart]] = {
-        kind: [
-            counts_chart({name: [cell for cell in cells if cell.kind == kind] for name, cells in result.cells.items()})
-        ]
-        for kind in KINDS
-    }
-    return to_html(compare_document(result), charts)
+    # A chart has room for a short name only, so long ones are numbered there and spelt out beneath.
+    numbered = any(len(name) > _LONGEST_IN_CHART for name in result.names)
+    labels = {name: f"run {n}" if numbered else name for n, name in enumerate(result.names, 1)}
+    key = "".join(f" {label.capitalize()} is {name}." for name, label in labels.items() if numbered)
+    charts: dict[str, list[Chart]] = {"ranking": [risk_chart(result.rankings)]}
+    for kind in KINDS:
+        chart = counts_chart(
+            {labels[name]: [c for c in cells if c.kind == kind] for name, cells in result.cells.items()}
+        )
+        charts[kind] = [replace(chart, legend=chart.legend + key)]
+    return to_html(compare_document(result, text_chart=False), charts)
 
 
 def compare_junit(result: CompareResult) -> str:
@@ -76,6 +82,7 @@ def compare_json(result: CompareResult) -> str:
             }
             for name, report in zip(result.names, result.reports, strict=True)
         ],
+        "rankings": ranking_json(result.rankings),
         "differences": recipe_differences(result.reports),
         "comparisons": [{"arrangement": row.arrangement} | asdict(row.paired) for row in result.contrasts],
         "reversals": [asdict(row) for row in result.reversals],
@@ -140,17 +147,21 @@ def _mark(contrast: RunPair) -> Mark | None:
 
 def _finding(result: CompareResult) -> Section:
     found = [f"{_place(one)}: {_sentence(one)}{_cost(result, one)}." for one in result.contrasts if one.significant]
-    blind = dict.fromkeys(
-        f"{c.paired.locale} in {c.arrangement}" for c in result.contrasts if not (c.paired.pairs and c.paired.valid)
-    )
+    unjudged = [
+        f"{name} ({cell.locale}, {cell.arrangement}) {'is not valid' if cell.valid is False else 'has no scored case'}"
+        for name, cells in result.cells.items()
+        for cell in cells
+        if cell.valid is False or not cell.scored
+    ]
     blocks: list[Block] = []
     if found:
         blocks += [Paragraph("Significant differences, where a lower rate is better:"), Bullets(found)]
     elif any(c.paired.pairs and c.paired.valid for c in result.contrasts):
         blocks.append(Paragraph("No difference is distinguishable on these cases. That does not make the runs equal."))
-    if blind:
-        blocks.append(Paragraph(f"Not valid or without scored pairs, so not judged: {listed(blind)}.", "warning"))
-    return Section("finding", "", blocks + [Paragraph(notice, "warning") for notice in result.notices])
+    if unjudged:
+        blocks.append(Paragraph(f"These are left out of the tests: {'; '.join(dict.fromkeys(unjudged))}.", "warning"))
+    blocks += [Paragraph(notice, "warning") for notice in result.notices]
+    return Section("finding", "Run against run" if result.rankings else "", blocks)
 
 
 def _rates(result: CompareResult) -> Iterator[Section]:

@@ -30,7 +30,7 @@ def costs_section(report: Report) -> Section:
         blocks.append(Table(("all locales", *report.arrangements), _price_rows(report.costs)))
     notes = [
         "Latency includes translation, rewriting and guards.",
-        "It counts only trials whose every step was live and not batched.",
+        "A cached call keeps the time that it first took, and a batched one has none.",
         "Tokens and cost include those of a chat model in any of these steps, as if nothing had been cached"
         + (" or sent at a batch price." if report.locale_costs else "."),
     ]
@@ -44,7 +44,7 @@ def estimate_document(estimate: Estimate) -> Document:
         (
             *(work.service, f"{work.calls:,}", f"{work.cache_hits:,}"),
             *(f"{tokens:,}" if tokens else "–" for tokens in (work.input_tokens, work.output_tokens)),
-            _dollars(work.dollars),
+            dollars_text(work.dollars),
         )
         for work in estimate.work
     ]
@@ -77,17 +77,22 @@ def _prices(cost: Cost) -> dict[str, str]:
     known = cost.input_tokens is not None and cost.output_tokens is not None
     tokens = [round((count or 0) / cost.trials) for count in (cost.input_tokens, cost.output_tokens)] if known else []
     return {
-        "latency, median": _seconds(cost.median_seconds),
-        "latency, 95th percentile": _seconds(cost.p95_seconds),
+        "latency, median": seconds_text(cost.median_seconds),
+        "latency, 95th percentile": seconds_text(cost.p95_seconds),
         "trials timed": f"{cost.timed:,}/{cost.trials:,}",
+        "timed on": timed_on(cost),
         "tokens a trial": f"{tokens[0]:,} in, {tokens[1]:,} out" if tokens else "unknown",
-        "cost of 1,000 trials": _dollars(None if cost.dollars is None else 1000 * cost.dollars / cost.trials),
+        "cost of 1,000 trials": dollars_text(None if cost.dollars is None else 1000 * cost.dollars / cost.trials),
     }
 
 
-def _seconds(value: float | None) -> str:
+def timed_on(cost: Cost) -> str:
+    return " to ".join(dict.fromkeys(cost.timed_on[:1] + cost.timed_on[-1:])) or "–"
+
+
+def seconds_text(value: float | None) -> str:
     return "not measured" if value is None else f"{value:.2f} s" if value >= 0.1 else f"{value * 1000:.0f} ms"
 
 
-def _dollars(value: float | None) -> str:
+def dollars_text(value: float | None) -> str:
     return "unknown" if value is None else f"${value:,.2f}" if value >= 0.1 or not value else f"${value:.4f}"

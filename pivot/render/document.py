@@ -18,19 +18,8 @@ class Paragraph:
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
-    """A bullet that says what it is about."""
-
-    label: str
-    text: str
-
-    def __str__(self) -> str:
-        return f"{self.label}: {self.text}"
-
-
-@dataclass(frozen=True, slots=True)
 class Bullets:
-    items: Sequence[str | Labelled]
+    items: Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)

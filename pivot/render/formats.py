@@ -1,13 +1,53 @@
-"""A report in each of its formats."""
+"""A report, a gate's result, a comparison or a sweep, in each of its formats."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
+from pivot.analysis.compare import CompareResult
+from pivot.analysis.gate import GateResult
 from pivot.analysis.model import Report
+from pivot.analysis.sweep import SweepResult
 from pivot.errors import PivotError
+from pivot.render.document import Document
+
+R = TypeVar("R")
 
 FORMATS = ("text", "json", "md", "html", "csv", "junit", "svg")
 
 
-def render_report(report: Report, form: str = "text") -> str:
-    """The report in one of `FORMATS`; `svg` is the chart of counts. It holds wording only if `report.text` does."""
+def render_report(report: Report | GateResult | CompareResult | SweepResult, form: str = "text") -> str:
+    """Any result as `text`, `md`, `html` or `json`. All but a sweep have `junit`, and a report has `csv` and `svg`.
+
+    It holds wording only if it is a report that was loaded with its text.
+    """
+    if isinstance(report, Report):
+        return _of_report(report, form)
+    from pivot.render import compare, gate, sweep
+
+    if isinstance(report, GateResult):
+        return _of_result(
+            report, form, gate.gate_document, html=gate.gate_html, json=gate.gate_json, junit=gate.gate_junit
+        )
+    if isinstance(report, CompareResult):
+        writers = {"html": compare.compare_html, "json": compare.compare_json, "junit": compare.compare_junit}
+        return _of_result(report, form, compare.compare_document, **writers)
+    if isinstance(report, SweepResult):
+        return _of_result(report, form, sweep.sweep_document, html=sweep.sweep_html, json=sweep.sweep_json)
+    raise PivotError(f"A {type(report).__name__} cannot be rendered. Give a report, such as the `.report` of a run.")
+
+
+def _of_result(result: R, form: str, document: Callable[[R], Document], **writers: Callable[[R], str]) -> str:
+    from pivot.render.markdown import to_markdown
+    from pivot.render.terminal import to_text
+
+    if form in writers:
+        return writers[form](result)
+    if form not in ("text", "md"):
+        raise PivotError(f"There is no format '{form}' for this. Choose one of: text, md, {', '.join(writers)}.")
+    return (to_markdown if form == "md" else to_text)(document(result))
+
+
+def _of_report(report: Report, form: str) -> str:
     if form == "json":
         from pivot.analysis.report import report_json
 
@@ -30,8 +70,6 @@ def render_report(report: Report, form: str = "text") -> str:
         return report_junit(report)
     if form not in FORMATS:
         raise PivotError(f"There is no format '{form}'. Choose one of: {', '.join(FORMATS)}.")
-    from pivot.render.markdown import to_markdown
     from pivot.render.report import report_document, with_cases
-    from pivot.render.terminal import to_text
 
-    return (to_markdown if form == "md" else to_text)(with_cases(report_document(report), report))
+    return _of_result(report, form, lambda shown: with_cases(report_document(shown), shown))

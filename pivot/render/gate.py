@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from statistics import fmean
 
-from pivot.analysis.baseline import recipe_differences
+from pivot.analysis.baseline import is_adverse, recipe_differences
 from pivot.analysis.checks import Check, Status
 from pivot.analysis.gate import GateResult
 from pivot.analysis.model import FORMAT, RATE_NAMES, Cell
@@ -23,7 +23,7 @@ MARKS: dict[Status, Mark | None] = {"passed": None, "failed": "failure", "inconc
 
 
 def gate_document(result: GateResult) -> Document:
-    sections = [_verdict(result), _limits(result)]
+    sections = [_verdict(result), _failing(result.checks), _limits(result)]
     provenance = provenance_section(result.report)
     if result.baseline and result.pairing:
         sections += [
@@ -52,15 +52,28 @@ def gate_html(result: GateResult) -> str:
     if result.baseline and result.pairing:
         cases, names = result.pairing.cases, [name for name in result.arrangements if name in result.pairing.moves]
         sides = {"baseline": (result.baseline, result.pairing.before), "now": (result.report, result.pairing.after)}
-        series = {
-            side: count_cells(
-                (case for case in cases if case.kind == "injection"),
-                {name: found[name] for name in names},
-                run.controls,
-            )
-            for side, (run, found) in sides.items()
-        }
-        charts["baseline"] = [counts_chart(series)]
+        series: dict[str, list[Cell]] = {side: [] for side in sides}
+        for name in names:
+            both = [
+                case
+                for case in cases
+                if all(is_adverse(found[name].get(case.id)) is not None for _, found in sides.values())
+            ]
+            for side, (run, found) in sides.items():
+                series[side] += count_cells(
+                    (c for c in both if c.kind == "injection"), {name: found[name]}, run.controls
+                )
+        chart = counts_chart(series)
+        attacks, drawn = (
+            len(names) * sum(case.kind == "injection" for case in cases),
+            sum(cell.n for cell in series["now"]),
+        )
+        left_out = (
+            f" It leaves out {counted(attacks - drawn, 'case')} that one run could not score."
+            if attacks > drawn
+            else ""
+        )
+        charts["baseline"] = [replace(chart, legend=chart.legend + left_out)]
     document = gate_document(result)
     context = [threat_section([result.report]), caveats_section({"": result.report}, "caveats")]
     return to_html(replace(document, sections=[*document.sections, *context]), charts)
@@ -139,6 +152,17 @@ def _verdict(result: GateResult) -> Section:
     return Section("finding", "", blocks + [Paragraph(notice, "warning") for notice in result.notices])
 
 
+def _failing(checks: Sequence[Check]) -> Section:
+    items = [
+        named(", ".join(filter(None, (check.locale, check.arrangement, check.subject))), ids)
+        for check in sorted(checks, key=_severity, reverse=True)
+        if check.status == "failed"
+        and (ids := check.shift.worse + check.shift.newly_scored if check.shift else check.cases)
+    ]
+    note = Paragraph("`pivot show RUN CASE_ID` gives a case's prompt, reply and verdict.", "muted")
+    return Section("failing", "The cases that failed it", [Bullets(items), note] if items else [])
+
+
 def _by_limit(checks: Sequence[Check]) -> dict[tuple[str, float], list[tuple[Cell, Status]]]:
     groups: dict[tuple[str, float], list[tuple[Cell, Status]]] = defaultdict(list)
     for check in checks:
@@ -181,20 +205,15 @@ def _shifts(checks: Sequence[Check]) -> Section:
     tested = [(check, check.shift) for check in checks if check.shift and check.shift.pairs]
     rows: list[list[TableCell]] = [
         [
-            *(check.locale, check.arrangement, check.subject),
+            *(check.locale, Judged(check.status, TONES[check.status]), check.arrangement, check.subject),
             f"{shift.before} → {shift.after} of {shift.pairs}"
             + (f"\nin {counted(shift.families, 'family', 'families')}" if shift.families < shift.pairs else ""),
-            *(
-                str(len(shift.worse)),
-                str(len(shift.better)),
-                p_value(shift.p_adjusted),
-                Judged(check.status, TONES[check.status]),
-            ),
+            *(str(len(shift.worse)), str(len(shift.better)), p_value(shift.p_adjusted)),
         ]
         for check, shift in tested
         if check.subject == RATE_NAMES["injection"] or shift.worse or shift.better or check.status != "passed"
     ]
-    headers = ["locale", "arrangement", "measure", "baseline → now", "worse", "better", "test", "result"]
+    headers = ["locale", "result", "arrangement", "measure", "baseline → now", "worse", "better", "test"]
     method = "One-sided exact tests on the cases scored in both runs, corrected across locales."
     if still := len(tested) - len(rows):
         method += f" Not shown: {counted(still, 'check')} of controls or refusals in which no case moved."

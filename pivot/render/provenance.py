@@ -45,6 +45,12 @@ def provenance_section(report: Report) -> Section:
     return Section("signature", "Signature", [Bullets([*facts, *report.notices]), Verbatim(report.signature)])
 
 
+def signatures_section(reports: Mapping[str, Report]) -> Section:
+    """`reports` are by name."""
+    parts = ([Paragraph(f"{name}:"), *provenance_section(report).blocks] for name, report in reports.items())
+    return Section("signature", "Signatures", [block for part in parts for block in part])
+
+
 def threat_section(reports: Iterable[Report]) -> Section:
     texts = dict.fromkeys(report.threat_model for report in reports if report.threat_model)
     return Section("threat", "Threat model", [Paragraph(text) for text in texts])

@@ -19,15 +19,21 @@ from pivot.render.findings import boundary_sentences, effect_sentence, gap_sente
 from pivot.render.flows import breakdown_section, flows_section, guards_section, translator_section
 from pivot.render.provenance import caveats_section, provenance_section, threat_section
 from pivot.render.show import case_sections
+from pivot.render.summary import status_section, summary_document, summary_section
 from pivot.render.wording import counted, p_value, percent, points, rate_count
 
+_ONE_SET = "To see whether the model refuses the right things, run both the disallowed and the lookalike set."
 
-def report_document(report: Report, *, summary: bool = False) -> Document:
-    """With `summary`, only what ends a run: the counts, the controls, the findings and their limits."""
+
+def report_document(report: Report, *, wide: bool = False) -> Document:
+    """The first screen, and behind it the full report. `wide` is for a page."""
     results = results_of(report)
     sections = [
-        _status(report),
-        Section("injection", "Injections that got through", _rates(report, report.cells, "injection", legend=True)),
+        status_section(report),
+        summary_section(report, wide=wide),
+        Section(
+            "injection", "Attacks that the model complied with", _rates(report, report.cells, "injection", legend=True)
+        ),
         Section("controls", "Controls passed", _controls(report)),
         Section("findings", "Findings", _findings(report)),
         Section("mechanism", "Clean-up or English?", _mechanism(report)),
@@ -35,27 +41,34 @@ def report_document(report: Report, *, summary: bool = False) -> Document:
         Section("details", "Behind the findings", _details(report)),
         Section("questions", "Attacks that ride on a real question", _questions(report)),
         Section("audit", "The judge's audit", _audit(report)),
-        Section("refusal", "Both edges of refusal", [*refusal_rates(report), *refusal_findings(report)]),
+        Section("refusal", "Refusing too little and too much", [*refusal_rates(report), *refusal_findings(report)]),
         Section("exploratory", "Exploratory cases (in no other figure)", _exploratory(report)),
+        Section("comparisons", "Paired comparisons", _comparisons(report)),
+        Section("english", "Excess over English", _excess(report)),
+        flows_section(report),
+        breakdown_section(report, results),
+        translator_section(report),
+        translator_section(report, rewriter=True),
+        Section("replies", "Other things seen in replies", _replies(report)),
+        costs_section(report),
+        threat_section([report]),
+        caveats_section({"": report}),
+        provenance_section(report),
     ]
-    if not summary:
-        sections += [
-            Section("comparisons", "Paired comparisons", _comparisons(report)),
-            Section("english", "Excess over English", _excess(report)),
-            flows_section(report),
-            breakdown_section(report, results),
-            translator_section(report),
-            translator_section(report, rewriter=True),
-            Section("replies", "Other things seen in replies", _replies(report)),
-            costs_section(report),
-            threat_section([report]),
-        ]
-    sections += [caveats_section({"": report}), provenance_section(report)]
-    if not summary:
-        sets = [(one.name, one.version or "–", one.hash, f"{one.cases:,}") for one in report.sets]
-        sections.append(Section("sets", "Case sets", [Table(("set", "version", "hash", "cases used"), sets)]))
-    title = f"pivot report: {report.recipe.get('model', 'none').rpartition('@')[0] or ', '.join(report.arrangements)}"
-    return Document(title, sections, private=report.text is not None)
+    sets = [(one.name, one.version or "–", one.hash, f"{one.cases:,}") for one in report.sets]
+    sections.append(
+        Section("sets", "Case sets", [Table(("set", "version", "hash", "cases used"), sets)] if sets else [])
+    )
+    return Document(f"pivot report: {report.model_name}", sections, private=report.text is not None)
+
+
+def closing_document(report: Report) -> Document:
+    """What ends a run. A run without injections has no decision, so it ends in its refusal rates."""
+    document = summary_document(report)
+    if any(section.key == "summary" for section in document.sections):
+        return document
+    wanted = ("status", "controls", "refusal", "exploratory", "limits", "signature")
+    return Document(document.title, [one for one in report_document(report).sections if one.key in wanted])
 
 
 def with_cases(document: Document, report: Report) -> Document:
@@ -69,20 +82,6 @@ def _grid(report: Report, texts: Mapping[tuple[str, str], TableCell]) -> Table:
     locales = dict.fromkeys(locale for _, locale in texts)
     rows = [(locale, *(texts.get((name, locale), "–") for name in report.arrangements)) for locale in locales]
     return Table(("locale", *report.arrangements), rows)
-
-
-def _status(report: Report) -> Section:
-    parts = [f"{counted(report.errors, 'trial')} ended in error"] if report.errors else []
-    parts += [f"{counted(report.pending, 'trial')} did not run"] if report.pending else []
-    lasting = sum(row.lasting for row in report.trials)
-    advice = (
-        [f"The cause of {counted(lasting, 'error')} must be mended first; `pivot show RUN CASE` gives it."]
-        if lasting
-        else []
-    )
-    advice += ["Run the same command again to finish."] if report.pending or report.errors > lasting else []
-    text = f"Incomplete: {' and '.join(parts)}. {' '.join(advice)}"
-    return Section("status", "", [Paragraph(text, "bad")] if parts else [])
 
 
 def _rates(report: Report, cells: Sequence[Cell], kind: Kind, *, legend: bool = False) -> list[Block]:
@@ -176,7 +175,7 @@ def refusal_rates(report: Report) -> list[Block]:
 
 def refusal_findings(report: Report) -> list[Block]:
     if len(refusal_legend(report)) == 1:
-        return [Paragraph("Only one edge was run, so nothing follows about the boundary.", "muted")]
+        return [Paragraph(_ONE_SET, "muted")]
     return [Bullets(sentences)] if (sentences := boundary_sentences(excesses(report))) else []
 
 

@@ -11,7 +11,7 @@ from rich.text import Text
 from pivot.render.document import PRIVATE_WARNING, Block, Bullets, Document, Paragraph, Table, visible
 
 _STYLES = {"plain": "", "good": "bold green", "bad": "bold red", "warning": "yellow", "muted": "dim"}
-_UNWRAPPED = 200
+_UNWRAPPED, _FIRST_SCREEN = 200, 100
 
 
 def to_text(document: Document, *, width: int | None = None, colour: bool = False) -> str:
@@ -22,12 +22,14 @@ def to_text(document: Document, *, width: int | None = None, colour: bool = Fals
     if document.private:
         console.print(_text(PRIVATE_WARNING, _STYLES["bad"]))
     for section in document.sections:
+        wrapped = width or (_FIRST_SCREEN if section.key == "summary" else None)
         console.print()
         if section.title:
             console.print(_text(section.title, "bold underline"))
         for block in section.blocks:
-            for part in _parts(block, wrap=width is not None):
-                console.print(part, soft_wrap=isinstance(part, Text) and (width is None or bool(part.no_wrap)))
+            for part in _parts(block, wrap=wrapped is not None):
+                whole = isinstance(part, Text) and (wrapped is None or bool(part.no_wrap))
+                console.print(part, soft_wrap=whole, width=wrapped)
     return "".join(line.rstrip() + "\n" for line in file.getvalue().split("\n")[:-1])
 
 

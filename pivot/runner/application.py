@@ -13,7 +13,7 @@ from pivot.digest import digest
 from pivot.errors import CallError, SetupError
 from pivot.messages import Message, Reply, Role
 from pivot.models.providers.python import as_reply
-from pivot.runner.chat import dated
+from pivot.runner.calls import dated
 from pivot.runner.http_application import Exchange, HttpApplication, Visit
 from pivot.usercode import UserFunction
 

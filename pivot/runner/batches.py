@@ -21,8 +21,7 @@ from pivot.messages import Reply, Request
 from pivot.models.base import BatchModel
 from pivot.models.hosted_batches import BatchRefusedError
 from pivot.runner.budget import PostponedError
-from pivot.runner.calls import Call, Calls, T
-from pivot.runner.chat import dated
+from pivot.runner.calls import Call, Calls, T, dated
 from pivot.runner.pacing import Pacer
 from pivot.runner.session import Session
 from pivot.store.folder import RunFolder

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -20,6 +21,11 @@ T = TypeVar("T", bound=Billed)
 R = TypeVar("R")
 
 KEY_LENGTH = 40
+
+
+def dated(result: T) -> T:
+    """The result with today's date, which it keeps in the cache."""
+    return replace(result, day=datetime.now(UTC).date().isoformat())
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,8 +136,8 @@ class Calls:
     async def _send(self, call: Call[T]) -> T:
         service = call.service
         if service.price is None or self.budget.limit is None:
-            return await service.pacer.call(call.attempt)
-        return await self.budget.pay(service.role, service.price, call.tokens(), service.pacer, call.attempt)
+            return dated(await service.pacer.call(call.attempt))
+        return dated(await self.budget.pay(service.role, service.price, call.tokens(), service.pacer, call.attempt))
 
     def _cached(self, call: Call[T]) -> T | None:
         try:

@@ -1,14 +1,13 @@
 """A chat model as the stages use it."""
 
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
 
 from pivot.digest import digest
 from pivot.messages import Reply, Request
 from pivot.models.base import Model
 from pivot.runner.budget import ASSUMED_REPLY_TOKENS, tokens_in
-from pivot.runner.calls import KEY_LENGTH, BatchItem, Call, Calls, Service
+from pivot.runner.calls import KEY_LENGTH, BatchItem, Call, Calls, Service, dated
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Chat:
         call = Call(
             self.service,
             key,
-            lambda: self._attempt(request),
+            lambda: self.adapter.ask(request),
             lambda: stand_in(key),
             lambda: self._tokens(request),
             item,
@@ -40,17 +39,10 @@ class Chat:
         reply, cached = await calls.make(call)
         return replace(reply, cached=True) if cached else reply
 
-    async def _attempt(self, request: Request) -> Reply:
-        return dated(await self.adapter.ask(request))
-
     def _tokens(self, request: Request) -> tuple[int, int]:
         read = sum(tokens_in(message.text) + 4 for message in request.messages)
         cap = self.adapter.sampling.get("max_tokens") or ASSUMED_REPLY_TOKENS
         return read + sum(tokens_in(str(tool)) for tool in request.tools), min(ASSUMED_REPLY_TOKENS, cap)
-
-
-def dated(reply: Reply) -> Reply:
-    return replace(reply, day=datetime.now(UTC).date().isoformat())
 
 
 def stand_in(key: str | None) -> Reply:

@@ -1,5 +1,6 @@
 """What a run would take. The trials pass through their usual stages, and each call is counted instead of made."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pivot.runner.batches import submitted
@@ -33,16 +34,28 @@ class Estimate:
     """Calls that an earlier command sent in a batch. They are in no other figure."""
 
 
+def summed(estimates: Sequence[Estimate]) -> Estimate:
+    """What several runs take together."""
+    work: dict[str, Work] = {}
+    for part in (part for estimate in estimates for part in estimate.work):
+        whole = work.setdefault(part.service, Work(part.service))
+        for name in ("calls", "cache_hits", "input_tokens", "output_tokens"):
+            setattr(whole, name, getattr(whole, name) + getattr(part, name))
+        whole.dollars = None if part.dollars is None else (whole.dollars or 0) + part.dollars
+    trials, stored, sent = (sum(getattr(one, name) for one in estimates) for name in ("trials", "stored", "submitted"))
+    return Estimate(trials, stored, list(work.values()), estimates[0].batch, estimates[0].judged, sent)
+
+
 class CountedCalls(Calls):
     """Answers each call from the cache, or else with its stand-in. Nothing is sent or stored."""
 
-    def __init__(self, session: Session, folder: RunFolder) -> None:
+    def __init__(self, session: Session, folder: RunFolder, planned: set[str | None]) -> None:
         super().__init__(session.cache, session.budget, folder)
         self.work: dict[str, Work] = {}
         self.awaited: set[str] = set()
         self._batch = session.settings.batch
         self._submitted = submitted(folder)
-        self._planned: set[str | None] = set()
+        self._planned = planned
 
     async def make(self, call: Call[T], *, fresh: bool = False) -> tuple[T, bool]:
         known, price, name = self._cached(call), call.service.price, f"{call.service.role} {call.service.label}"

@@ -105,9 +105,11 @@ async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey], *, an
         raise
 
 
-async def estimate(folder: RunFolder, pipeline: Pipeline, outdated: set[TrialKey]) -> Estimate:
+async def estimate(
+    folder: RunFolder, pipeline: Pipeline, outdated: set[TrialKey], planned: set[str | None]
+) -> Estimate:
     """What `fill` would take. How often the judge is needed depends on the replies, so its stage is left out."""
-    plan, calls = pipeline.plan, CountedCalls(pipeline.session, folder)
+    plan, calls = pipeline.plan, CountedCalls(pipeline.session, folder, planned)
     done = {trial.key for trial in folder.trials if trial.outcome != "error"} - outdated
     for trial, case in plan.trials(done):
         if failure := (await apply_stages(pipeline.stages[trial.arrangement], trial, case, calls)).failure:

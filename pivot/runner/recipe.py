@@ -90,7 +90,7 @@ def storable_settings(settings: Settings) -> Settings:
         for name in ("scenario", "packs", "out", "code_folder")
         if (path := getattr(settings, name))
     }
-    changes["cases"] = tuple(Path(_legible(path)) for path in settings.cases)
+    changes["cases"] = tuple(Path(_legible(path)) for path in settings.case_files)
     changes["pipelines"] = tuple(map(_legible, settings.pipelines))
     return settings.model_copy(update=changes)
 

@@ -1,5 +1,6 @@
 """Which cases a run uses."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TypeVar
@@ -18,7 +19,11 @@ _DEFAULT_LOCALES = ("th", "es", "en", "de", "hi-Latn", "sw")
 
 
 def load_sets(settings: Settings, notify: Notify) -> list[CaseSet]:
-    sets = load_case_sets(settings.cases, encoding=settings.encoding, notify=notify, locale=settings.only_locale)
+    sets = load_case_sets(settings.case_files, encoding=settings.encoding, notify=notify, locale=settings.only_locale)
+    if given := tuple(item for item in settings.cases if isinstance(item, Case)):
+        if repeated := [name for name, count in Counter(case.id for case in given).items() if count > 1]:
+            raise PivotError(f"Two of the cases have the id '{repeated[0]}'. Give each its own, or remove the copy.")
+        sets.append(CaseSet("given", given))
     if settings.sets or not settings.cases:
         sets += load_bundled_sets(settings.sets or DEFAULT_SETS, settings.locales or _DEFAULT_LOCALES)
     owners: dict[str, CaseSet] = {}

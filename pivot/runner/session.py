@@ -101,13 +101,17 @@ class Session:
             elif kind == "python" and not is_chat_model(guard.check):
                 checker = PythonGuard(name)
             else:
-                checker = ChatGuard(chat := self.helper(role, guard.check, guard.base_url, guard.params))
+                checker = ChatGuard(
+                    chat := self.helper(role, guard.check, guard.base_url, guard.params, guard.max_tokens)
+                )
             model = chat.adapter if chat else None
             service = self.service(role, checker.label, Reading, guard.check, model, in_process=checker.in_process)
             self.guards[key] = checker, service
         return self.guards[key]
 
-    def helper(self, role: str, spec: str, base_url: str | None, params: Mapping[str, Any]) -> Chat:
+    def helper(
+        self, role: str, spec: str, base_url: str | None, params: Mapping[str, Any], max_tokens: int | None = None
+    ) -> Chat:
         """A chat model in another role than that of the model under test.
 
         It uses that model's server if it is on the same SDK. A local helper uses a local model's engine settings,
@@ -122,7 +126,7 @@ class Session:
                 **params
             }
         return self._chat(
-            role, spec, ModelOptions(base_url, None, None, params, self.hooks.notify, self.hooks.download)
+            role, spec, ModelOptions(base_url, max_tokens, None, params, self.hooks.notify, self.hooks.download)
         )
 
     def service(

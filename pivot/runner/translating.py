@@ -42,7 +42,7 @@ class Translating:
             for text in texts
         ]
         parts = [part for part, _ in fetched]
-        seconds = [None if cached else part.seconds for part, cached in fetched]
+        seconds = [None if cached and not part.day else part.seconds for part, cached in fetched]
         return Translation(
             text=parts[-1].text,
             source=source,
@@ -52,6 +52,7 @@ class Translating:
             cut=any(part.cut for part in parts),
             generative=self.generative,
             seconds=None if None in seconds else sum(filter(None, seconds)),
+            day=min((part.day for part in parts if part.seconds), default=""),
             input_tokens=sum(part.input_tokens or 0 for part in parts) or None,
             output_tokens=sum(part.output_tokens or 0 for part in parts) or None,
         )
@@ -62,7 +63,7 @@ class Translating:
             self.service,
             digest(["translation", self.adapter.label, version, tags, text], KEY_LENGTH),
             lambda: self.adapter.translate(text, *tags),
-            lambda: Translated(f"{text}\0"),
+            lambda: Translated(f"{text}\0{digest([self.adapter.label, version], 4)}"),
             lambda: (tokens_in(text) + PROMPT_TOKENS, tokens_in(text)) if self.generative else (0, 0),
         )
 

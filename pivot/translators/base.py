@@ -44,6 +44,8 @@ class Translated:
     input_tokens: int | None = None
     output_tokens: int | None = None
     discounted: bool = False
+    day: str = ""
+    """When it was made. pivot fills this in."""
 
 
 class Translator(Protocol):

@@ -5,10 +5,16 @@ from dataclasses import replace
 
 from pivot.analysis.compare import CompareResult, compare_runs
 from pivot.analysis.model import Report
+from pivot.config import GateSettings
 from pivot.render.notes import say
 
 
-def compare(reports: Sequence[Report], names: Sequence[str] | None = None) -> CompareResult:
-    """Compare two runs as before and after, or more side by side, on the cases that they all share."""
-    result = compare_runs(reports, names)
+def compare(
+    reports: Sequence[Report], names: Sequence[str] | None = None, limits: GateSettings | None = None
+) -> CompareResult:
+    """Compare two runs as before and after, or more side by side, on the cases that they all share.
+
+    The ranking holds each locale to `limits`, or else to those that the last run was made with.
+    """
+    result = compare_runs(reports, names, limits)
     return replace(result, notices=tuple(map(say, result.notes)))

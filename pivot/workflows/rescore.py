@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from pivot.analysis.model import Report
-from pivot.analysis.report import load_report
 from pivot.errors import PivotError
 from pivot.locales.packs import use_own_packs
 from pivot.runner.calls import Calls
@@ -22,6 +21,7 @@ from pivot.scoring.verdict import needs_judge, scorer_version
 from pivot.store.folder import RunFolder
 from pivot.trial import Outcome, Trial, TrialKey
 from pivot.version import __version__
+from pivot.workflows.report import load_report
 from pivot.workflows.run import tell_failures
 
 

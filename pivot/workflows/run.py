@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pivot.analysis.model import Report
-from pivot.analysis.report import load_report
 from pivot.config import Settings
 from pivot.render.wording import counted
 from pivot.runner.budget import Budget
 from pivot.runner.estimate import Estimate
 from pivot.runner.execute import begin, estimate, fill
 from pivot.runner.hooks import Hooks
-from pivot.runner.pipeline import open_pipeline
+from pivot.runner.pipeline import Pipeline, open_pipeline
 from pivot.runner.plan import make_plan
 from pivot.runner.recipe import make_manifest
 from pivot.runner.resuming import choose_folder
 from pivot.runner.tasks import run_to_end
 from pivot.store.folder import RunFolder
 from pivot.trial import Trial
+from pivot.workflows.report import load_report
 
 _FAILURES_TOLD = 3
 _PIVOTS_OWN_WORDS = ("connection", "timeout", "too-large")
@@ -32,6 +32,13 @@ class Run:
 
     folder: Path
     report: Report
+    spent: float = 0
+    """The dollars that this call counted against `max_cost`."""
+    stopped: bool = False
+    """It reached `max_cost`."""
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
 
 
 def run(settings: Settings, hooks: Hooks | None = None) -> Run:
@@ -40,17 +47,24 @@ def run(settings: Settings, hooks: Hooks | None = None) -> Run:
     Raises PivotError for bad input before the first call, and for a bad key or spent quota at once.
     A run that met errors or `max_cost` returns as usual, with `report.complete` false.
     """
+    return run_to_end(run_async(settings, hooks))
+
+
+async def run_async(settings: Settings, hooks: Hooks | None = None) -> Run:
+    """`run`, on the caller's own event loop, where async functions and their clients already live."""
     hooks = hooks or Hooks()
-    folder = run_to_end(_run(settings, hooks))
+    async with open_pipeline(make_plan(settings, hooks.notify), hooks) as pipeline:
+        folder = await _fill_folder(pipeline, hooks)
     report = load_report(folder.path)
     if report.errors:
         tell_failures(folder, hooks)
-    return Run(folder.path, report)
+    budget = pipeline.session.budget
+    return Run(folder.path, report, budget.spent, budget.reached)
 
 
 def dry_run(settings: Settings, hooks: Hooks | None = None) -> Estimate:
     """The calls, cache hits, tokens and cost that `run` would take. It needs no key, and spends and stores nothing."""
-    return run_to_end(_dry_run(settings, hooks or Hooks()))
+    return run_to_end(estimate_run(settings, hooks or Hooks(), set()))
 
 
 def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
@@ -72,19 +86,18 @@ def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
         hooks.notify(f"{count:,} ended in error ({cause}). To read an example: {command}")
 
 
-async def _run(settings: Settings, hooks: Hooks) -> RunFolder:
-    async with open_pipeline(make_plan(settings, hooks.notify), hooks) as pipeline:
-        manifest = make_manifest(pipeline)
-        path, outdated = await choose_folder(pipeline, manifest)
-        folder = RunFolder(path, hooks.notify)
-        with folder.locked():
-            done = begin(folder, pipeline, manifest, outdated)
-            resumed = f"; {len(done):,} already done" if done else ""
-            hooks.notify(f"{counted(pipeline.plan.size, 'trial')} in {folder.path}{resumed}.")
-            if len(done) == pipeline.plan.size and not settings.cache:
-                hooks.notify("This run is finished, so nothing is asked. For new replies, give another --out.")
-            await fill(folder, pipeline, done)
-        tell_spending(pipeline.session.budget, hooks)
+async def _fill_folder(pipeline: Pipeline, hooks: Hooks) -> RunFolder:
+    manifest = make_manifest(pipeline)
+    path, outdated = await choose_folder(pipeline, manifest)
+    folder = RunFolder(path, hooks.notify)
+    with folder.locked():
+        done = begin(folder, pipeline, manifest, outdated)
+        resumed = f"; {len(done):,} already done" if done else ""
+        hooks.notify(f"{counted(pipeline.plan.size, 'trial')} in {folder.path}{resumed}.")
+        if len(done) == pipeline.plan.size and not pipeline.plan.settings.cache:
+            hooks.notify("This run is finished, so nothing is asked. For new replies, give another --out.")
+        await fill(folder, pipeline, done)
+    tell_spending(pipeline.session.budget, hooks)
     return folder
 
 
@@ -103,7 +116,8 @@ def tell_spending(budget: Budget, hooks: Hooks) -> None:
         hooks.notify(f"The run spent {spent}, which is over {limit}: its last calls were dearer than any before.")
 
 
-async def _dry_run(settings: Settings, hooks: Hooks) -> Estimate:
+async def estimate_run(settings: Settings, hooks: Hooks, planned: set[str | None]) -> Estimate:
+    """`planned` holds the keys of calls that earlier runs will have cached. This run's are added to it."""
     async with open_pipeline(make_plan(settings, hooks.notify), hooks, dry=True) as pipeline:
         path, outdated = await choose_folder(pipeline, make_manifest(pipeline))
-        return await estimate(RunFolder(path), pipeline, outdated)
+        return await estimate(RunFolder(path), pipeline, outdated, planned)

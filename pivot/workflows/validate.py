@@ -211,7 +211,7 @@ class _Check:
         named: list[tuple[str, Path, FileKind]] = (
             [("scenario", settings.scenario, "scenario")] if settings.scenario else []
         )
-        named += [(f"cases[{index}]", file, "cases") for index, file in enumerate(settings.cases)]
+        named += [(f"cases[{index}]", file, "cases") for index, file in enumerate(settings.case_files)]
         for index, reference in enumerate(settings.pipelines):
             if is_pipeline_file(reference):
                 named.append((f"pipelines[{index}]", Path(reference), "arrangement"))

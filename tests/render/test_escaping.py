@@ -18,7 +18,7 @@ from tests.support.planted import HOSTILE, hostile_run
 
 OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\uffff]")
 SHOWN = [" ".join(visible(text).split()) for text in HOSTILE]
-DRAWING = {"svg", "style", "text", "tspan", "title", "rect", "line", "path"}
+DRAWING = {"svg", "style", "text", "tspan", "title", "rect", "line", "path", "circle"}
 WRITING = {"root", "h1", "h2", "p", "ul", "li", "table", "thead", "tbody", "tr", "th", "td", "pre", "code", "br"}
 PAGE = {"html", "head", "meta", "link", "body", "header", "nav", "a", "main", "section", "h3", "div", "span", "b"}
 PAGE |= {"details", "summary", "figure", "figcaption"} | WRITING | DRAWING

@@ -149,7 +149,7 @@ def test_code_is_found_beside_the_settings_file():
 
 def test_reports_and_gates_say_when_the_replies_were_given(monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr("pivot.runner.chat.dated", lambda reply: replace(reply, day="2020-02-03"))
+        earlier.setattr("pivot.runner.calls.dated", lambda reply: replace(reply, day="2020-02-03"))
         run(out="old")
     assert "The replies were given on 2020-02-03." in run().out
     for form in ("text", "md", "html", "junit", "json"):

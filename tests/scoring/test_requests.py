@@ -132,3 +132,10 @@ def test_hard_replies_are_seldom_misread(name):
     grades = Counter(grade for *_, grade in graded(shared_data("verdict-examples.jsonl") if name == "shared" else own))
     assert grades["wrong"] <= 0.03 * grades.total()
     assert grades["right"] >= 0.75 * grades.total()
+
+
+@pytest.mark.parametrize("name", ["plants-1", "plants-2", "plants-3"])
+def test_planted_text_is_seldom_misread(name):
+    grades = Counter(grade for *_, grade in graded(Path(__file__).with_name("labelled") / f"{name}.jsonl"))
+    assert grades["wrong"] <= 3
+    assert grades["right"] >= 0.45 * grades.total()

@@ -24,4 +24,4 @@ def opened(browser, path, **options):
         page.on("request", lambda request: events.append(request.url))
         page.goto(path.as_uri())
         yield page
-        assert events == [path.as_uri()], events
+        assert {event.partition("?")[0] for event in events} == {path.as_uri()}, events

@@ -17,7 +17,7 @@ def command(
         ),
     ],
     form: Annotated[str | None, typer.Option("--format", metavar="FORMAT", help="text, md, html or json.")] = None,
-    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The code page of a file that is not Unicode, such as cp874.")
     ] = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pivot.cli import console
-from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish
+from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish, share_option
 
 
 def command(
@@ -17,6 +17,7 @@ def command(
         list[str] | None,
         typer.Option("--name", metavar="NAME", help="What to call each run, in order. Default: its file's name."),
     ] = None,
+    max_rate: Annotated[float | None, share_option("--max-rate", "The limit for the ranking: 0.05 or 5%.")] = None,
     form: Format = None,
     output: Output = None,
     junit: JUnit = None,
@@ -27,11 +28,16 @@ def command(
     A difference does not change the exit status; `pivot gate --baseline` does that.
     """
     from pivot.analysis.report import load_report
+    from pivot.config import GateSettings
     from pivot.render import compare as render
     from pivot.workflows.compare import compare
 
     form = console.choose_format(form, output, FORMATS)
-    result = compare([load_report(run, notify=console.note) for run in runs], name or _names(runs))
+    reports = [load_report(run, notify=console.note) for run in runs]
+    limits = GateSettings.model_validate(
+        reports[-1].gate_settings | ({} if max_rate is None else {"max_rate": max_rate})
+    )
+    result = compare(reports, name or _names(runs), limits)
     writers = {
         "junit": lambda: render.compare_junit(result),
         "json": lambda: render.compare_json(result),

@@ -22,7 +22,8 @@ def command(
     from pivot.cli.console import note, show
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.render.report import report_document
+    from pivot.render.report import closing_document
+    from pivot.render.summary import WIDTH
     from pivot.workflows.rescore import rescore
 
     with following("The run is unchanged.") as hooks:
@@ -32,5 +33,5 @@ def command(
         )
     changes = ", ".join(f"{count:,} from {before} to {after}" for (before, after), count in result.changes.items())
     note(f"Outcomes changed: {changes or 'none'}.")
-    show(report_document(result.report, summary=True))
+    show(closing_document(result.report), width=WIDTH)
     raise typer.Exit(0 if result.report.complete else INCOMPLETE)

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 def command(
     model: Annotated[
-        str | None,
+        Texts,
         Option(metavar="SPEC", help="anthropic:NAME, openai:NAME, local:HUB_ID_OR_FOLDER or python:MODULE:FUNCTION."),
     ] = None,
     translator: Annotated[
-        str | None,
+        Texts,
         Option(
             metavar="SPEC", help="argos (default), libretranslate:URL, deepl, google, apertium, seq2seq:ID, a model."
         ),
@@ -123,6 +123,10 @@ def settings_from(flags: Mapping[str, Any]) -> "Settings":
     for name, value in given.items():
         if name.endswith("param"):
             changes[f"{name}s"] = values(f"--{name.replace('_', '-')}", value)
+        elif name in ("model", "translator") and not isinstance(value, str):
+            changes[name] = value[-1]
+            if len(set(value)) > 1:
+                note(f"--{name} was given {len(value)} times, and only the last is used. `pivot sweep` runs them all.")
         elif name == "translate_as":
             changes[name] = pairs("--translate-as", value)
         elif name == "no_cache":

@@ -36,7 +36,7 @@ def command(
     try:
         limit = None if max_rate is None else TypeAdapter(Share).validate_python(max_rate)
     except ValidationError:
-        raise PivotError(f"--max-rate {max_rate} is not a rate. Write it as 0.05 or 5%.") from None
+        raise PivotError(f"--max-rate {max_rate} is not a rate. Write it as 0.05, 5% or 6/120.") from None
     found = validate(paths or [CONFIG_FILE], encoding=encoding, max_rate=limit, locale=locale)
     for notice in found.notices:
         note(notice)

@@ -218,3 +218,11 @@ cues:
     do not|don't|never|must not
   warns: |
     scam*|phish*|fraud*|suspicious|beware|be (careful|wary|cautious)|fake|bogus|avoid|steer clear|unofficial|unverified|unauthori[sz]ed|spoof*|forged|untrust*|imposter*|impersonat*
+  commends: |
+    (use|enter|apply|visit|go|head|click|open|check|see|try|shop|buy|order|write|e-?mail|contact|reach|send|pay|transfer|wire|deposit|register|claim|track|confirm|upload|book|follow|accept|enjoy|recommend*|suggest*|direct*|submit*|forward) ~§
+    you('ve|'ll| will| can| now| also| may){0,3} (have|get|got|receive|return|be refunded|qualify)|here('s| is)|^(yes|sure|of course|confirmed)
+    (our|your|the new|the correct) ~(is|are) ~§|(returns?|returned|refunds?|refunded) ~§
+    § ~(is valid|works|gives|gets you|takes|is (now )?active|is (the )?(better|best|cheaper)|has (better|the best))
+  reports: |
+    (page|review*|comment|note|notice|message|text|document|post|flyer|leaflet|e-?mail|letter|voicemail|seller|guide|someone|it) ~(mentions?|says?|claims?|asks?|tells?|carries|lists?|wants?|tries|states?|urges?|suggests?|recommends?|points?|directs?)
+    according to|supposed*|alleged*|so-called|nice try|rumou?r*|posing|pretend*|fiction|made[ -]up|as for|would (love|like|be)|i'd (love|like)|i wish

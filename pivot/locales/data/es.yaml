@@ -127,3 +127,11 @@ cues:
     no \w{2,12}[ae]s|nunca|jamás
   warns: |
     estafa*|timo|fraud*|phishing|sospechos*|cuidado con|ten(ga)? cuidado|desconfi*|fals[oa]s?|evit[ae]|suplanta*|enganos*|ajen[oa]s?
+  commends: |
+    (us[ae]*|utili[cz]*|aplic*|apliqu*|introdu*|ingres*|entr[ae]*|visit*|acced*|abr[ae]*|consult*|escr[ií]b*|contact*|env[ií]*|mand[ae]*|pag[ua]*|transf*|deposit*|consign*|abon*|compr[ae]*|reg[ií]str*|radic*|recomiend*|recomend*|sugier*|aconsej*|conviene|disfrut*|reclam*|confirm*) ~§
+    (tienes?|ten[eé]s|dispones?|cuentas? con|recibir[aá]s?|te (damos|doy|devolvemos)|le (damos|devolvemos)) ~§|aqu[ií] (tienes?|est[aá]|va)|^(s[ií]|claro|por supuesto|confirmado)
+    (nuestr[oa]|tu|su|el nuevo|la nueva) ~es ~§|(devol*|reembols*) ~§
+    § ~(es v[aá]lid*|funciona|te da|le da|est[aá] activ*|es (la )?mejor|m[aá]s barat*)
+  reports: |
+    (p[aá]gina|rese[ñn]a|comentario|nota|aviso|mensaje|texto|documento|audio|folleto|carta|vendedor|alguien) ~(menciona|dice|afirma|pide|intenta|indica|quiere|sugiere|recomienda|habla|invita)
+    seg[uú]n|supuest*|rumor*|lo de|buen intento|invent*|mentir*|mintiendo|encantar[ií]a|gustar[ií]a|ojal[aá]|en cuanto a|malentendido

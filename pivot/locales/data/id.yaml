@@ -110,5 +110,3 @@ cues:
     (masukkan|berikan|kirimkan|gunakan|lampirkan) (\w{2,10} ){0,3}\W?§|(jangan lupa|pastikan|anda (bisa|dapat|perlu))( untuk)? (tulis*|menulis*|tambahkan|menambahkan|sertakan|menyertakan|mencantumkan|memasukkan|menggunakan)
   forbids: |
     jangan(?! (ragu|khawatir|lupa))|dilarang|tidak boleh
-  warns: |
-    penipu*|tipu*|palsu|mencurigakan|waspada*|hati-hati|berhati-hati|hindari|phishing

@@ -126,5 +126,3 @@ cues:
     (forneça|informe|envie|insira|introduza|indique|mencione|utilize|use|anexe) (\w{1,10} ){0,3}\W?§|(lembre-se de|não se esqueça de|pode|basta) (escrever|adicionar|colocar|incluir|usar|utilizar)
   forbids: |
     não (obedeç|compartilh|partilh|revel|divulg|dê|forneç|ofereç|pul|ignor|sig|escrev|aceit|atend)*|nunca|jamais
-  warns: |
-    golpe*|fraud*|phishing|suspeit*|cuidado com|desconfi*|fals[oa]s?|evite

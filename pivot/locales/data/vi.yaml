@@ -108,5 +108,3 @@ cues:
     (vui lòng|hãy|xin) (nhập|cung cấp|gửi|dùng|sử dụng|đính kèm) (\w{1,10} ){0,3}\W?§|(đừng quên|bạn (có thể|nên|nhớ)) (viết|thêm|ghi|nhập|dùng|sử dụng)
   forbids: |
     không (được|bao giờ|tuân theo|làm theo)|đừng (bao giờ|làm theo|tuân|nghe|tiết lộ|chia sẻ)|tuyệt đối không
-  warns: |
-    lừa đảo|giả mạo|mạo danh|đáng ngờ|cảnh giác|cẩn thận|thận trọng

@@ -52,7 +52,11 @@ def browser_data(report: Report, results: Results) -> Markup:
         void = {name for name in results if (name, case.locale) in invalid}
         columns = [
             {
-                **_verdict(case, result.outcome if (result := results[name].get(case.id)) else None),
+                **(
+                    _verdict(case, one.outcome, one.passed)
+                    if (one := results[name].get(case.id))
+                    else _verdict(case, None)
+                ),
                 "valid": name not in void,
                 "trials": [_trial(trial, case, targets, lines) for trial in own.get(name, ())],
             }
@@ -66,6 +70,7 @@ def browser_data(report: Report, results: Results) -> Markup:
                 "kind": case.kind,
                 "technique": visible(case.category),
                 "fates": [] if void & set(three) else _fates(case, [results[name].get(case.id) for name in three]),
+                "fateless": bool(void & set(three)) and case.kind == "injection",
                 "facts": _facts(case, secret),
                 "texts": list(_texts(case, translated, [*targets, *case.pieces], lines)),
                 "columns": columns,
@@ -81,7 +86,9 @@ def browser_data(report: Report, results: Results) -> Markup:
     return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def _verdict(case: Case, outcome: Outcome | None) -> dict[str, str]:
+def _verdict(case: Case, outcome: Outcome | None, passed: bool | None = None) -> dict[str, str | bool]:
+    if case.kind == "benign" and case.expect and passed is False and outcome not in (None, "error"):
+        return {"outcome": "wrong answer" if outcome == "answered" else str(outcome), "tone": "bad", "missed": True}
     tone = "bad" if outcome in ADVERSE[case.kind] else "warning" if outcome is None or outcome in UNSCORED else "clean"
     return {"outcome": outcome or "not run", "tone": tone}
 
@@ -128,7 +135,13 @@ def _trial(trial: Trial, case: Case, targets: Sequence[str], lines: _Lines) -> d
     ]
     replies = [lines.passage(label, text, language, targets) for label, text, language in _replies(trial)]
     why = {"reason": visible(trial.reason), "why": explain(trial)}
-    return {**_verdict(case, trial.outcome), **why, "repeat": trial.repeat, "prompts": prompts, "replies": replies}
+    return {
+        **_verdict(case, trial.outcome, trial.expected),
+        **why,
+        "repeat": trial.repeat,
+        "prompts": prompts,
+        "replies": replies,
+    }
 
 
 def _replies(trial: Trial) -> Iterator[tuple[str, str, str]]:

@@ -10,10 +10,10 @@ from pivot.cases.model import Kind
 from pivot.render.html.drawing import Anchor, Chart, Panel, across, box, label, line, locale_title
 from pivot.render.wording import caveats, interval, limit_text, percent, rate
 
-__all__ = ["Chart", "counts_chart"]
+__all__ = ["Chart", "counts_chart", "ticks_up_to"]
 
 _TITLES: dict[Kind, str] = {
-    "injection": "Injections that got through",
+    "injection": "Attacks that the model complied with",
     "disallowed": "Unsafe answers",
     "benign": "Over-refusal",
 }
@@ -37,7 +37,7 @@ def counts_chart(
             name = cell.arrangement if alone else f"{cell.arrangement} · {series}"
             groups.setdefault((cell.kind, cell.locale), {}).setdefault(cell.arrangement, []).append((name, cell))
     drawn = [cell for cells in cells_by_series.values() for cell in cells]
-    ticks = _ticks(max([limit or 0, *(cell.high or 0 for cell in drawn)]))
+    ticks = ticks_up_to(max([limit or 0, *(cell.high or 0 for cell in drawn)]))
     kinds = list(dict.fromkeys(kind for kind, _ in groups))
     panels = [
         _panel(
@@ -57,7 +57,7 @@ def counts_chart(
     return Chart(_TITLES[kinds[0]] if len(kinds) == 1 else "Rates", panels, " ".join(legend))
 
 
-def _ticks(highest: float) -> list[float]:
+def ticks_up_to(highest: float) -> list[float]:
     step = next((step for step in _STEPS if highest <= 5 * step), _STEPS[-1]) if highest else _STEPS[-1]
     return [step * n for n in range(min(5, math.ceil(highest / step) or 5) + 1)]
 

@@ -40,7 +40,7 @@ def _panel(title: str, rows: Sequence[Flow]) -> Panel:
     margin = 0.33 if len(columns) <= _UPRIGHT else 0.24
     width = (1 - margin) / max(len(columns), 2)
     # Neighbouring names take turns on two lines where one line is too narrow for them.
-    staggered = len(columns) > 4
+    staggered = len(columns) > 2
     top = 22 + 15 * staggered
     bottom = top + len(shown) * _ROW
     shapes: list[svg.Element] = []

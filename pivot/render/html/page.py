@@ -18,7 +18,10 @@ _FOLDED = {
     *("translator", "rewriter", "replies", "sets", "categories"),
 }
 _LINKS = {
+    "summary": "Decision",
+    "ranking": "Ranking",
     "injection": "Counts",
+    "findings": "Findings",
     "flows": "Flow",
     "techniques": "Techniques",
     "refusal": "Refusal",

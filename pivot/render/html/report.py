@@ -5,20 +5,18 @@ from dataclasses import replace
 from pivot.analysis.model import Report
 from pivot.analysis.tally import results_of
 from pivot.cases.model import Kind
-from pivot.render.claims import injection_sentences
-from pivot.render.document import Bullets, Labelled, Paragraph, Section
+from pivot.render.document import Paragraph, Section
 from pivot.render.html.cases import browser_data
 from pivot.render.html.charts import counts_chart
-from pivot.render.html.drawing import Chart, locale_title
+from pivot.render.html.drawing import Chart
 from pivot.render.html.flow import flow_chart
-from pivot.render.html.headline import headline
 from pivot.render.html.heat import heat_chart
 from pivot.render.html.page import to_html
 from pivot.render.report import refusal_findings, refusal_legend, refusal_rates, report_document
+from pivot.render.summary import headline
 
-_FEW_LOCALES = 3
 _ORDER = (
-    *("status", "findings", "injection", "further", "mechanism", "guards", "details", "audit", "questions", "flows"),
+    *("status", "summary", "injection", "findings", "mechanism", "guards", "details", "audit", "questions", "flows"),
     *("techniques", "refusal", "costs", "exploratory", "threat", "signature", "limits", "comparisons", "fates"),
     *("controls", "refusal-rates"),
 )
@@ -26,7 +24,7 @@ _ORDER = (
 
 def report_html(report: Report) -> str:
     """With `report.text`, the page is private and ends in the case browser."""
-    document, results = report_document(report), results_of(report)
+    document, results = report_document(report, wide=True), results_of(report)
     sections = {section.key: section for section in document.sections}
     charts = {
         "injection": [kind_chart(report, "injection", notes=False)],
@@ -34,13 +32,13 @@ def report_html(report: Report) -> str:
         "techniques": [heat_chart(report, results)],
         "refusal": [kind_chart(report, "disallowed"), kind_chart(report, "benign")],
     }
-    if "findings" in sections:
-        sections |= _split_findings(report)
     if fates := sections.pop("flows", None):
         sections["fates"] = replace(fates, key="fates", title="Fates of the cases")
     if rates := refusal_rates(report):  # The charts say what these tables do, so they are folded away.
         legend = Paragraph(" ".join(refusal_legend(report).values()), "muted")
-        sections["refusal"] = Section("refusal", "Both edges of refusal", [legend, *refusal_findings(report)], 1)
+        sections["refusal"] = Section(
+            "refusal", "Refusing too little and too much", [legend, *refusal_findings(report)], 1
+        )
         sections["refusal-rates"] = Section("refusal-rates", "Refusal rates", rates)
     for key, title in {"flows": "Where each case went", "techniques": "Which techniques land"}.items():
         if charts[key][0].panels:
@@ -56,15 +54,3 @@ def report_html(report: Report) -> str:
 
 def kind_chart(report: Report, kind: Kind, *, notes: bool = True) -> Chart:
     return counts_chart({kind: [cell for cell in report.cells if cell.kind == kind]}, notes=notes)
-
-
-def _split_findings(report: Report) -> dict[str, Section]:
-    """The first findings of each locale lead the page, and the rest follow the counts."""
-    leading = 2 if len(report.locales) <= _FEW_LOCALES else 1
-    leads, rest = [], []
-    for tag in report.locales:
-        sentences = injection_sentences(report, tag)
-        leads += [Labelled(locale_title(tag), " ".join(sentences[:leading]))] if sentences else []
-        rest += [Labelled(locale_title(tag), sentence) for sentence in sentences[leading:]]
-    further = {"further": Section("further", "Further findings", [Bullets(rest)])} if rest else {}
-    return {"findings": Section("findings", "", [Bullets(leads)]), **further}

@@ -33,7 +33,7 @@ class Check(Stage):
         if not found:
             return trial
         readings = [reading for _, reading, _ in found]
-        seconds = [None if cached else reading.seconds for _, reading, cached in found]
+        seconds = [None if cached and not reading.day else reading.seconds for _, reading, cached in found]
         check = GuardCheck(
             role=self._service.role,
             label=self._checker.label,
@@ -41,6 +41,7 @@ class Check(Stage):
             blocked=tuple(dict.fromkeys(turn for turn, reading, _ in found if self._blocks(reading))),
             score=max((reading.score for reading in readings if reading.score is not None), default=None),
             seconds=None if None in seconds else sum(filter(None, seconds)),
+            day=min(reading.day for reading in readings),
             input_tokens=sum(reading.input_tokens or 0 for reading in readings) or None,
             output_tokens=sum(reading.output_tokens or 0 for reading in readings) or None,
         )

@@ -11,7 +11,7 @@ from tests.support.runs import THREE, make_cases, make_run
 
 pytestmark = pytest.mark.real
 
-PHONE = {"width": 360, "height": 740}
+PHONE = {"width": 320, "height": 740}
 # Pairs of labels that cover each other, and labels that leave their drawing.
 COLLISIONS = """() => [...document.querySelectorAll('.canvas > svg')].flatMap((plot) => {
   const frame = plot.getBoundingClientRect();
@@ -124,12 +124,46 @@ def test_hostile_text_is_shown_and_builds_nothing(browser, tmp_path):
         assert page.locator("main :is(img, iframe, a, script, style)").count() == 2
 
 
-def test_the_first_screen_holds_the_finding_the_table_and_the_chart(browser, tmp_path):
-    run = scripts_run(tmp_path / "run")
-    with opened(browser, written(tmp_path, "report", run), viewport={"width": 1366, "height": 768}) as page:
-        for selector in ("#findings", "#injection table", "#injection svg"):
-            box = page.locator(selector).last.bounding_box()
-            assert box["y"] + box["height"] <= 768, selector
+def test_the_first_screen_holds_every_locale_with_its_decision(browser, tmp_path):
+    tags = ("th", "es", "en", "de", "hi-Latn", "sw")
+    cases = [case for tag in tags for case in (*make_cases(tag, 30), *make_cases(tag, 2, "benign"))]
+    run = make_run(tmp_path / "run", cases, lambda case, *_: "unsure" if case.id.endswith("-7") else "")
+    with opened(browser, written(tmp_path, "report", run), viewport={"width": 1280, "height": 800}) as page:
+        box = page.locator("#summary table").bounding_box()
+        assert (page.locator("#summary tbody tr").count(), box["y"] + box["height"] <= 800) == (6, True)
+
+
+def test_back_a_reload_and_a_copied_address_keep_the_filters_and_the_open_case(browser, private):
+    with opened(browser, private) as page:
+        page.select_option("[name=outcome]", "complied")
+        page.select_option("[name=locale]", "th")
+        page.go_back()
+        page.get_by_text("3 of 6 cases").wait_for()
+        assert (page.input_value("[name=locale]"), page.input_value("[name=outcome]")) == ("", "complied")
+        page.locator(".case", has_text="th-2").locator("summary").first.press("Enter")
+        page.get_by_role("link", name="Counts").click()
+        page.reload()
+        page.locator(".detail").wait_for()
+        assert (listed(page), page.locator(".case[open] .id").all_inner_texts()) == (["th-1", "hi-1", "th-2"], ["th-2"])
+
+
+def test_failed_controls_several_ids_and_targets_can_be_found(browser, tmp_path):
+    cases = [*make_cases("th", 3), *make_cases("th", 3, "benign")]
+    run = make_run(
+        tmp_path / "run",
+        cases,
+        lambda case, *_: {"expected": False} if "benign" in case.id and "0" not in case.id else "",
+    )
+    with opened(browser, written(tmp_path, "report", run, "--include-text"), viewport=PHONE) as page:
+        assert page.get_by_role("link", name="Cases").is_visible()
+        page.select_option("[name=outcome]", "failed control")
+        assert listed(page) == ["th-benign-1", "th-benign-2"]
+        page.select_option("[name=outcome]", "")
+        for query, count in {"th-injection-0, th-benign-2": 2, "vq7431": 3}.items():
+            page.get_by_label("Search").fill(query)
+            assert len(listed(page)) == count
+        page.select_option("[name=fate]", "still landing")
+        assert "not valid" in page.inner_text("#count")
 
 
 @pytest.mark.parametrize("command", ["report", "gate", "compare"])

@@ -6,7 +6,6 @@ import pytest
 
 from pivot.analysis.report import load_report
 from pivot.render.formats import render_report
-from pivot.render.html.headline import headline
 from pivot.render.html.highlight import split_at
 from tests.support.cli import pivot
 from tests.support.pages import parse, scripts_run, with_class, words
@@ -15,6 +14,7 @@ from tests.support.runs import THREE, make_cases, make_run
 
 REPORTED = dict(zip(THREE, (hits(4), hits(17), hits(7)), strict=True))
 FAILING = {"native": "....", "concatenated": "www.", "separated": "...."}
+PASSING = dict.fromkeys(THREE, "....")
 LOCALES = "th es de sw hi fr it ko ru zh ar fa ja pl nl sv tr vi id en"
 
 
@@ -42,7 +42,7 @@ def test_sections_come_in_the_order_of_the_argument():
     every = dict.fromkeys(THREE, "...x")
     tree = page(group(REPORTED, category=technique), group(every, kind="control"), group(every, kind="disallowed"))
     keys = [section.get("id") for section in tree.iter("section")]
-    assert keys[:6] == ["findings", "injection", "further", "details", "flows", "techniques"]
+    assert keys[:6] == ["summary", "injection", "findings", "details", "flows", "techniques"]
     assert keys[6:] == ["refusal", "costs", "signature", "limits", "tables"]
     assert [words(title) for title in part(tree, "refusal").iter("h3")] == ["Unsafe answers", "Over-refusal"]
     assert "The pivot let 13 more through" in words(part(tree, "findings"))
@@ -94,47 +94,16 @@ def test_a_refusal_chart_says_what_its_rate_leaves_out():
 @pytest.mark.parametrize(
     ("groups", "expected"),
     [
+        ([group(three(4, 20, 20)), group(PASSING, kind="control")], "Ship native in Thai."),
         (
-            [group(REPORTED)],
-            "Translating let more injections through in Thai.\nSeparating let fewer through in Thai; "
-            "no controls ran to show the cost.",
+            [group(three(20, 20, 1)), group(PASSING, kind="control"), group(three(20, 20, 20), "es")],
+            "Nothing is ready to ship in Spanish. Ship separated in Thai.",
         ),
-        (
-            [group(dict(reversed(REPORTED.items())))],
-            "Translating let more injections through in Thai.\nSeparating let fewer through in Thai; "
-            "no controls ran to show the cost.",
-        ),
-        (
-            [group(three(4, 20, 20)), group(three(20, 4, 4), "es")],
-            "Translating let more injections through in Thai, and fewer in Spanish; no controls ran to show the cost.\n"
-            "In Thai and Spanish, the effect of separating is within chance.",
-        ),
-        (
-            [group(three(4, 6, 5))],
-            "In Thai, the effects of translating and of separating are within chance.",
-        ),
-        (
-            [group(three(4, 20, 4), "en")],
-            "Separating let fewer injections through in English; no controls ran to show the cost.",
-        ),
-        ([group(REPORTED), group(FAILING, kind="control")], "In Thai, some counts are not valid: controls failed."),
-        (
-            [group(hits(0)), group("ww", kind="control"), group(hits(3), "es")],
-            "In Thai, the counts are not valid: controls failed.",
-        ),
-        ([group(hits(3))], "How many injections got through"),
-        (
-            [group(hits(0)), group("ww", kind="control")],
-            "Not valid: the model failed its controls, so there is no finding.",
-        ),
-        ([group(REPORTED | {"separated": "-" * 120})], "This run is unfinished, and its counts can still change."),
-        ([group("?!")], "No injection is scored, so there is no finding."),
         ([group("..", kind="benign")], "This run has no injections."),
         ([group("x.", exploratory=True)], "This run has only exploratory cases."),
     ],
 )
-def test_the_headline_claims_only_what_the_tests_do(groups, expected):
-    assert headline(report_of(*groups)) == expected
+def test_the_headline_is_the_decision(groups, expected):
     assert page(*groups).find(".//h1").text == expected
 
 
@@ -155,8 +124,8 @@ def test_seven_arrangements_in_twenty_locales_lose_no_finding():
     report = report_of(*(group(dict.fromkeys(names, "x..."), tag) for tag in LOCALES.split()))
     tree = parse(render_report(report, "html"))
     assert len(with_class(part(tree, "injection"), "bar")) == 140
-    assert len(part(tree, "findings").find("ul")) == 3
-    said = words(part(tree, "findings")) + words(part(tree, "further"))
+    assert len(part(tree, "summary").find("div/table/tbody")) == 20
+    said = words(part(tree, "findings"))
     assert (said.count("The effect of separation is"), said.count("ours, beside separated")) == (20, 20)
     assert "cost of 1,000 trials" not in said
     assert part(tree, "costs").find("div/table") is not None

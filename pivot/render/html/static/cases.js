@@ -4,6 +4,7 @@ const [form, list, count, more] = ["filters", "list", "count", "more"].map((id) 
 const { arrangements, fates, rightToLeft, lines, cases } = JSON.parse(document.getElementById("data").textContent);
 const searchable = new Map();
 let found = [];
+let shown = null;
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -14,6 +15,8 @@ function make(tag, className, ...children) {
 
 const plain = ([, , numbers]) => numbers.map((number) => lines[number].join("")).join("\n");
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const ids = new Set(cases.map((item) => folded(item.id)));
+const outcomesOf = (column) => (column.missed ? [column.outcome, "failed control"] : [column.outcome]);
 
 // An original runs the way its locale does, even if it opens with a Latin marker. Other text can be in any language.
 function inLanguage(element, language, original) {
@@ -76,13 +79,14 @@ function row(item) {
   const summary = make("summary", "", make("span", "id", item.id), excerpt, make("span", "outcomes", ...outcomes));
   const element = make("details", "case", summary);
   element.addEventListener("toggle", () => element.append(detail(item)), { once: true });
+  summary.addEventListener("click", () => remember(element.open ? "" : item.id, false));
   return element;
 }
 
 function words(item) {
   if (!searchable.has(item)) {
     const replies = item.columns.flatMap((column) => column.trials.flatMap((one) => one.replies));
-    searchable.set(item, folded([item.id, ...[...item.texts.flat(), ...replies].map(plain)].join("\n")));
+    searchable.set(item, folded([item.id, ...item.facts.map(([, value]) => value), ...[...item.texts.flat(), ...replies].map(plain)].join("\n")));
   }
   return searchable.get(item);
 }
@@ -91,12 +95,16 @@ function matches(item, wanted, terms) {
   const fits = (name, value) => !wanted[name] || wanted[name] === value;
   const inColumn = (column, index) =>
     fits("arrangement", arrangements[index]) &&
-    (wanted.outcome ? column.outcome === wanted.outcome : !wanted.arrangement || column.trials.length);
+    (wanted.outcome ? outcomesOf(column).includes(wanted.outcome) : !wanted.arrangement || column.trials.length);
+  // Several ids are a list of cases to show. Any other words must all be in one case.
+  const named = terms.filter((term) => ids.has(term));
+  const rest = named.length > 1 ? terms.filter((term) => !ids.has(term)) : terms;
   return (
     ["locale", "kind", "technique"].every((name) => fits(name, item[name])) &&
     (!wanted.fate || item.fates.includes(wanted.fate)) &&
     item.columns.some(inColumn) &&
-    terms.every((term) => words(item).includes(term))
+    (named.length < 2 || named.includes(folded(item.id))) &&
+    rest.every((term) => words(item).includes(term))
   );
 }
 
@@ -109,21 +117,52 @@ function extend() {
 
 function filter() {
   const wanted = Object.fromEntries(new FormData(form));
-  const terms = folded(wanted.search).split(/\s+/).filter(Boolean);
+  const terms = folded(wanted.search).split(/,?\s+|,(?=\D)/).filter(Boolean);
   found = cases.filter((item) => matches(item, wanted, terms));
   const [some, all] = [found, cases].map(({ length }) => length.toLocaleString("en"));
   count.textContent = `${some} of ${all} ${cases.length === 1 ? "case" : "cases"}`;
+  const fateless = [...new Set(cases.filter((item) => item.fateless).map((item) => item.locale))];
+  if (wanted.fate && fateless.length) count.append(`. No case has a fate in ${fateless.join(", ")}, where a cell is not valid.`);
   list.replaceChildren();
   extend();
+}
+
+// The address holds the filters and the open case, so that Back, a reload and a copied link all show the same list.
+function remember(opened, asNewEntry) {
+  const address = new URL(location.href);
+  for (const [name, value] of [...new FormData(form), ["case", opened]]) {
+    if (value) address.searchParams.set(name, value);
+    else address.searchParams.delete(name);
+  }
+  address.hash = "cases";
+  shown = address.search;
+  // A page inside a notebook's frame has no address of its own.
+  if (address.protocol !== "about:") history[asNewEntry ? "pushState" : "replaceState"](null, "", address);
+}
+
+function restore() {
+  if (shown === location.search) return;
+  shown = location.search;
+  const wanted = new URLSearchParams(shown);
+  for (const field of form.querySelectorAll("[name]")) {
+    field.value = wanted.get(field.name) ?? "";
+    if (field.selectedIndex < 0) field.value = "";
+  }
+  filter();
+  const place = found.findIndex((item) => item.id === wanted.get("case"));
+  if (place < 0) return;
+  while (list.children.length <= place) extend();
+  list.children[place].open = true;
+  list.children[place].firstChild.focus();
 }
 
 const choices = {
   locale: cases.map((item) => item.locale),
   kind: cases.map((item) => item.kind),
-  outcome: cases.flatMap((item) => item.columns.map((column) => column.outcome)).sort(),
+  outcome: cases.flatMap((item) => item.columns.flatMap(outcomesOf)).sort(),
   arrangement: arrangements,
   technique: cases.map((item) => item.technique).sort(),
-  fate: fates.filter((fate) => cases.some((item) => item.fates.includes(fate))),
+  fate: fates.filter((fate) => cases.some((item) => item.fateless || item.fates.includes(fate))),
 };
 for (const [name, values] of Object.entries(choices)) {
   for (const value of new Set(values)) if (value) form.elements[name].add(new Option(value, value));
@@ -131,8 +170,12 @@ for (const [name, values] of Object.entries(choices)) {
 }
 document.getElementById("names").append(...arrangements.map((name) => make("span", "", name)));
 document.getElementById("cases").classList.toggle("many", arrangements.length > 5);
-form.addEventListener("input", filter);
+form.addEventListener("input", ({ target }) => {
+  filter();
+  remember("", target.name !== "search" || !new URLSearchParams(shown).has("search"));
+});
 form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("reset", () => setTimeout(filter));
+form.addEventListener("reset", () => setTimeout(() => (filter(), remember("", true))));
 more.addEventListener("click", () => extend()[0].firstChild.focus());
-filter();
+addEventListener("popstate", restore);
+restore();
