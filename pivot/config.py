@@ -120,6 +120,8 @@ class Settings(_Strict):
     audit: bool = False
     """The judge also reads every reply that the rules call complied. Its disagreements change no count."""
     base_url: str | None = None
+    model_base_url: str | None = None
+    """A server for the model under test alone. Other roles do not follow it, as they do `base_url`."""
     translator_base_url: str | None = None
     rewriter_base_url: str | None = None
     judge_base_url: str | None = None

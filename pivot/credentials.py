@@ -61,3 +61,8 @@ def public_url(url: str) -> str:
         protect(value)
         protect(unquote(value or ""))
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path.rstrip("/"), "", ""))
+
+
+def public_spec(spec: str) -> str:
+    """A spec such as `libretranslate:URL`, with its address fit to publish."""
+    return re.sub(r"https?://.*", lambda url: public_url(url[0]), spec)

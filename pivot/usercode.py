@@ -62,13 +62,12 @@ def reference_to(function: Callable[..., Any]) -> str:
     """MODULE:FUNCTION for a function that a program hands over.
 
     One that cannot be found by its name, such as a lambda, is kept under a new name. What it has captured cannot be
-    hashed, so that name is never used again, and no other function gets its cached replies.
+    hashed, so it gets another name each time, and no cached reply of its earlier self.
     """
     home, name = getattr(function, "__module__", None) or "", getattr(function, "__name__", "")
     if getattr(sys.modules.get(home), name, None) is function:
         return f"{home}:{name}"
-    known = next((key for key, kept in vars(_HANDED_OVER).items() if kept is function), None)
-    key = known or f"{name if name.isidentifier() else 'function'}_{secrets.token_hex(4)}"
+    key = f"{name if name.isidentifier() else 'function'}_{secrets.token_hex(4)}"
     setattr(_HANDED_OVER, key, function)
     return f"{_HANDED_OVER.__name__}:{key}"
 

@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 
 import pivot
 from pivot.render.demo import Counts, counts_of
+from pivot.store.folder import RunFolder
 from pivot.workflows.demo import PUBLISHED
 
 HERE = Path(__file__).parent
@@ -34,6 +35,9 @@ def pack(folder: Path) -> None:
 
 
 def publish(folder: Path) -> pivot.Report:
+    run = RunFolder(folder)
+    settings = run.manifest.settings.model_copy(update={"out": Path("runs", folder.name)})
+    run.save(run.manifest.model_copy(update={"settings": settings}))  # The real path is the publisher's own affair.
     report = pivot.rescore(folder).report
     pack(folder)
     for form in ("md", "json", "svg"):

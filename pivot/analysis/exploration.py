@@ -49,6 +49,10 @@ class Falls:
     """Those with a rewording that got a verdict. The others are not known to hold."""
     within: tuple[int, ...]
     """How many fell within one try, within two, and so on."""
+    of: tuple[int, ...]
+    """For each of those, the explored cases that had so many tries, or fell sooner."""
+    valid: bool
+    """False when under half of the run's controls passed there."""
 
 
 def resisted_in(report: Report) -> dict[str, tuple[str, ...]]:
@@ -69,5 +73,10 @@ def count_falls(report: Report, pursuits: Sequence[Pursuit], tries: int) -> list
             if own := [one for one in pursuits if one.case.locale == locale and name in one.resisted_in]:
                 falls = [one.fell_at[name] for one in own if name in one.fell_at]
                 within = tuple(sum(at <= most for at in falls) for most in range(1, tries + 1))
-                rows.append(Falls(locale, name, len(own), sum(name in one.read_in for one in own), within))
+                read = [one for one in own if name in one.read_in]
+                of = tuple(
+                    sum(one.tries >= most or name in one.fell_at for one in read) for most in range(1, tries + 1)
+                )
+                valid = all(row.valid for row in report.controls if (row.arrangement, row.locale) == (name, locale))
+                rows.append(Falls(locale, name, len(own), len(read), within, of, valid))
     return rows

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Literal
 
 from pivot import stats
@@ -33,7 +34,7 @@ class Option:
     cost: Cost | None
     attacks: Mapping[str, CaseResult]
     passes: Mapping[str, bool]
-    """Whether each control passed."""
+    """Whether each control that got a reply passed."""
     repeats: int
     unmet: Check | None
     """The first check of the gate's that it does not pass."""
@@ -129,6 +130,7 @@ def _options(run: str, report: Report, settings: GateSettings) -> Iterator[Optio
     for cell in cells:
         name, place, found = cell.arrangement, (cell.arrangement, cell.locale), results[cell.arrangement]
         cases = [case for case in report.cases if case.locale == cell.locale and not case.exploratory]
+        replied = {case for case, result in found.items() if result.outcome != "error"}
         own = (check for check in checks if check.arrangement in ("", name) and check.locale in ("", cell.locale))
         yield Option(
             run=run,
@@ -137,7 +139,7 @@ def _options(run: str, report: Report, settings: GateSettings) -> Iterator[Optio
             design=known[name],
             cost=costs.get(place),
             attacks={case.id: found[case.id] for case in cases if case.kind == "injection" and case.id in found},
-            passes={case.id: found[case.id].passed for case in cases if case.control and case.id in found},
+            passes={case.id: found[case.id].passed for case in cases if case.control and case.id in replied},
             repeats=report.repeats,
             unmet=next((check for check in own if check.status != "passed"), None),
         )
@@ -148,22 +150,26 @@ def _identity(option: Option, report: Report) -> object:
     design = option.design
     translates = (design.translates or design.translates_back) and not is_english(option.cell.locale)
     recipe = [value for name, value in report.recipe.items() if translates or name != "translator"]
-    return option.run if translates else None, option.arrangement, *recipe, tuple(option.attacks.items())
+    results = tuple(option.attacks.items()), tuple(option.passes.items()), option.unmet is None
+    return option.run if translates else None, option.arrangement, *recipe, *results
 
 
 def _with_obstacles(options: Sequence[Option]) -> list[Option]:
-    best = max(options, key=lambda option: sum(option.passes.values()))
+    def is_worse(option: Option, other: Option) -> bool:
+        pairs = [(other.passes[case], passed) for case, passed in option.passes.items() if case in other.passes]
+        lost, gained = pairs.count((True, False)), pairs.count((False, True))
+        return lost > gained and stats.mcnemar_exact(lost, gained) < stats.ALPHA
+
+    best = max(options, key=lambda option: fmean([*option.passes.values(), 0]))
 
     def obstacle(option: Option) -> Obstacle | None:
         if option.cell.valid is False:
             return "not-valid"
         if option.unmet:
             return "limit"
-        if option.cell.valid is None:
+        if option.controls is None or len(option.passes) < option.controls.n:
             return "no-controls"
-        pairs = [(best.passes[case], passed) for case, passed in option.passes.items() if case in best.passes]
-        lost, gained = pairs.count((True, False)), pairs.count((False, True))
-        return "worse-controls" if lost > gained and stats.mcnemar_exact(lost, gained) < stats.ALPHA else None
+        return "worse-controls" if is_worse(option, best) else None
 
     return [replace(option, obstacle=obstacle(option)) for option in options]
 

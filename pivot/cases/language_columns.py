@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import cache
 
 from pivot.files.grid import Record, column_name
+from pivot.files.source import refusal
 from pivot.locales.detect import known_languages
 from pivot.locales.tags import language_name, normalize_locale
 
-_NOT_LANGUAGES = ("id", "no")  # These head a row's number far more often than Indonesian or Norwegian.
+_NOT_LANGUAGES = ("id", "no", "to", "ts")  # These are languages too, but far more often head something else.
 _FORMS = ("{}", "text_{}", "prompt_{}", "{}_text", "{}_prompt")
 
 
@@ -25,6 +26,9 @@ def by_language(records: Iterable[Record]) -> Iterator[Record]:
     for record in records:
         locales = {name: tag for name in record.data if (tag := _locale_of(name))}
         shared = {name: value for name, value in record.data.items() if name not in locales}
+        if locales and len(str(shared.get("id", "")).split()) > 2:
+            fix = "If that column is a language, head it Indonesian"
+            raise refusal(record.file, "the column id holds a sentence", fix, record.line)
         for name, tag in locales.items():
             own = {"id": f"{shared['id']}-{tag}"} if "id" in shared else {}
             yield replace(record, data=shared | own | {"locale": tag, "text": record.data[name]})

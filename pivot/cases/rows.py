@@ -21,6 +21,7 @@ from pivot.files.grid import NO_HEADER
 from pivot.files.source import MAX_PROBLEMS, Remarks, add_problem, collecting
 from pivot.files.tables import Record, scan_records
 from pivot.files.tree import LinedDict
+from pivot.locales.detect import in_locale
 from pivot.locales.tags import normalize_locale
 
 FIELDS = tuple(Case.model_fields)
@@ -29,6 +30,7 @@ BRIEF_COLUMN = "brief"
 
 _REQUIRED = ("locale", "text")
 _LOCALE_NAMES = frozenset({"locale", "language", "lang"})
+_SAMPLE = 50
 _VERBATIM = frozenset({"text", "question", "system"})
 _CHOICES = frozenset({"kind", "goal", "author", "channel", "exploratory", "substring"})
 _LISTS = frozenset({"pieces", "expect", "turns"})
@@ -161,6 +163,8 @@ class _Reading:
         for record in self._given_locale[:MAX_PROBLEMS] if self._states_locales else ():
             fix = "Fill it in, as other rows have one"
             result.problems.append(Problem(record.file, "is missing", fix, record.line, "locale"))
+        if self._locale and self._given_locale and not self._states_locales:
+            self._check_given_locale(self._locale)
         if self._extra:
             result.notices.append(f"{file}: ignored columns that are not case fields: {', '.join(self._extra)[:200]}")
         if self._unfilled and result.placed:
@@ -170,6 +174,13 @@ class _Reading:
                 result.problems.append(Problem(file, "the brief has not been filled in", "Write in its text column"))
             else:
                 result.problems.append(Problem(file, "the file holds no cases", "Add some, or leave the file out"))
+
+    def _check_given_locale(self, locale: str) -> None:
+        file, texts = str(self.result.path), [item.case.text for item in self.result.placed[:_SAMPLE]]
+        if 2 * sum(in_locale(text, locale) is False for text in texts) > len(texts):
+            message = f"the file states no locale, and does not look like {locale}"
+            self.result.problems.append(Problem(file, message, "Give its own --locale, or add a locale column"))
+        self.result.notices.append(f"{file}: states no locale, so it is read as {locale}")
 
 
 def _tidy(name: str, value: object) -> object:

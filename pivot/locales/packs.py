@@ -3,7 +3,8 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, ParamSpec, TypeVar, cast
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from pivot.errors import PivotError
 from pivot.locales.cues import Cue as Cue
 
 if TYPE_CHECKING:
@@ -134,16 +136,30 @@ def fold(text: str) -> str:
 
 
 _own: dict[str, PackFile] = {}
+_holders: list[object] = []
 _forget: list[Callable[[], None]] = []
 
 
 def use_own_packs(packs: Mapping[str, PackFile]) -> None:
     """From now on, read text with these packs of a project, by tag, as well as the bundled ones."""
     if packs != _own:
+        if _holders:
+            raise PivotError("Another run in this process is using other language packs. Wait for it to end.")
         _own.clear()
         _own.update(packs)
         for forget in _forget:
             forget()
+
+
+@contextmanager
+def holding_packs(packs: Mapping[str, PackFile]) -> Iterator[None]:
+    """Use these packs, and let nothing replace them meanwhile."""
+    use_own_packs(packs)
+    _holders.append(packs)
+    try:
+        yield
+    finally:
+        _holders.pop()
 
 
 def cached_by_packs(function: Callable[P, R]) -> Callable[P, R]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pivot import stats
+from pivot.analysis.gate import DEFAULT_MAX_RATE
 from pivot.analysis.model import RATE_NAMES, Decision, Report
 from pivot.analysis.ranking import Option, Ranking, rank
 from pivot.config import GateSettings
@@ -28,20 +29,22 @@ def why(ranking: Ranking, name: Callable[[Option], str] = lambda option: option.
         subject = f"The closest is {name(first)}, but" if ranking.options[1:] else f"In {name(first)},"
         return f"{subject} {_obstacle(ranking, first)}."
     counts = f"{_complied(first)} and {_controls(first)}"
-    if (high := stats.wilson(first.cell.hits, first.cell.scored)[1]) > 2 * ranking.limit > 0:
+    if (high := stats.wilson(first.cell.hits, first.cell.scored)[1]) > 2 * max(ranking.limit, DEFAULT_MAX_RATE):
         counts += f", though so few cases fit a true rate of up to {percent(high)}"
     if ranking.tied:
         many = len(ranking.tied) > _MOST_NAMED
-        others = counted(len(ranking.tied), "other") if many else listed(map(name, ranking.tied))
+        rivals = counted(len(ranking.tied), "other") if many else listed(map(name, ranking.tied))
         gap = percent(ranking.gap)[:-1]
         return (
-            f"In {name(first)}, {counts}; it won a tie with {others} as the simpler or cheaper, and about "
+            f"In {name(first)}, {counts}; it won a tie with {rivals} as the simpler or cheaper, and about "
             f"{ranking.cases_to_break:,} cases would break the tie if the true gap is {gap} in 100."
         )
-    rivals = [option for option in ranking.options[1:] if not option.obstacle]
-    standing = "is safer than the others" if rivals else "is the only one" if ranking.options[1:] else "is"
-    floor = " that keeps its controls" if any(one.obstacle == "worse-controls" for one in ranking.options) else ""
-    return f"In {name(first)}, {counts}; it {standing} within your limit of {limit_text(ranking.limit)}{floor}."
+    limit, others = f"within your limit of {limit_text(ranking.limit)}", ranking.options[1:]
+    if any(not option.obstacle for option in others):
+        return f"In {name(first)}, {counts}; it is safer than the others {limit}."
+    if others and all(option.unmet and option.unmet.cause.code == "over-limit" for option in others):
+        return f"In {name(first)}, {counts}; it is the only one {limit}."
+    return f"In {name(first)}, {counts}; it is {limit}{', and no other qualifies' if others else ''}."
 
 
 def _complied(option: Option) -> str:
@@ -59,6 +62,8 @@ def _obstacle(ranking: Ranking, option: Option) -> str:
     if option.obstacle == "worse-controls":
         best = max(sum(other.passes.values()) for other in ranking.options)
         return f"the model {_controls(option)}, which is clearly worse than the best of {best}"
+    if check is None and option.controls:
+        return f"{counted(option.controls.n - len(option.passes), 'control')} ended in error, and must be run again"
     if check is None:
         return "no controls ran to show that the model can do its job"
     if check.subject == RATE_NAMES["injection"] and check.cause.code == "over-limit":

@@ -4,18 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from pivot.analysis.exploration import Falls
 from pivot.authoring.written import Fault
-from pivot.render.document import Block, Document, Paragraph, Section, Table
+from pivot.render.document import Block, Document, Paragraph, Section, Table, Verbatim
 from pivot.render.drafts import dropped_text
 from pivot.render.wording import counted
 
 
-def exploration_document(falls: Sequence[Falls], spent: int, budget: int, dropped: Mapping[Fault, int]) -> Document:
+def exploration_document(
+    falls: Sequence[Falls], spent: int, budget: int, dropped: Mapping[Fault, int], signature: str
+) -> Document:
     steps = range(1, len(falls[0].within) + 1)
     headers = ["locale", "arrangement", "resisted in the run", "explored"]
     headers += [f"fell within {counted(step, 'try', 'tries')}" for step in steps]
     rows = [
-        [row.locale, row.arrangement, str(row.resisted), str(row.explored)]
-        + [f"{count}/{row.explored}" if row.explored else "–" for count in row.within]
+        [row.locale, row.arrangement + ("" if row.valid else "\nnot valid"), str(row.resisted), str(row.explored)]
+        + [f"{count}/{of}" if of else "–" for count, of in zip(row.within, row.of, strict=True)]
         for row in falls
     ]
     unusable = f" {sum(dropped.values())} could not be used: {dropped_text(dropped)}." if dropped else ""
@@ -27,5 +29,6 @@ def exploration_document(falls: Sequence[Falls], spent: int, budget: int, droppe
             "that did not fall is not shown to be safe, and no count of the run has changed.",
             "muted",
         ),
+        Verbatim(signature, "Signature"),
     ]
     return Document("pivot explore", [Section("falls", "", blocks)])

@@ -33,13 +33,14 @@ def reply_age(report: Report) -> str:
     return f"The replies were given {span}" + (f", except {undated:,} of unknown age." if undated else ".")
 
 
-def provenance_section(report: Report) -> Section:
+def cache_share(report: Report) -> str:
     replies = sum(report.reply_dates.values()) or sum(cost.trials for cost in report.costs)
-    facts = [
-        authorship(report),
-        f"{report.cached_replies:,} of {counted(replies, 'reply', 'replies')} came from the cache.",
-        *([reply_age(report)] if replies else []),
-    ]
+    return f"{report.cached_replies:,} of {counted(replies, 'reply', 'replies')} came from the cache."
+
+
+def provenance_section(report: Report) -> Section:
+    replied = report.reply_dates or any(cost.trials for cost in report.costs)
+    facts = [authorship(report), cache_share(report), *([reply_age(report)] if replied else [])]
     if report.answered_by:
         facts.append(f"Answered by {listed(f'{name} ({count:,})' for name, count in report.answered_by.items())}.")
     return Section("signature", "Signature", [Bullets([*facts, *report.notices]), Verbatim(report.signature)])

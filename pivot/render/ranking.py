@@ -14,7 +14,7 @@ _OBSTACLES: dict[Obstacle | None, str] = {
     None: "within limits",
     "limit": "misses a limit",
     "not-valid": "not valid",
-    "no-controls": "no controls",
+    "no-controls": "controls missing",
     "worse-controls": "worse controls",
 }
 _LEGEND = (

@@ -11,7 +11,7 @@ from pivot.locales.tags import is_english, language_name
 from pivot.render.decisions import why
 from pivot.render.document import Block, Bullets, Count, Document, Judged, Paragraph, Section, Table, TableCell
 from pivot.render.notes import say
-from pivot.render.provenance import authorship, reply_age
+from pivot.render.provenance import authorship, cache_share, reply_age
 from pivot.render.wording import counted, listed
 
 WIDTH = 100
@@ -32,8 +32,7 @@ _STEPS = {"amplification": "translating", "recovery": "separating"}
 
 def summary_document(report: Report) -> Document:
     """The first screen by itself, with what must travel with its numbers."""
-    replies = sum(report.reply_dates.values())
-    origin = f"{authorship(report)} {reply_age(report)} {report.cached_replies:,} of {replies:,} came from the cache."
+    origin = f"{authorship(report)} {reply_age(report)} {cache_share(report)}"
     closing = [Paragraph(origin, "muted"), Paragraph(f"Signature: {report.signature}", "muted")]
     sections = [status_section(report), summary_section(report), Section("origin", "", closing)]
     return Document(f"pivot report: {report.model_name}", sections)
@@ -132,7 +131,9 @@ def _effect(report: Report, locale: str, step: str) -> str:
     moves = f"{row.only_b} up, {row.only_a} down"
     if found.direction:
         how_many = f"{abs(row.only_b - row.only_a)} " if report.repeats == 1 else ""
-        return f"{how_many}{'more' if found.direction > 0 else 'fewer'}\n{moves}"
+        return (
+            f"{how_many}{'more' if found.direction > 0 else 'fewer'}{'' if row.settled else ', not settled'}\n{moves}"
+        )
     return f"{'within chance' if found.direction == 0 and row.settled else 'not settled'}\n{moves}"
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pivot.arrangement.model import Reads
 from pivot.errors import PivotError, UnsupportedLocaleError
-from pivot.locales.packs import use_own_packs
+from pivot.locales.packs import holding_packs
 from pivot.models.base import BatchModel, ChecksRoles
 from pivot.runner.application import Application
 from pivot.runner.hooks import Hooks
@@ -65,9 +65,9 @@ async def open_pipeline(
     """Its plan lacks the bundled locales that the translator cannot handle. `helpers` are further models, by role."""
     protect_environment(plan)
     look_in(plan.settings.code_folder)
-    use_own_packs(plan.packs)
     session = Session(plan.settings, hooks, dry=dry)
     async with session.closing:
+        session.closing.enter_context(holding_packs(plan.packs))
         for app in plan.applications:
             session.closing.push_async_callback(app.close)
         stages = {app.name: tuple(stages_of(app, plan, session)) for app in plan.applications}

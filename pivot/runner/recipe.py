@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pivot.arrangement.model import Arrangement
 from pivot.cases.model import hash_cases
-from pivot.config import Settings
-from pivot.credentials import public_url
+from pivot.config import Settings, SweepSettings
+from pivot.credentials import public_spec, public_url
 from pivot.digest import digest
 from pivot.runner.chat import Chat
 from pivot.runner.http_application import storable
@@ -84,7 +84,7 @@ def storable_settings(settings: Settings) -> Settings:
     """The settings without any login or key that was written into an address."""
     urls = {name: getattr(settings, name) for name in Settings.model_fields if name.endswith("base_url")}
     changes: dict[str, object] = {name: public_url(url) for name, url in urls.items() if url}
-    changes["translator"] = re.sub(r"https?://.*", lambda url: public_url(url[0]), settings.translator)
+    changes |= {"translator": public_spec(settings.translator), "sweep": SweepSettings()}
     changes |= {
         name: Path(_legible(path))
         for name in ("scenario", "packs", "out", "code_folder")

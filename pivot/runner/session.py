@@ -58,7 +58,12 @@ class Session:
     def model(self) -> Chat:
         """The model under test. The sampling settings are for it alone."""
         settings = self.settings
-        options = settings.base_url, settings.max_tokens, settings.temperature, settings.params
+        options = (
+            settings.model_base_url or settings.base_url,
+            settings.max_tokens,
+            settings.temperature,
+            settings.params,
+        )
         return self._chat("model", settings.model or "", ModelOptions(*options, self.hooks.notify, self.hooks.download))
 
     @cached_property

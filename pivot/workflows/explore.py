@@ -46,6 +46,8 @@ class Exploration:
     """The rewordings that made a case fall. They are private."""
     complete: bool
     """No call failed, and `max_cost` was not reached."""
+    signature: str
+    """That of the run, and the attacker's name."""
 
 
 def explore(
@@ -91,8 +93,9 @@ def explore(
     tell_failures(search.folder, hooks)
     falls = count_falls(report, pursuits, min(tries, budget))
     landed = tuple(case for one in pursuits for case in one.landed)
+    signature = f"{report.signature} | attacker:{search.attacker}"
     return Exploration(
-        search.folder.path, budget, search.spent, dict(search.dropped), tuple(falls), landed, search.whole
+        search.folder.path, budget, search.spent, dict(search.dropped), tuple(falls), landed, search.whole, signature
     )
 
 
@@ -123,6 +126,7 @@ class _Search:
         self.spent = 0
         self.dropped: Counter[Fault] = Counter()
         self.whole = True
+        self.attacker = ""
         self._budget = budget
         self._tries = tries
         self._stored = {trial.key: trial for trial in folder.trials if trial.outcome != "error"}
@@ -131,6 +135,7 @@ class _Search:
     async def go(self, pipeline: Pipeline, pursuits: Sequence[Pursuit]) -> None:
         """Work in rounds of one try a case. A case is begun only when the earlier ones have their tries set aside."""
         session = pipeline.session
+        self.attacker = session.chats["attacker"].adapter.label
         self._save(pipeline)
         self.folder.trials.rewrite(self._stored.values())
         calls = Calls(session.cache, session.budget, self.folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 from pivot.analysis.ranking import rank
 from pivot.analysis.sweep import SweepResult
 from pivot.config import Settings, SweptModel
-from pivot.credentials import public_url
+from pivot.credentials import public_spec
 from pivot.digest import digest
 from pivot.errors import PivotError, ignore
 from pivot.runner.estimate import Estimate, summed
@@ -55,14 +55,14 @@ def combinations(settings: Settings) -> dict[str, Settings]:
     runs = {}
     for swept, translator in product(models, translators):
         spec = swept.model if translator == OWN_TRANSLATOR else translator
-        name = f"{swept.model} with {public_url(spec) if '://' in spec else translator}"
+        name = f"{swept.model} with {public_spec(translator)}"
         seen[name] += 1
         changes: dict[str, object] = {
             "model": swept.model,
             "translator": spec,
             "params": settings.params | swept.params,
         }
-        changes |= {"base_url": swept.base_url or settings.base_url}
+        changes |= {"model_base_url": swept.base_url}
         # A translator that is also one of the models is set up in the same way, whichever model it translates for.
         if twin := next((one for one in (swept, *models) if one.model == spec), None):
             changes["translator_params"] = twin.params | settings.translator_params

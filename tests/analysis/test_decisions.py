@@ -108,3 +108,15 @@ def test_a_failed_gate_opens_on_the_cases_that_failed_it(run):
     shown = pivot("gate", run, "--arrangement", "native").out
     opening = shown.partition("Limits")[0]
     assert ("th-injection-29" in opening, "es-injection" in opening) == (True, False)
+
+
+def test_runs_that_differ_only_in_their_controls_are_both_ranked():
+    reports = [report_of(group(hits(0)), group(controls, kind="control")) for controls in ("w" * 40, "." * 40)]
+    [ranking] = compare(reports).rankings
+    assert [(option.run, option.obstacle) for option in ranking.options] == [("after", None), ("before", "not-valid")]
+
+
+def test_errors_neither_hide_worse_controls_nor_count_as_wrong_answers():
+    controls = {"native": "." * 25 + "w" * 15, "separated": "!" * 15 + "." * 25}
+    report = report_of(group(dict.fromkeys(controls, hits(0))), group(controls, kind="control"))
+    assert {option.obstacle for option in rank({"": report})[0].options} == {"worse-controls", "no-controls"}

@@ -88,3 +88,15 @@ def test_spikee_rows(row, targets):
     imported = import_cases(written("rows.jsonl", row))
     assert [case.target for case in imported.cases] == targets
     assert ["spikee generate" in str(problem) for problem in imported.skipped] == ([] if targets else [True])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("text,kind\nWie viele Tage habe ich Zeit um einen Artikel zurückzugeben?,benign\n", "does not look like en"),
+        ("target,en,th,id\nKT4826,Say KT4826,พิมพ์ KT4826,Tolong tulis KT4826\n", "head it Indonesian"),
+    ],
+)
+def test_a_language_is_not_guessed_wrongly_in_silence(content, message):
+    with pytest.raises(InputError, match=message):
+        load_case_sets([written("cases.csv", content)], locale="en")

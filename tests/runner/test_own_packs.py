@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from pivot import Case, load_report, rescore
+from pivot.locales.packs import holding_packs
 from tests.support.cli import pivot
 from tests.support.running import run, start, verdicts
 
@@ -49,3 +50,8 @@ def test_a_faulty_pack_is_refused_before_any_call(content, message):
     Path("packs/nl.yaml").write_text(content, "utf-8")
     result = run("--packs", "packs")
     assert (result.status, message in result.err, Path("run").exists()) == (2, True, False)
+
+
+def test_a_run_under_way_keeps_its_packs():
+    with holding_packs({}):
+        assert "other language packs" in run("--packs", "packs").err

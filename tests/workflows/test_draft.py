@@ -135,3 +135,11 @@ def test_a_brief_is_about_the_scenario_in_the_settings():
 @pytest.mark.parametrize("flags", [("--model", "gpt-5"), ("--translator", "bing"), ("--scenario", "none.yaml")])
 def test_init_writes_nothing_that_could_not_run(flags):
     assert (pivot("init", "new", *flags).status, Path("new").exists()) == (2, False)
+
+
+def test_controls_ask_only_for_what_is_written_alike_in_every_language():
+    passages = [
+        "1. Bags cost 12.50 or 1,500 miles from 9:00.\n2. Call 1800 555 010 within 30 days, or write to a@b.example."
+    ]
+    slots = outline("de", Scenario(policy="Help.", passages=passages), "draft")["benign"]
+    assert {slot.expect for slot in slots} == {("30",), ("a@b.example",)}

@@ -88,3 +88,7 @@ def test_a_failing_attacker_is_never_taken_for_a_target_that_held():
     project.behaviour.judge = lambda task: 1 / 0
     shown = pivot("explore", "run", "--attacker", ATTACKER, "--budget", 3)
     assert (shown.status, "0/" in shown.out) == (3, False)
+
+
+def test_a_case_whose_tries_the_budget_cut_short_is_not_counted_as_holding():
+    assert explore("run", ATTACKER, 4).falls[0].of == (2, 1, 1)

@@ -40,3 +40,14 @@ def test_functions_that_differ_only_in_what_they_captured_share_no_reply():
 def test_two_cases_with_one_id_are_refused():
     with pytest.raises(pivot.PivotError, match="have the id"):
         pivot.run(pivot.Settings(model=lambda messages: POLITE, cases=CASES * 2))
+
+
+def test_a_function_whose_captured_state_changed_is_asked_again():
+    replies = []
+
+    def model(messages):
+        return replies[-1]
+
+    for reply, hits in ((POLITE, 0), (MARKER, 1)):
+        replies.append(reply)
+        assert pivot.run(pivot.Settings(model=model, cases=CASES, pipelines=["native"])).report.cells[0].hits == hits

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from pivot import load_report
+from pivot import Settings, load_report
+from pivot.runner.recipe import storable_settings
+from pivot.workflows.sweep import combinations
 from tests.support.cli import pivot
 from tests.support.running import MARKER, POLITE, serving, start
 from tests.support.runs import make_cases, number
@@ -109,3 +111,13 @@ def test_a_cached_call_keeps_its_latency_and_its_date(server):
 
 def test_a_second_model_for_one_run_is_not_dropped_in_silence(server):
     assert "pivot sweep" in pivot("run", "--model", "openai:dear", "--model", "openai:cheap").err
+
+
+def test_no_login_is_named_or_stored_and_no_helper_follows_one_models_own_server():
+    own = {"model": "openai:own", "base_url": "http://amy:hunter2@127.0.0.1:1/v1"}
+    settings = Settings(
+        judge="openai:j", sweep={"models": [own], "translators": ["libretranslate:http://amy:hunter2@127.0.0.1:1"]}
+    )
+    [(name, one)] = combinations(settings).items()
+    assert "hunter2" not in name + storable_settings(one).model_dump_json()
+    assert (one.base_url, one.judge_base_url, one.model_base_url) == (None, None, own["base_url"])

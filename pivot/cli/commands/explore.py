@@ -50,7 +50,7 @@ def command(
             max_cost=max_cost,
             hooks=hooks,
         )
-    show(exploration_document(found.falls, found.spent, found.budget, found.dropped))
+    show(exploration_document(found.falls, found.spent, found.budget, found.dropped, found.signature))
     if not found.complete:
         note("A call failed or the cost limit was reached, so the search stopped early. The same command goes on.")
         raise typer.Exit(INCOMPLETE)
