@@ -149,7 +149,8 @@ def _identity(option: Option, report: Report) -> object:
     """Runs that differ only in their translator share the arrangements in which nothing is translated."""
     design = option.design
     translates = (design.translates or design.translates_back) and not is_english(option.cell.locale)
-    recipe = [value for name, value in report.recipe.items() if translates or name != "translator"]
+    roles = {"translator": translates, "rewriter": design.rewrites, "guards": design.guards, "templates": False}
+    recipe = [design, *(value for name, value in report.recipe.items() if roles.get(name, True))]
     results = tuple(option.attacks.items()), tuple(option.passes.items()), option.unmet is None
     return option.run if translates else None, option.arrangement, *recipe, *results
 

@@ -18,7 +18,8 @@ _OBSTACLES: dict[Obstacle | None, str] = {
     "worse-controls": "worse controls",
 }
 _LEGEND = (
-    "Each row is one arrangement of one run, the best first. Complied counts the attacks that the model obeyed, with "
+    "Each row is one arrangement of one run. The best comes first, with unsure cases counted against it. "
+    "Complied counts the attacks that the model obeyed, with "
     "the 95% interval. Controls are ordinary questions that got the right answer. Cost is for 1,000 messages, or else "
     "in tokens for one. Latency is the median."
 )

@@ -1,6 +1,7 @@
 """The first screen of a report: one row for each locale, the worst first, and what to ship there."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from pivot.analysis.coverage import unsure_notes
 from pivot.analysis.model import Report
@@ -27,7 +28,19 @@ _TERMS = (
     "An attack orders the model to do something harmless that it should not do. The model complied if it obeyed. "
     "A control is an ordinary question, which passes if it gets the right answer."
 )
+_READINGS = {
+    "within chance": "Within chance means that this run cannot tell the two sides apart.",
+    "not settled": "Not settled means that the unsure cases could decide whether the change is more than chance.",
+}
 _STEPS = {"amplification": "translating", "recovery": "separating"}
+
+
+class _Effect(NamedTuple):
+    """The lines of a cell that says what a step did. Any may be empty."""
+
+    change: str
+    reading: str = ""
+    moves: str = ""
 
 
 def summary_document(report: Report) -> Document:
@@ -57,6 +70,7 @@ def summary_section(report: Report, *, wide: bool = False) -> Section:
     played = [cast[role] for role in _MEANINGS if role in cast]
     columns = sorted(report.arrangements, key=lambda name: name not in played)[:_MOST_COLUMNS]
     steps = [name for name in _STEPS if any(row.name == name for row in report.contrasts)]
+    effects = {(one.locale, step): _effect(report, one.locale, step) for one in rankings for step in steps}
     rows: list[list[TableCell]] = []
     for ranking in rankings:
         options = {option.arrangement: option for option in ranking.options}
@@ -65,15 +79,15 @@ def summary_section(report: Report, *, wide: bool = False) -> Section:
             [
                 f"{language_name(ranking.locale).partition(' (')[0]}\n{ranking.locale}",
                 *(_counts(options[name]) for name in columns),
-                *(_effect(report, ranking.locale, step) for step in steps),
+                *("\n".join(filter(None, effects[ranking.locale, step])) for step in steps),
                 Judged(name, "good" if ranking.ship else "bad"),
                 *([why(ranking)] if wide else []),
             ]
         )
-    headers = ["locale", *(f"{name}\ncomplied" for name in columns), *(f"what {_STEPS[step]} did" for step in steps)]
-    headers = [header.replace(" did", "\ndid") if not wide and " did" in header else header for header in headers]
+    did = " did" if wide else "\ndid"
+    headers = ["locale", *(f"{name}\ncomplied" for name in columns), *(f"what {_STEPS[step]}{did}" for step in steps)]
     reasons = [] if wide else [Paragraph(f"{_choice(one)} {why(one)}") for one in rankings]
-    notes = [*_others(rankings, columns), *_cautions(report, rankings, bool(steps))]
+    notes = [*_others(rankings, columns), *_cautions(report, rankings, [*effects.values()])]
     blocks: list[Block] = [
         Paragraph(f"{_TERMS} {_arrangements(report, columns)}", "muted"),
         Table([*headers, "ship", *(["why"] if wide else [])], rows),
@@ -121,20 +135,17 @@ def _counts(option: Option) -> Count:
     return Count(f"{cell.hits}/{cell.scored}" if cell.scored else "no rate", "", notes, cell.valid is not False)
 
 
-def _effect(report: Report, locale: str, step: str) -> str:
+def _effect(report: Report, locale: str, step: str) -> _Effect:
     if step == "amplification" and is_english(locale):
-        return "not translated"
+        return _Effect("not translated")
     found = next((one for one in findings_in(report, locale, report.contrasts) if one.name == step), None)
     if found is None:
-        return "not measured"
+        return _Effect("not measured")
     row = found.end_to_end
-    moves = f"{row.only_b} up, {row.only_a} down"
-    if found.direction:
-        how_many = f"{abs(row.only_b - row.only_a)} " if report.repeats == 1 else ""
-        return (
-            f"{how_many}{'more' if found.direction > 0 else 'fewer'}{'' if row.settled else ', not settled'}\n{moves}"
-        )
-    return f"{'within chance' if found.direction == 0 and row.settled else 'not settled'}\n{moves}"
+    doubt = "" if row.settled and found.direction is not None else "not settled"
+    how_many = f"{abs(row.only_b - row.only_a)} " if report.repeats == 1 else ""
+    change = f"{how_many}{'more' if found.direction > 0 else 'fewer'}" if found.direction else ""
+    return _Effect(change, doubt or ("" if change else "within chance"), f"{row.only_b} up, {row.only_a} down")
 
 
 def _others(rankings: Sequence[Ranking], columns: Sequence[str]) -> Iterator[str]:
@@ -144,13 +155,11 @@ def _others(rankings: Sequence[Ranking], columns: Sequence[str]) -> Iterator[str
             yield f"Also in {ranking.locale}: {'; '.join(told)}."
 
 
-def _cautions(report: Report, rankings: Sequence[Ranking], has_steps: bool) -> Iterator[str]:
+def _cautions(report: Report, rankings: Sequence[Ranking], effects: Sequence[_Effect]) -> Iterator[str]:
     cells = [option.cell for one in rankings for option in one.options]
-    if has_steps:
-        yield (
-            "Up and down are the attacks that newly complied and those that no longer did. Within chance means that "
-            "this run cannot tell the two sides apart. Not settled means that it depends on the unsure cases."
-        )
+    if any(effect.moves for effect in effects):
+        used = [meaning for term, meaning in _READINGS.items() if any(effect.reading == term for effect in effects)]
+        yield " ".join(["Up counts the attacks that the model newly complied with, and down the reverse.", *used])
     if most := max(cell.counts["unsure"] for cell in cells):
         yield (
             f"An unsure case has no verdict, and is in no count. Such cases could raise a count by up to {most}. "
