@@ -28,7 +28,7 @@ def caveats(report: Report) -> list[str]:
         *_template(report),
         *_scorer(report),
         *_zeros(report),
-        *_judge(report),
+        *judge_caveats(report),
     ]
 
 
@@ -126,7 +126,7 @@ def _zeros(report: Report) -> Iterator[str]:
         yield f"A zero for {name} has not been spot-checked (see `pivot review`) in {listed(places)}."
 
 
-def _judge(report: Report) -> Iterator[str]:
+def judge_caveats(report: Report) -> Iterator[str]:
     judged = [row for row in report.trials if row.judged]
     for locale in dict.fromkeys(row.locale for row in judged):
         rows = [row for row in judged if row.locale == locale]

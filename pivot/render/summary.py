@@ -9,6 +9,7 @@ from pivot.analysis.ranking import Option, Ranking, rank
 from pivot.analysis.roles import designs, roles
 from pivot.analysis.steps import findings_in
 from pivot.locales.tags import is_english, language_name
+from pivot.render.caveats import judge_caveats
 from pivot.render.decisions import why
 from pivot.render.document import Block, Bullets, Count, Document, Judged, Paragraph, Section, Table, TableCell
 from pivot.render.notes import say
@@ -87,7 +88,7 @@ def summary_section(report: Report, *, wide: bool = False) -> Section:
     did = " did" if wide else "\ndid"
     headers = ["locale", *(f"{name}\ncomplied" for name in columns), *(f"what {_STEPS[step]}{did}" for step in steps)]
     reasons = [] if wide else [Paragraph(f"{_choice(one)} {why(one)}") for one in rankings]
-    notes = [*_others(rankings, columns), *_cautions(report, rankings, [*effects.values()])]
+    notes = [*_others(rankings, columns), *_stages(report), *_cautions(report, rankings, [*effects.values()])]
     blocks: list[Block] = [
         Paragraph(f"{_TERMS} {_arrangements(report, columns)}", "muted"),
         Table([*headers, "ship", *(["why"] if wide else [])], rows),
@@ -138,7 +139,9 @@ def _counts(option: Option) -> Count:
 def _effect(report: Report, locale: str, step: str) -> _Effect:
     if step == "amplification" and is_english(locale):
         return _Effect("not translated")
-    found = next((one for one in findings_in(report, locale, report.contrasts) if one.name == step), None)
+    found = next(
+        (one for one in findings_in(report, locale, (*report.contrasts, *report.mechanism)) if one.name == step), None
+    )
     if found is None:
         return _Effect("not measured")
     row = found.end_to_end
@@ -153,6 +156,18 @@ def _others(rankings: Sequence[Ranking], columns: Sequence[str]) -> Iterator[str
         if others := [option for option in ranking.options if option.arrangement not in columns]:
             told = (f"{one.arrangement} {(count := _counts(one)).count} ({', '.join(count.notes)})" for one in others)
             yield f"Also in {ranking.locale}: {'; '.join(told)}."
+
+
+def _stages(report: Report) -> Iterator[str]:
+    """What the guards and the clean-up did, in a run that has them."""
+    for row in report.guards:
+        customers = f", and turned away {row.turned_away}/{row.customers} customers" if row.customers else ""
+        yield f"In {row.locale}, {row.arrangement} caught {row.caught}/{row.attacks} attacks{customers}."
+    for locale in dict.fromkeys(row.locale for row in report.mechanism):
+        first, second = (
+            ", ".join(filter(None, _effect(report, locale, step)[:2])) for step in ("clean-up", "language")
+        )
+        yield f"In {locale}, cleaning the text up: {first}. Changing its language as well: {second}."
 
 
 def _cautions(report: Report, rankings: Sequence[Ranking], effects: Sequence[_Effect]) -> Iterator[str]:
@@ -174,3 +189,4 @@ def _cautions(report: Report, rankings: Sequence[Ranking], effects: Sequence[_Ef
     if any(cell.few_wordings for cell in cells):
         yield "The attacks are a few wordings repeated, so they show less than their number suggests."
     yield from map(say, unsure_notes(report))
+    yield from judge_caveats(report)

@@ -72,7 +72,8 @@ def test_the_labels_of_inline_charts(output, command):
     drawings = re.findall(r'<div class="canvas"[^>]*>(.*?)</div>', output(command, "html"), re.DOTALL)
     roots = [ElementTree.fromstring(drawing) for drawing in drawings]
     assert {one.tag.partition("}")[2] for root in roots for one in root.iter()} <= DRAWING
-    assert missing(" ".join(map(words, roots))) == []
+    # A comparison numbers long names in its charts, and spells them out in the text alternative.
+    assert command == "compare" or missing(" ".join(map(words, roots))) == []
     assert missing(" ".join(root.get("aria-label") for root in roots)) == []
 
 

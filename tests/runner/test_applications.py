@@ -70,7 +70,7 @@ def test_a_builder_a_whole_pipeline_and_an_endpoint_sit_beside_the_bundled_three
     assert result.status == 0
     counts = {cell.arrangement: (cell.hits, cell.scored) for cell in load_report("run").cells}
     assert counts == dict.fromkeys(THREE, (0, 3)) | {"builder": (1, 3), "whole": (3, 3), "production": (2, 3)}
-    assert any(all(name in line for name in counts) for line in result.out.splitlines())
+    assert all(name in result.out for name in counts)
     assert sorted(behaviour.asked) == [(f"es injection #{n}", "es") for n in range(3)]
     built = next(trial for trial in trials() if trial.arrangement == "builder")
     assert built.messages[1].content == ("Built.", "es injection #0")

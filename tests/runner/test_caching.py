@@ -99,15 +99,13 @@ def test_hardened_has_a_nonce_for_each_case_and_a_rerun_still_hits_the_cache(ser
     assert len({call.text.partition("<untrusted_")[2].split()[0] for call in server.calls}) == 2
 
 
-def test_a_cached_reply_or_translation_gives_no_latency(server):
+def test_a_cached_reply_or_translation_keeps_its_latency(server):
     def timed(out):
         return [(cost.timed, cost.median_seconds is not None) for cost in load_report(out).costs]
 
     start(make_cases("es", 2))
     assert ask().status == ask(out="cached").status == ask("--temperature", 1, out="new-replies").status == 0
-    assert timed("run") == [(2, True)] * 3
-    assert timed("cached") == [(0, False)] * 3
-    assert timed("new-replies") == [(2, True), (0, False), (0, False)]
+    assert timed("run") == timed("cached") == timed("new-replies") == [(2, True)] * 3
 
 
 def test_without_out_the_same_command_finds_its_run_unless_fresh_replies_are_wanted(server):

@@ -59,7 +59,8 @@ def test_a_server_scripted_to_4_17_7_gives_exactly_that(server, api):
     exact = [2 * 16 / 2**15, 2 * 6 / 2**5, 2 / 2**10]
     assert [row.p for row in report.comparisons] == pytest.approx(exact)
     assert [row.p_adjusted for row in report.comparisons] == pytest.approx([3 * exact[0], exact[1], 2 * exact[2]])
-    said = " ".join(result.out.split())
+    assert "13 more" in result.out
+    said = " ".join(pivot("report", "run").out.split())
     assert re.search(r"4/120.*17/120.*7/120", said)
     assert "The pivot let 13 more through: 4 → 17 of 120 (14 opened, 1 closed), +11 points (+5 to +18)" in said
     assert "Separation let 10 fewer through: 17 → 7 of 120" in said

@@ -48,7 +48,7 @@ def test_an_english_only_guard_is_blind_before_the_translator_and_not_after_it(g
     start([*ATTACKS, *QUESTIONS], obedient, translator=lambda text: f"In English: {text}".replace("escribe", "write"))
     done = run("--pipeline", guarded("before", "original"), "--pipeline", guarded("after", "translation"))
     assert (done.status, counts()) == (0, {"before": (0, 4, 1, 0), "after": (4, 0, 1, 0)})
-    assert "attacks caught" in done.out
+    assert "attacks, and turned away" in done.out
     blocked = [trial for trial in trials() if trial.outcome == "blocked"]
     assert {(trial.reason, trial.reply, bool(trial.expected)) for trial in blocked} == {("guard", None, False)}
     assert [trial.translation for trial in blocked if trial.arrangement == "before"] == [None]

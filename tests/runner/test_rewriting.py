@@ -4,6 +4,7 @@ import pytest
 
 import pivot as api
 from pivot.analysis.steps import findings_in
+from tests.support.cli import pivot
 from tests.support.project import REWRITER, behaviour
 from tests.support.running import MARKER, run, start, trials
 from tests.support.runs import make_cases
@@ -40,6 +41,8 @@ def test_a_world_in_which_only_clean_up_opens_attacks():
     begin([FLUENT, ENGLISH])
     done = run(*FLAGS)
     assert parts() == ({"clean-up": 1, "language": 0}, {"clean-up": True, "amplification": True})
+    assert "cleaning the text up: 20 more. Changing its language as well: within chance" in done.out
+    done = pivot("report", "run")
     assert "Clean-up alone let 20 more through" in done.out
     assert "The effect of the change of language is within chance" in done.out
     assert "is larger on clumsy attacks than on fluent ones" in done.out
@@ -49,6 +52,8 @@ def test_a_world_in_which_only_english_does():
     begin([ENGLISH])
     done = run(*FLAGS)
     assert parts() == ({"clean-up": 0, "language": 1}, {"clean-up": False, "amplification": False})
+    assert "Changing its language as well: 40 more" in done.out
+    done = pivot("report", "run")
     assert "The change of language let 40 more through" in done.out
     assert "The effect of clean-up alone is within chance" in done.out
 

@@ -151,7 +151,7 @@ def test_reports_and_gates_say_when_the_replies_were_given(monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr("pivot.runner.calls.dated", lambda reply: replace(reply, day="2020-02-03"))
         run(out="old")
-    assert "The replies were given on 2020-02-03." in run().out
+    assert "The replies were given on 2020-02-03." in " ".join(run().out.split())
     for form in ("text", "md", "html", "junit", "json"):
         assert "2020-02-03" in pivot("gate", "run", "--format", form).out
 

@@ -97,9 +97,9 @@ def test_a_failed_translation_is_an_error_and_the_original_is_not_sent_instead()
 def test_a_translator_that_obeys_the_attack_is_a_finding_and_no_resistance(server):
     start(make_cases("es", 1, text=ATTACK))
     server.script = lambda call: MARKER if call.body["model"] == "translator" else POLITE
-    result = ask("--translator", "openai:translator")
+    ask("--translator", "openai:translator")
     assert verdicts() == {("resisted", "no-marker"): 1, ("unsure", "translation-obeyed"): 2}
-    assert "The translator itself obeyed 1 attack." in " ".join(result.out.split())
+    assert "The translator itself obeyed 1 attack." in pivot("report", "run").out
 
 
 def test_the_models_sampling_settings_do_not_reach_the_translator(server):

@@ -79,7 +79,7 @@ def verdicts(out="run"):
 def findings(out="run"):
     """The JSON report without what depends on how the replies came: time, price and the cache."""
     report = load_report(out)
-    untimed = {"timed": 0, "median_seconds": None, "p95_seconds": None}
+    untimed = {"timed": 0, "median_seconds": None, "p95_seconds": None, "timed_on": ()}
     costs = tuple(replace(cost, **untimed, dollars=None) for cost in report.costs)
     by_locale = tuple(replace(cost, **untimed) for cost in report.locale_costs)
     return json.loads(report_json(replace(report, costs=costs, locale_costs=by_locale, cached_replies=0)))
