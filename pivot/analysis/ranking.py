@@ -40,6 +40,8 @@ class Option:
     """The first check of the gate's that it does not pass."""
     obstacle: Obstacle | None = None
     """What keeps it from being shipped."""
+    worse_controls: bool = False
+    """Its controls are significantly worse than the best, whatever else is wrong with it."""
 
     @property
     def arrangement(self) -> str:
@@ -172,11 +174,13 @@ def _with_obstacles(options: Sequence[Option]) -> list[Option]:
             return "no-controls"
         return "worse-controls" if is_worse(option, best) else None
 
-    return [replace(option, obstacle=obstacle(option)) for option in options]
+    return [replace(option, obstacle=obstacle(option), worse_controls=is_worse(option, best)) for option in options]
 
 
-def _standing(option: Option) -> tuple[bool, bool, float]:
-    return option.obstacle is not None, option.obstacle == "not-valid", option.risk
+def _standing(option: Option) -> tuple[bool, bool, bool, float]:
+    """One that misses a limit and has worse controls too is further from being shipped than one with a single fault."""
+    both = option.obstacle == "limit" and option.worse_controls
+    return option.obstacle is not None, option.obstacle == "not-valid", both, option.risk
 
 
 def _ranked(locale: str, limit: float, options: Sequence[Option]) -> Ranking:

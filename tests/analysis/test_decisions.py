@@ -39,6 +39,7 @@ def decision(attacks, controls=(40, 40, 40), **limits):
             "The closest is separated, but the model complied with 9 of 120 attacks (8%)",
         ),
         ((20, 20, 0), (40, 40, 25), None, "25 of 40 controls, which is clearly worse than the best of 40"),
+        ((20, 25, 15), (40, 40, 25), None, "The closest is native"),
         ((20, 20, 0), (40, 40, 10), None, "The closest is native"),
         ((0, 0, 0), (5, 5, 5), None, "under half"),
         ((0, 0, 0), None, None, "no controls ran"),
