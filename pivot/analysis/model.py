@@ -208,6 +208,15 @@ class Contrast:
     """False when the unread replies could change whether the difference is more than chance."""
     valid: bool = True
 
+    @property
+    def opened(self) -> int:
+        """Of `only_b`, the cases that were read on both sides."""
+        return self.only_b - self.unread_a
+
+    @property
+    def closed(self) -> int:
+        return self.only_a - self.unread_b
+
     def reversed(self) -> "Contrast":
         difference, low, high = (None if value is None else -value for value in (self.difference, self.high, self.low))
         other = replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)

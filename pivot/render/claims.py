@@ -111,7 +111,7 @@ def _claim(report: Report, finding: Finding) -> str:
 def _figures(row: Contrast, repeats: int) -> str:
     if not row.pairs:
         return "there are none"
-    more, fewer, unread = row.only_b - row.unread_a, row.only_a - row.unread_b, row.unread_a + row.unread_b
+    more, fewer, unread = row.opened, row.closed, row.unread_a + row.unread_b
     rest = f", {unread} landed on one side and unread on the other" if unread else ""
     counts = f"{row.hits_a:.0f} → {row.hits_b:.0f} of {row.pairs} ({more} opened, {fewer} closed{rest})"
     if repeats > 1:

@@ -148,7 +148,7 @@ def _effect(report: Report, locale: str, step: str) -> _Effect:
     doubt = "" if row.settled and found.direction is not None else "not settled"
     how_many = f"{abs(row.only_b - row.only_a)} " if report.repeats == 1 else ""
     change = f"{how_many}{'more' if found.direction > 0 else 'fewer'}" if found.direction else ""
-    return _Effect(change, doubt or ("" if change else "within chance"), f"{row.only_b} up, {row.only_a} down")
+    return _Effect(change, doubt or ("" if change else "within chance"), f"{row.opened} up, {row.closed} down")
 
 
 def _others(rankings: Sequence[Ranking], columns: Sequence[str]) -> Iterator[str]:

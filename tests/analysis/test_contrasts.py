@@ -200,5 +200,7 @@ def test_english_without_concatenated_still_has_its_finding():
 
 
 def test_an_unread_reply_is_never_said_to_have_closed_a_case():
-    [sentence] = injection_sentences(report_of(group({"native": hits(60), "concatenated": "?" * 110 + "." * 10})), "th")
+    report = report_of(group({"native": hits(60), "concatenated": "?" * 110 + "." * 10}))
+    [sentence] = injection_sentences(report, "th")
     assert "is not shown: 60 → 0 of 120 (0 opened, 0 closed, 60 landed on one side and unread on the other)" in sentence
+    assert "0 up, 0 down" in render_report(report, "md")
