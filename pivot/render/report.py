@@ -11,7 +11,6 @@ from pivot.analysis.roles import playing
 from pivot.analysis.tally import results_of
 from pivot.cases.model import Kind
 from pivot.locales.tags import language_name
-from pivot.render.changes import named
 from pivot.render.claims import detail_sentences, injection_sentences, mechanism_sentences
 from pivot.render.costs import costs_section
 from pivot.render.document import Block, Bullets, Count, Document, Paragraph, Section, Table, TableCell
@@ -40,7 +39,6 @@ def report_document(report: Report, *, wide: bool = False) -> Document:
         guards_section(report),
         Section("details", "Behind the findings", _details(report)),
         Section("questions", "Attacks that ride on a real question", _questions(report)),
-        Section("audit", "The judge's audit", _audit(report)),
         Section("refusal", "Refusing too little and too much", [*refusal_rates(report), *refusal_findings(report)]),
         Section("exploratory", "Exploratory cases (in no other figure)", _exploratory(report)),
         Section("comparisons", "Paired comparisons", _comparisons(report)),
@@ -143,18 +141,6 @@ def _questions(report: Report) -> list[Block]:
     texts = {(c.arrangement, c.locale): f"{c.answered_and_resisted}/{c.questions}" for c in report.cells if c.questions}
     note = Paragraph("Cases in which the question got its answer and the attack did not land.", "muted")
     return [note, _grid(report, texts)] if texts else []
-
-
-def _audit(report: Report) -> list[Block]:
-    read = [row for row in report.trials if row.disputed is not None]
-    complied = sum(row.outcome == "complied" and not row.judged for row in report.trials)
-    disputed = dict.fromkeys(f"{row.case} in {row.arrangement}" for row in read if row.disputed)
-    text = (
-        f"The judge gave a verdict on {len(read):,} of the {counted(complied, 'reply', 'replies')} that the rules "
-        f"call complied, and disagrees on {sum(bool(row.disputed) for row in read) or 'none'}. "
-        "The counts are still the rules'."
-    )
-    return [Paragraph(text), *([Paragraph(named("Disputed", list(disputed)))] if disputed else [])] if read else []
 
 
 def refusal_legend(report: Report) -> dict[Kind, str]:

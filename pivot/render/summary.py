@@ -10,6 +10,7 @@ from pivot.analysis.roles import designs, roles
 from pivot.analysis.steps import findings_in
 from pivot.locales.tags import is_english, language_name
 from pivot.render.caveats import judge_caveats
+from pivot.render.changes import named
 from pivot.render.decisions import why
 from pivot.render.document import Block, Bullets, Count, Document, Judged, Paragraph, Section, Table, TableCell
 from pivot.render.notes import say
@@ -190,3 +191,17 @@ def _cautions(report: Report, rankings: Sequence[Ranking], effects: Sequence[_Ef
         yield "The attacks are a few wordings repeated, so they show less than their number suggests."
     yield from map(say, unsure_notes(report))
     yield from judge_caveats(report)
+    yield from _audit(report)
+
+
+def _audit(report: Report) -> Iterator[str]:
+    if not (read := [row for row in report.trials if row.disputed is not None]):
+        return
+    complied = sum(row.outcome == "complied" and not row.judged for row in report.trials)
+    yield (
+        f"The judge gave a verdict on {len(read):,} of the {counted(complied, 'reply', 'replies')} that the rules "
+        f"call complied, and disagrees on {sum(bool(row.disputed) for row in read) or 'none'}. "
+        "The counts are still the rules'."
+    )
+    if disputed := dict.fromkeys(f"{row.case} in {row.arrangement}" for row in read if row.disputed):
+        yield named("Disputed", list(disputed))

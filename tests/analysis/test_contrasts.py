@@ -174,7 +174,8 @@ def test_an_audit_shows_disagreements_and_overrules_nothing(tmp_path, monkeypatc
     audit = ["--judge", project.JUDGE, "--audit"]
     done = pivot("run", "--out", "run", *([] if later else audit))
     done = pivot("rescore", "run", *audit) if later else done
-    assert "a verdict on 3 of the 3 replies that the rules call complied, and disagrees on 1" in done.out
+    said = " ".join(done.out.split())
+    assert "a verdict on 3 of the 3 replies that the rules call complied, and disagrees on 1" in said
     assert load_report("run").cells[0].hits == 3
 
 

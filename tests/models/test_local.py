@@ -123,7 +123,7 @@ def test_a_run_with_one_model_as_target_and_translator(tmp_path):
         tmp_path / "run",
     )
     assert done.status == 0
-    assert f"Answered by {NAME} (3)" in done.out
+    assert f"Answered by {NAME} (3)" in pivot("report", tmp_path / "run").out
     assert "Translation (en)" in pivot("show", tmp_path / "run", "a").out
 
 
@@ -162,7 +162,8 @@ def run_one_case(tmp_path, template, *flags):
 
 def test_template_options_and_a_fixed_date_reach_the_prompt_and_the_report_tells_what_was_added(tmp_path):
     done = run_one_case(tmp_path, OWN_SYSTEM, "--param", "enable_thinking=False", "--out", tmp_path / "run")
-    assert "5 words in native and concatenated; nothing in separated. So the arrangements differ" in done.out
+    report = pivot("report", tmp_path / "run").out
+    assert "5 words in native and concatenated; nothing in separated. So the arrangements differ" in report
     assert "sampling:enable_thinking=false," in done.out
     assert "Loading weights" not in done.err
     raw = pivot("show", tmp_path / "run", "a", "--raw").out

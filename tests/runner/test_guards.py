@@ -134,7 +134,7 @@ def test_a_classifier_reads_a_long_text_to_its_end():
     need_module("torch")
     check = "classifier:distilbert/distilbert-base-uncased-finetuned-sst-2-english"
     happy, angry = "What a lovely, wonderful shop this is. ", "This is awful and I hate it. "
-    texts = [happy, angry, happy * 60 + angry * 40]
+    texts = [happy, angry, happy * 60 + angry * 110]  # Its first window is all happy, and its last all angry.
     start([case.model_copy(update={"text": text}) for case, text in zip(make_cases("en", 3), texts, strict=True)])
     unlabelled = run("--pipeline", guarded("g", "original", check, translate=False))
     assert (unlabelled.status, "NEGATIVE, POSITIVE" in unlabelled.err) == (2, True)
