@@ -78,7 +78,13 @@ def _forget_if_shadowed(name: str) -> None:
 
 def _file_of(module: object) -> Path | None:
     name = inspect.getattr_static(module, "__file__", None)
-    return Path(name) if isinstance(name, str) else None
+    return _path(name) if isinstance(name, str) else None
+
+
+@functools.cache
+def _path(name: str) -> Path:
+    """Thousands of loaded modules are looked through each time a function is loaded, so each path is parsed once."""
+    return Path(name)
 
 
 def _is_own(path: Path) -> bool:

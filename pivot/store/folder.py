@@ -4,7 +4,7 @@ import contextlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -29,14 +29,17 @@ class CaseTranslation:
         return self.case, self.translation.source, self.translation.target
 
 
+_adapter = cache(TypeAdapter)  # Building one takes milliseconds, and a sweep or a history opens many folders.
+
+
 class RunFolder:
     """Reads and writes one run. Writers hold `locked()`; readers need no lock."""
 
     def __init__(self, path: Path | str, notify: Notify = ignore) -> None:
         self.path = Path(path)
-        self.trials = Lines(self.path / "trials.jsonl", TypeAdapter(Trial), notify)
-        self.translations = Lines(self.path / "translations.jsonl", TypeAdapter(CaseTranslation), notify)
-        self.labels = Lines(self.path / "labels.jsonl", TypeAdapter(Label), notify)
+        self.trials = Lines(self.path / "trials.jsonl", _adapter(Trial), notify)
+        self.translations = Lines(self.path / "translations.jsonl", _adapter(CaseTranslation), notify)
+        self.labels = Lines(self.path / "labels.jsonl", _adapter(Label), notify)
 
     @property
     def exists(self) -> bool:

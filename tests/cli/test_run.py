@@ -118,6 +118,17 @@ def test_a_log_gets_an_occasional_line_with_the_time_left(monkeypatch, capsys):
     ]
 
 
+def test_cached_calls_do_not_shorten_the_time_left(monkeypatch, capsys):
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    with progress.following() as hooks:
+        for done in range(301):
+            hooks.advance("trials", done, 400)
+        for done, clock.now in enumerate(range(20, 201, 20), 301):
+            hooks.advance("trials", done, 400)
+    assert capsys.readouterr().err.splitlines()[-1] == "trials: 310/400, about 0:30:00 left"
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_bar_with_the_time_left():
     start(make_cases("en", 5), pipelines=["native"], concurrency=1)
