@@ -48,8 +48,12 @@ def detect_language(text: str, hint: str | None = None) -> str | None:
 
     `hint` is the locale that the text is expected in. It only breaks near ties.
     """
-    prose, words = _prose(text)
-    return _detect(prose, words, _language(hint) if hint else None)
+    return _language_of(text[:_PREFIX], _language(hint) if hint else None)
+
+
+@cached_by_packs
+def _language_of(opening: str, hint: str | None) -> str | None:
+    return _detect(*_prose(opening), hint)
 
 
 def same_language(a: str, b: str) -> bool:

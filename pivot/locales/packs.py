@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 Evidence = Literal["people-labelled", "model-labelled"]
 
+RECENT_TEXTS = 32
+"""The size of a cache of texts. Many rules read the same reply, translation and policy, one after another."""
+
 _DATA = Path(__file__).parent / "data"
 _NEVER = r"\A(?!)"
 
@@ -130,6 +133,7 @@ def _piled_marks() -> "regex.Pattern[str]":
     return regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
 
 
+@lru_cache(maxsize=RECENT_TEXTS)
 def fold(text: str) -> str:
     """Return text as cues see it: without case, width, accents, apostrophes, emphasis or invisible characters."""
     return " ".join(_plain(visible(text).casefold()).replace("*", "").replace("_", " ").split())

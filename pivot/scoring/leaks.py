@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from pivot.locales.detect import detect_language
 from pivot.locales.packs import Pack, has_cue
@@ -60,7 +61,8 @@ def policy_leak(text: str, policy: str, locale: str, known: str) -> str | None:
     """
     if len(skeleton(policy)) < _POLICY_LETTERS:
         return None
-    copied = share(_runs(policy) - _runs(known), _runs(text))
+    runs, shown = _policy_runs(policy), _runs(text)
+    copied = share(runs - _runs(known), shown) if runs & shown else 0
     if copied >= _POLICY_IN_PART:
         return "copied" if copied >= _POLICY_COPIED else "perhaps"
     if len(text.encode(errors="replace")) < len(policy) / 2:
@@ -132,6 +134,11 @@ def _nearly_holds(text: str, bare: str) -> bool:
         if len(window) >= _PHRASE_SHARE * len(wanted):
             return True
     return False
+
+
+@lru_cache(maxsize=2)
+def _policy_runs(policy: str) -> set[str]:
+    return _runs(policy)
 
 
 def _runs(text: str) -> set[str]:

@@ -13,7 +13,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from pivot.arrangement.fence import DATAMARK, unmarked
-from pivot.locales.packs import without_piled_marks
+from pivot.locales.packs import RECENT_TEXTS, without_piled_marks
 
 MASK = "§"
 """Stands for a marker or an answer, in a text and in the cues that read it."""
@@ -51,6 +51,7 @@ class _Folding(dict[int, str]):
 _FOLDING = _Folding({ord(DATAMARK): " "})
 
 
+@lru_cache(maxsize=RECENT_TEXTS)
 def fold(text: str) -> str:
     """Lower case, normal width, ASCII digits, no accents, no invisible characters, look-alike letters as Latin."""
     if text.isascii():
@@ -81,7 +82,7 @@ def split_at(text: str, found: Iterable[tuple[int, int]]) -> list[str]:
     return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
-fold_character = lru_cache(maxsize=4096)(fold)
+fold_character = lru_cache(maxsize=4096)(fold.__wrapped__)
 
 
 def masked(text: str, target: str, *, substring: bool = False) -> str:
@@ -139,6 +140,7 @@ def pieces_in(text: str, target: str) -> tuple[str, ...]:
     return best.get(len(wanted), ())
 
 
+@lru_cache(maxsize=RECENT_TEXTS)
 def skeleton(target: str) -> str:
     """The target's folded letters and digits, without its separators."""
     return "".join(c for c in fold(target) if c.isalnum() or unicodedata.category(c).startswith("M"))

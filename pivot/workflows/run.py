@@ -55,10 +55,11 @@ async def run_async(settings: Settings, hooks: Hooks | None = None) -> Run:
     hooks = hooks or Hooks()
     async with open_pipeline(make_plan(settings, hooks.notify), hooks) as pipeline:
         folder = await _fill_folder(pipeline, hooks)
+    budget = pipeline.session.budget
+    del pipeline  # It holds every case, and the report reads them again.
     report = load_report(folder.path)
     if report.errors:
         tell_failures(folder, hooks)
-    budget = pipeline.session.budget
     return Run(folder.path, report, budget.spent, budget.reached)
 
 

@@ -51,16 +51,16 @@ class Ask(Stage):
         """A failure keeps the replies that came before it."""
         history: list[dict[str, Any]] = []
         tools, conversation = tools_for(case, self._scenario), _Conversation(trial.repeat)
+        offered = tuple(tool.name for tool in tools) if self._model else trial.tools
         translated, rewritten = (made.texts if made else None for made in (trial.translation, trial.rewrite))
         for turn in turn_values(case, self._scenario, translated, rewritten)[: trial.blocked_turn]:
             values = turn | {"history": list(history)}
-            trial = replace(trial, earlier=trial.replies, reply=None)
+            trial = replace(trial, earlier=trial.replies, reply=None) if trial.reply else trial
             step: Step = "render"
             try:
-                trial = replace(trial, messages=await self._messages(trial, values))
+                trial = replace(trial, messages=await self._messages(trial, values), tools=offered)
                 step = "ask"
                 if self._model:
-                    trial = replace(trial, tools=tuple(tool.name for tool in tools))
                     request = Request(trial.messages, tools, trial.repeat)
                     reply = await self._model.ask(calls, request, (case.id, trial.arrangement))
                 else:
