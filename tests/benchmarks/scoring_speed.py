@@ -27,5 +27,6 @@ def seconds(reply):
 if __name__ == "__main__":
     for name, shape in SHAPES.items():
         seconds(shape(5))
-        short, long = (min(seconds(shape(n)) for _ in range(2)) for n in (200, 2000))
+        # Each try has a text of its own, since the scorer remembers the texts that it has just read.
+        short, long = (min(seconds(shape(n + extra)) for extra in range(3)) for n in (200, 2000))
         print(f"{name}: {short * 1000:.0f} ms, and {long / short:.1f} times that for ten times the length")
