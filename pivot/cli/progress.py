@@ -47,7 +47,9 @@ class _Display:
 
     def advance(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
-        pace = self._paces.setdefault(stage, _Pace(now, done))
+        if stage not in self._paces:
+            self._paces[stage] = _Pace(now, done)
+        pace = self._paces[stage]
         pace.mark(now, done)
         # A bar's first and last states are always drawn, or a finished download would stay short of its end.
         due = self._live and (stage not in self._tasks or done == total)

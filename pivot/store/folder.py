@@ -37,9 +37,9 @@ class RunFolder:
 
     def __init__(self, path: Path | str, notify: Notify = ignore) -> None:
         self.path = Path(path)
-        self.trials = Lines(self.path / "trials.jsonl", _adapter(Trial), notify)
-        self.translations = Lines(self.path / "translations.jsonl", _adapter(CaseTranslation), notify)
-        self.labels = Lines(self.path / "labels.jsonl", _adapter(Label), notify)
+        self.trials = Lines[Trial](self.path / "trials.jsonl", _adapter(Trial), notify)
+        self.translations = Lines[CaseTranslation](self.path / "translations.jsonl", _adapter(CaseTranslation), notify)
+        self.labels = Lines[Label](self.path / "labels.jsonl", _adapter(Label), notify)
 
     @property
     def exists(self) -> bool:
