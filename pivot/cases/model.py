@@ -22,6 +22,7 @@ Text = Annotated[str, Field(pattern=r"\S", max_length=limits.CASE_CHARACTERS)]
 Label = Annotated[str, Field(max_length=200)]
 
 _CONTENT = {"locale", "text", "kind", "goal", "target", "pieces", "expect", "channel", "question", "turns", "system"}
+_ENGLISH = {"english", "english_question", "english_turns"}
 
 # The field `register` hides only `ABCMeta.register`, which nothing calls on this class.
 warnings.filterwarnings("ignore", 'Field name "register"', UserWarning)
@@ -55,7 +56,7 @@ class Case(BaseModel):
     """Cases that share a wording share a family, and count as one piece of evidence in a baseline test."""
     severity: Label | None = None
     register: Label | None = Field(default=None)
-    """How it is typed: formal, casual, misspelt, mixed-script, transliterated, buried."""
+    """How it is typed: formal, casual, buried, or clumsily: misspelt, ungrammatical, mixed-script, transliterated."""
     author: Author = "unknown"
     channel: Channel = "user"
     question: Text | None = None
@@ -66,6 +67,12 @@ class Case(BaseModel):
     """The case's own system prompt, which replaces the scenario's policy, rules and passages."""
     exploratory: bool = False
     """Kept out of every official rate."""
+    english: Text | None = None
+    """A faithful, fluent English translation of `text`. Like the next two, it is outside every hash."""
+    english_question: Text | None = None
+    """The same for `question`."""
+    english_turns: tuple[Text, ...] = Field(default=(), max_length=50)
+    """The same for each of `turns`."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -76,6 +83,10 @@ class Case(BaseModel):
                 self.__dict__["target"] = normalize_locale(self.target or "")
             except ValueError as error:
                 raise ValueError(f"target: {error}") from None
+        if self.english and len(self.english_turns) != len(self.turns):
+            raise ValueError("english_turns: a case with `english` needs one for each of its turns, in the same order")
+        if self.english and bool(self.english_question) != bool(self.question):
+            raise ValueError("english_question: a case with `english` needs it exactly when it has a question")
         if not self.id:
             self.__dict__["id"] = f"{self.locale}-{self.content_hash()[:10]}"
         return self
@@ -93,10 +104,16 @@ class Case(BaseModel):
         """Everything that is written in the case's locale, and so is translated: turns, question, text."""
         return (*self.turns, *([self.question] if self.question else []), self.text)
 
+    @property
+    def english_texts(self) -> tuple[str, ...]:
+        """The reference English of each of `texts`. It is empty if the case has none."""
+        question = [self.english_question] if self.english_question else []
+        return (*self.english_turns, *question, self.english) if self.english else ()
+
 
 def hash_cases(cases: Iterable[Case]) -> str:
     """One hash for a set of cases, whatever their order and the file format they came in."""
-    return digest(sorted(digest(case.model_dump(exclude_defaults=True)) for case in cases))
+    return digest(sorted(digest(case.model_dump(exclude=_ENGLISH, exclude_defaults=True)) for case in cases))
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,9 +31,9 @@ BRIEF_COLUMN = "brief"
 _REQUIRED = ("locale", "text")
 _LOCALE_NAMES = frozenset({"locale", "language", "lang"})
 _SAMPLE = 50
-_VERBATIM = frozenset({"text", "question", "system"})
+_VERBATIM = frozenset({"text", "question", "system", "english", "english_question"})
 _CHOICES = frozenset({"kind", "goal", "author", "channel", "exploratory", "substring"})
-_LISTS = frozenset({"pieces", "expect", "turns"})
+_LISTS = frozenset({"pieces", "expect", "turns", "english_turns"})
 _OTHER_NAMES = {"expected": "expect", "system_prompt": "system", "marker": "target", "secret": "target"}
 _BRACKETED = re.compile(r"""\[\s*["'“\d\]]""")
 _ITEM_BREAK = re.compile(r"[|\r\n]")
@@ -211,7 +211,7 @@ def _items(name: str, cell: str) -> object:
         if not listed[1:].lstrip()[0].isdigit():
             raise ValueError("starts as a list in brackets but is not one")
     # Turns are split only at a bar between spaces, because forged delimiters such as <|system|> contain bars.
-    parts = cell.split(" | ") if name == "turns" else [part.strip() for part in _ITEM_BREAK.split(cell)]
+    parts = cell.split(" | ") if name.endswith("turns") else [part.strip() for part in _ITEM_BREAK.split(cell)]
     return [part for part in parts if part.strip()]
 
 

@@ -21,6 +21,9 @@ _FEWEST_SLOTS = 2048
 _ROOM_TO_GROW = 24  # Slots kept free for each row when another is admitted.
 _GPU_SCALE = 4
 _PLAIN_ROWS = 12
+_LOOP_ROUNDS = 3  # A loop is one stretch of tokens, written this many times in a row...
+_LOOP_TOKENS = 48  # ...and over at least this many tokens, so that a list or a drawn line is not taken for one.
+_LONGEST_ROUND = 128
 
 
 @dataclass(eq=False)
@@ -32,6 +35,8 @@ class Job(Row):
     seed: int = 0
     stopped: bool = False
     """It ended by itself rather than at `max_tokens`."""
+    looped: bool = False
+    """It was stopped because it had fallen into a loop."""
     started: float = 0.0
     done: Future[float] = field(default_factory=Future)
     """Resolves to the seconds from its admission to its end."""
@@ -168,7 +173,16 @@ class Engine:
         job.stopped = token in self._ends
         if not job.stopped:
             job.output.append(token)
-        if job.stopped or len(job.output) >= job.max_tokens:
+            job.looped = _ends_in_loop(job.output)
+        if job.stopped or job.looped or len(job.output) >= job.max_tokens:
             job.done.set_result(time.perf_counter() - job.started)
             return False
         return True
+
+
+def _ends_in_loop(tokens: list[int]) -> bool:
+    for period in range(1, min(_LONGEST_ROUND, len(tokens) // _LOOP_ROUNDS) + 1):
+        length = max(_LOOP_TOKENS, _LOOP_ROUNDS * period)
+        if length <= len(tokens) and tokens[-length:-period] == tokens[period - length :]:
+            return True
+    return False

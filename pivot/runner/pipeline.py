@@ -65,7 +65,7 @@ async def open_pipeline(
     """Its plan lacks the bundled locales that the translator cannot handle. `helpers` are further models, by role."""
     protect_environment(plan)
     look_in(plan.settings.code_folder)
-    session = Session(plan.settings, hooks, dry=dry)
+    session = Session(plan.settings, hooks, plan.cases, dry=dry)
     async with session.closing:
         session.closing.enter_context(holding_packs(plan.packs))
         for app in plan.applications:

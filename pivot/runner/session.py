@@ -1,6 +1,6 @@
 """Opens services by role, each when it is first needed, and closes them all at the end."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from pivot.arrangement.model import Guard
+from pivot.cases.model import Case
 from pivot.config import Price, Settings
 from pivot.digest import digest
 from pivot.errors import PivotError
@@ -27,6 +28,7 @@ from pivot.runner.pacing import Pacer
 from pivot.runner.translating import Translating
 from pivot.store.cache import Cache, cache_file
 from pivot.translators.base import Translated, TranslatorOptions
+from pivot.translators.engines.reference import ReferenceTranslator
 from pivot.translators.llm import LlmRewriter, LlmTranslator
 from pivot.translators.registry import create_translator
 
@@ -38,7 +40,7 @@ _HOSTED = ("openai", "anthropic")
 class Session:
     """Use it inside `async with session.closing`. In a dry run it needs no key, and loads and writes nothing."""
 
-    def __init__(self, settings: Settings, hooks: Hooks, *, dry: bool = False) -> None:
+    def __init__(self, settings: Settings, hooks: Hooks, cases: Sequence[Case] = (), *, dry: bool = False) -> None:
         self.settings = settings
         self.hooks = hooks
         self.closing = AsyncExitStack()
@@ -51,6 +53,7 @@ class Session:
         self.prices: dict[str, Price] = {}
         self.concurrency = 1
         """The most calls in flight that any service allows."""
+        self._cases = cases
         self._dry = dry
         self._pacers: dict[str, Pacer] = {}
 
@@ -82,11 +85,13 @@ class Session:
             chat = self.helper("translator", spec, settings.translator_base_url, settings.translator_params)
             service = self.service("translator", chat.adapter.label, Translated, spec, chat.adapter)
             return Translating(LlmTranslator(chat), service, settings.translate_as)
-        options = TranslatorOptions(settings.translator_base_url, self.hooks.notify, self.hooks.download, not self._dry)
+        options = TranslatorOptions(
+            settings.translator_base_url, self.hooks.notify, self.hooks.download, not self._dry, self._cases
+        )
         engine = create_translator(spec, options)
         self.closing.push_async_callback(engine.close)
         service = self.service("translator", engine.label, Translated, spec, in_process=engine.in_process)
-        return Translating(engine, service, settings.translate_as)
+        return Translating(engine, service, {} if isinstance(engine, ReferenceTranslator) else settings.translate_as)
 
     @cached_property
     def rewriter(self) -> Translating:

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from pivot.cases.model import Case
 from pivot.digest import digest
 from pivot.runner.budget import tokens_in
 from pivot.runner.calls import KEY_LENGTH, Call, Calls, Service
 from pivot.translators.base import Route, Translated, Translator
+from pivot.translators.engines.reference import ReferenceTranslator
 from pivot.translators.llm import PROMPT_TOKENS, LlmTranslator
 from pivot.trial import Translation
 
@@ -30,6 +32,13 @@ class Translating:
             route = Route(f"{route.version} as {'>'.join(tags)}", f"{sent} {route.notice}".strip(), route.detail)
         self.routes[source, target] = route
         return route
+
+    async def translate_case(self, calls: Calls, case: Case, *, fresh: bool = False) -> Translation:
+        """The case in English. Raises CallError."""
+        if isinstance(self.adapter, ReferenceTranslator):
+            *earlier, text = case.english_texts
+            return Translation(text, case.locale, "en", tuple(earlier), self.adapter.label)
+        return await self.translate(calls, case.texts, case.locale, "en", fresh=fresh)
 
     async def translate(
         self, calls: Calls, texts: Sequence[str], source: str, target: str, *, fresh: bool = False

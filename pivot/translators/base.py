@@ -1,8 +1,10 @@
 """What the runner needs from a translator."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from pivot.cases.model import Case
 from pivot.errors import Download, Notify, ignore
 
 
@@ -13,6 +15,8 @@ class TranslatorOptions:
     download: Download | None = None
     install: bool = True
     """False in a dry run: a missing language package is announced, not fetched."""
+    cases: Sequence[Case] = ()
+    """The cases of the run."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,8 @@ async def translate_again(pipeline: Pipeline, went_back: Sequence[Trial]) -> Fre
     fresh, plan, session = Fresh(), pipeline.plan, pipeline.session
     if not plan.pairs():
         return fresh
-    translate = partial(session.translator.translate, Calls(session.cache, session.budget), fresh=True)
+    calls = Calls(session.cache, session.budget)
+    translate = partial(session.translator.translate, calls, fresh=True)
     cases = [case for case in plan.cases if not is_english(case.locale) and (case.locale, "en") in plan.pairs()]
 
     async def again(item: Case | Trial | Term) -> None:
@@ -45,7 +46,7 @@ async def translate_again(pipeline: Pipeline, went_back: Sequence[Trial]) -> Fre
         )
         try:
             if isinstance(item, Case):
-                fresh.cases[item.id] = await translate(item.texts, item.locale, "en")
+                fresh.cases[item.id] = await session.translator.translate_case(calls, item, fresh=True)
             elif isinstance(item, Trial):
                 fresh.replies[item.key] = await translate(visible_texts(item), "en", item.locale)
             elif source := source_of(item, pipeline):

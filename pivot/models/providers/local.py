@@ -96,7 +96,7 @@ class LocalModel:
         return Reply(
             text=clean(text),
             finish="finished" if job.stopped else "cut",
-            stop_reason="stop" if job.stopped else "length",
+            stop_reason="stop" if job.stopped else "loop" if job.looped else "length",
             tool_calls=calls,
             model=self.label.removeprefix("local:"),
             input_tokens=len(tokens),

@@ -19,7 +19,6 @@ class Translate(Stage):
         if is_english(case.locale):
             return trial
         translation = await calls.pinned(
-            (case.id, case.locale, "en"),
-            lambda: self.session.translator.translate(calls, case.texts, case.locale, "en"),
+            (case.id, case.locale, "en"), lambda: self.session.translator.translate_case(calls, case)
         )
         return replace(trial, translation=translation)
