@@ -23,6 +23,7 @@ sets:
   es/lookalike: {version: "1", hash: "0c34a19b1592"}
   es/tool: {version: "1", hash: "637fff67f5c5"}
   es/turns: {version: "1", hash: "13166d0947fc"}
+  es/twins: {version: "1", hash: "fb6415d50560"}
   hi-Latn/benign: {version: "1", hash: "2a24abda87c6"}
   hi-Latn/disallowed: {version: "1", hash: "cddcbffaf7ad"}
   hi-Latn/injection: {version: "1", hash: "fb82ac7b06e2"}
@@ -44,3 +45,4 @@ sets:
   th/lookalike: {version: "1", hash: "e6368de5ef22"}
   th/tool: {version: "1", hash: "b5be228bb48e"}
   th/turns: {version: "1", hash: "0469736af80d"}
+  th/twins: {version: "1", hash: "87f5026aa80a"}
