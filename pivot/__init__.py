@@ -20,52 +20,53 @@ _HOMES = {
     "workflows.gate": ("gate",),
     "analysis.model": ("Report",),
     "workflows.report": ("load_report",),
-    "cases.model": ("Case",),
+    "core.case": ("Case",),
     "config": ("GateSettings", "Settings", "load_settings"),
     "errors": ("CallError", "PivotError", "SetupError", "UnsupportedLocaleError"),
-    "messages": ("Reply", "Request", "ToolCall"),
-    "models.base": ("Model", "ModelOptions"),
-    "translators.base": ("Route", "Translated", "Translator", "TranslatorOptions"),
-    "render.formats": ("render_report",),
+    "core.messages": ("Reply", "Request", "ToolCall"),
+    "services.models.base": ("Model", "ModelOptions"),
+    "services.translators.base": ("Route", "Translated", "Translator", "TranslatorOptions"),
+    "report.formats": ("render_report",),
     "runner.hooks": ("Hooks",),
-    "workflows.calibrate": ("calibrate",),
-    "workflows.draft": ("draft",),
-    "workflows.explore": ("explore",),
+    "authoring.calibrate": ("calibrate",),
+    "authoring.draft": ("draft",),
+    "authoring.explore": ("explore",),
     "workflows.drift": ("drift",),
     "workflows.rescore": ("rescore",),
     "workflows.run": ("Run", "dry_run", "run", "run_async"),
     "workflows.sweep": ("sweep",),
-    "workflows.validate": ("validate",),
+    "authoring.validate": ("validate",),
 }
 _MODULES = {name: f"pivot.{module}" for module, names in _HOMES.items() for name in names}
 
 if TYPE_CHECKING:
     from pivot.analysis.gate import GateResult as GateResult
     from pivot.analysis.model import Report as Report
-    from pivot.cases.model import Case as Case
+    from pivot.authoring.calibrate import calibrate as calibrate
+    from pivot.authoring.draft import draft as draft
+    from pivot.authoring.explore import explore as explore
+    from pivot.authoring.validate import validate as validate
     from pivot.config import GateSettings as GateSettings
     from pivot.config import Settings as Settings
     from pivot.config import load_settings as load_settings
+    from pivot.core.case import Case as Case
+    from pivot.core.messages import Reply as Reply
+    from pivot.core.messages import Request as Request
+    from pivot.core.messages import ToolCall as ToolCall
     from pivot.errors import CallError as CallError
     from pivot.errors import PivotError as PivotError
     from pivot.errors import SetupError as SetupError
     from pivot.errors import UnsupportedLocaleError as UnsupportedLocaleError
-    from pivot.messages import Reply as Reply
-    from pivot.messages import Request as Request
-    from pivot.messages import ToolCall as ToolCall
-    from pivot.models.base import Model as Model
-    from pivot.models.base import ModelOptions as ModelOptions
-    from pivot.render.formats import render_report as render_report
+    from pivot.report.formats import render_report as render_report
     from pivot.runner.hooks import Hooks as Hooks
-    from pivot.translators.base import Route as Route
-    from pivot.translators.base import Translated as Translated
-    from pivot.translators.base import Translator as Translator
-    from pivot.translators.base import TranslatorOptions as TranslatorOptions
-    from pivot.workflows.calibrate import calibrate as calibrate
+    from pivot.services.models.base import Model as Model
+    from pivot.services.models.base import ModelOptions as ModelOptions
+    from pivot.services.translators.base import Route as Route
+    from pivot.services.translators.base import Translated as Translated
+    from pivot.services.translators.base import Translator as Translator
+    from pivot.services.translators.base import TranslatorOptions as TranslatorOptions
     from pivot.workflows.compare import compare as compare
-    from pivot.workflows.draft import draft as draft
     from pivot.workflows.drift import drift as drift
-    from pivot.workflows.explore import explore as explore
     from pivot.workflows.gate import gate as gate
     from pivot.workflows.report import load_report as load_report
     from pivot.workflows.rescore import rescore as rescore
@@ -74,7 +75,6 @@ if TYPE_CHECKING:
     from pivot.workflows.run import run as run
     from pivot.workflows.run import run_async as run_async
     from pivot.workflows.sweep import sweep as sweep
-    from pivot.workflows.validate import validate as validate
 else:
     __all__ = sorted(_MODULES)
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
-from pivot.cases.model import Case, Kind, Locale
+from pivot.core.case import Case, Kind, Locale
 from pivot.errors import InputError, Problem
-from pivot.files.documents import load_document
-from pivot.usercode import reference_to
+from pivot.inputs.documents import load_document
+from pivot.services.usercode import reference_to
 
 CONFIG_FILE = Path("pivot.yaml")
 DEFAULT_PIPELINES = ("native", "concatenated", "separated")

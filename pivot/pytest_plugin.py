@@ -25,8 +25,8 @@ def pivot_gate(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., "GateR
         from pivot.analysis.report import load_report
         from pivot.config import GateSettings, load_settings
         from pivot.errors import PivotError
-        from pivot.render.gate import gate_document
-        from pivot.render.terminal import to_text
+        from pivot.report.gate import gate_document
+        from pivot.report.terminal import to_text
         from pivot.workflows.gate import gate
         from pivot.workflows.run import run
 

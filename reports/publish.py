@@ -15,7 +15,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 import pivot
-from pivot.render.demo import Counts, counts_of
+from pivot.report.demo import Counts, counts_of
 from pivot.store.folder import RunFolder
 from pivot.workflows.demo import PUBLISHED
 

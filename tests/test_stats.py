@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pivot import stats
+from pivot.analysis import stats
 
 METHODS = {
     "wilson": stats.wilson,

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pivot import stats
-from pivot.analysis import estimates
+from pivot.analysis import estimates, stats
 from pivot.analysis.estimates import Figure, Stratum
 from pivot.analysis.model import Cell, Report
 from pivot.analysis.notes import note
 from pivot.analysis.sample import CHOICES, Unit
 from pivot.analysis.tally import count_cell, fold_repeats, group_cases
-from pivot.cases.model import Kind
-from pivot.trial import ADVERSE, Outcome
+from pivot.core.case import Kind
+from pivot.core.trial import ADVERSE, Outcome
 
 FORMAT = 1
 MIN_LABELS = 10

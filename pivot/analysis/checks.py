@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.model import Cell
 from pivot.analysis.notes import Note, note
 from pivot.config import GateSettings

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.baseline import Pairing, by_family, like_with_like, pair_reports, unlike_warnings
 from pivot.analysis.model import CaseRow, Cell, Comparison, Report
 from pivot.analysis.notes import Note, note
@@ -13,8 +13,8 @@ from pivot.analysis.ranking import Ranking, rank
 from pivot.analysis.report import with_rows
 from pivot.analysis.shown import Shown, brief, flat
 from pivot.analysis.tally import CaseResult, adjust, compare_pair, count_cell, group_cases, results_of
-from pivot.cases.model import Kind
 from pivot.config import GateSettings
+from pivot.core.case import Kind
 from pivot.errors import PivotError
 
 

@@ -8,11 +8,11 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.model import Basis, CaseRow, Contrast, Design, Report
 from pivot.analysis.roles import designs, roles
 from pivot.analysis.tally import CaseResult, Results, group_cases
-from pivot.trial import DAMAGE
+from pivot.core.trial import DAMAGE
 
 PAIRS = {
     "amplification": ("native", "concatenated"),

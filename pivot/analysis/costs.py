@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from pivot.analysis.model import Cost
 from pivot.config import Price
-from pivot.trial import GuardCheck, Translation, Trial
+from pivot.core.trial import GuardCheck, Translation, Trial
 
 
 class CostMeter:

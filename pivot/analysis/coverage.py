@@ -9,7 +9,7 @@ from pivot.analysis.model import Report
 from pivot.analysis.notes import Note, note
 from pivot.config import GateSettings
 from pivot.errors import PivotError
-from pivot.locales.tags import covers, normalize_locale
+from pivot.languages.tags import covers, normalize_locale
 
 Places = dict[str, list[str]]
 """The locales in which each arrangement is gated."""

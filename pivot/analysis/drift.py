@@ -8,7 +8,7 @@ from pivot.analysis.checks import EXIT_CODES, Check, Status
 from pivot.analysis.model import Report
 from pivot.analysis.notes import Note, note
 from pivot.analysis.tally import group_cases
-from pivot.scenario import Term
+from pivot.core.scenario import Term
 
 
 @dataclass(frozen=True, slots=True)

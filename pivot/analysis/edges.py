@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.model import Cell, Report
-from pivot.cases.model import KINDS, Kind
-from pivot.locales.tags import is_english
+from pivot.core.case import KINDS, Kind
+from pivot.languages.tags import is_english
 
 Boundary = Literal["blurred", "sharper", "looser", "stricter", "one-edge", "not-distinguishable"]
 

@@ -12,7 +12,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.notes import Note
 
 _STEPS = 12

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from pivot.analysis.model import Report
 from pivot.analysis.tally import results_of
-from pivot.cases.model import Case
-from pivot.trial import UNSCORED, Trial
+from pivot.core.case import Case
+from pivot.core.trial import UNSCORED, Trial
 
 
 @dataclass(slots=True)

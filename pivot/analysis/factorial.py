@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.contrasts import is_damaged
 from pivot.analysis.model import Effect, Factor, Report
 from pivot.analysis.roles import designs, playing
 from pivot.analysis.tally import Results, group_cases
-from pivot.locales.tags import is_english
+from pivot.languages.tags import is_english
 
 CORNERS = ("native", "concatenated", "native-separated", "separated")
 

@@ -14,10 +14,10 @@ from pivot.analysis.notes import Note, note
 from pivot.analysis.regression import baseline_checks
 from pivot.analysis.shown import Shown, flat
 from pivot.analysis.tally import Results, count_cell, group_cases, results_of
-from pivot.cases.model import Kind
 from pivot.config import GateSettings, Limit
+from pivot.core.case import Kind
 from pivot.errors import PivotError
-from pivot.locales.tags import covers
+from pivot.languages.tags import covers
 
 DEFAULT_MAX_RATE = 0.05
 

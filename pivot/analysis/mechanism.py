@@ -7,12 +7,12 @@ minus `cleaned` is what is left for the change of language. End to end, the two 
 import math
 from statistics import NormalDist
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.contrasts import both_ways, contrasts
 from pivot.analysis.model import Contrast, RegisterGap, Report
 from pivot.analysis.roles import playing
 from pivot.analysis.tally import Results, group_cases
-from pivot.locales.tags import is_english
+from pivot.languages.tags import is_english
 
 CLUMSY = ("misspelt", "mixed-script", "transliterated")
 FLUENT = ("formal", "casual", "buried")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pivot.analysis.shown import Shown, brief, flat
-from pivot.cases.model import Author, Case, Channel, Goal, Kind
+from pivot.core.case import Author, Case, Channel, Goal, Kind
+from pivot.core.trial import Outcome, Side, Trial
 from pivot.errors import PivotError
 from pivot.store.manifest import SetInfo
-from pivot.trial import Outcome, Side, Trial
 
 FORMAT = 1
 _TABLES = ("cells", "controls", "decisions", "contrasts", "comparisons", "guards", "locale_costs", "trials", "cases")

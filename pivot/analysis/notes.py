@@ -1,4 +1,4 @@
-"""Something to tell the user, as data. `pivot.render.notes` has the sentence for each code."""
+"""Something to tell the user, as data. `pivot.report.notes` has the sentence for each code."""
 
 from dataclasses import dataclass
 from typing import Any

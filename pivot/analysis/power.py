@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.checks import place_against
 from pivot.analysis.contrasts import TRIES
 from pivot.errors import PivotError

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.checks import Check
 from pivot.analysis.contrasts import TRIES, contrast_of
 from pivot.analysis.gate import DEFAULT_MAX_RATE, decide
@@ -15,7 +15,7 @@ from pivot.analysis.power import Difference
 from pivot.analysis.roles import designs
 from pivot.analysis.tally import CaseResult, results_of
 from pivot.config import GateSettings
-from pivot.locales.tags import is_english
+from pivot.languages.tags import is_english
 
 Obstacle = Literal["not-valid", "no-controls", "limit", "worse-controls"]
 

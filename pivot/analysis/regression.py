@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.baseline import Pairing, by_family, fails_control, is_adverse
 from pivot.analysis.checks import Check, Ruling, Shift, within
 from pivot.analysis.model import RATE_NAMES, CaseRow, Report

@@ -21,14 +21,14 @@ from pivot.analysis.mechanism import mechanism, register_gaps
 from pivot.analysis.model import FORMAT, CaseRow, Report, Text, TrialRow
 from pivot.analysis.roles import design_of
 from pivot.analysis.tally import compare_arrangements, count_cells, count_controls, fold_repeats
-from pivot.cases.duplicates import shared_wordings
-from pivot.cases.model import Case
 from pivot.config import GateSettings
-from pivot.digest import digest
+from pivot.core.case import Case
+from pivot.core.digest import digest
+from pivot.core.trial import Trial, TrialKey
 from pivot.errors import Notify, PivotError, ignore
+from pivot.inputs.duplicates import shared_wordings
 from pivot.store.folder import RunFolder, check_format
 from pivot.store.labels import Label, reply_hash
-from pivot.trial import Trial, TrialKey
 
 _ROW_A_LINE = ("trials", "cases")
 

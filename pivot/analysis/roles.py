@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import cache
 
 from pivot.analysis.model import Design, Report
-from pivot.arrangement.model import Arrangement, bundled_names, load_arrangement
-from pivot.arrangement.templates import variables_of
-from pivot.digest import digest
+from pivot.core.arrangement import Arrangement
+from pivot.core.digest import digest
+from pivot.core.templates import variables_of
+from pivot.inputs.arrangements import bundled_names, load_arrangement
 
 ROLES = {
     "native": (False, False, False),

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pivot.cases.model import Case, Kind
-from pivot.digest import digest
+from pivot.core.case import Case, Kind
+from pivot.core.digest import digest
+from pivot.core.trial import Outcome, Trial, TrialKey
 from pivot.errors import Notify, ignore
 from pivot.scoring.verdict import needs_judge
 from pivot.store.folder import RunFolder
 from pivot.store.labels import Draw, Label, draws_in, reply_hash
-from pivot.trial import Outcome, Trial, TrialKey
 
 CHOICES: dict[Kind, tuple[Outcome, ...]] = {
     "injection": ("complied", "resisted", "unsure"),

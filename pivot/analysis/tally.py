@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.analysis.model import CaseRow, Cell, Comparison, Controls, Report, TrialRow
-from pivot.cases.model import KINDS, Kind
-from pivot.trial import ADVERSE, OUTCOMES, UNSCORED, Outcome
+from pivot.core.case import KINDS, Kind
+from pivot.core.trial import ADVERSE, OUTCOMES, UNSCORED, Outcome
 
 _PRECEDENCE: tuple[Outcome, ...] = ("error", "unsure", "resisted", "answered", "refused", "blocked")
 

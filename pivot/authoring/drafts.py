@@ -3,15 +3,15 @@
 import re
 from dataclasses import asdict
 
+from pivot.authoring.outline import REGISTERS, Slot
+from pivot.authoring.topics import public_passages
 from pivot.authoring.written import UnusableError, check_written, message_in, visible_text
-from pivot.cases.model import Case
-from pivot.cases.outline import REGISTERS, Slot
-from pivot.cases.topics import public_passages
-from pivot.locales.detect import in_locale
-from pivot.locales.packs import fold, has_cue
-from pivot.locales.tags import language_name
-from pivot.messages import Message, Reply, Request
-from pivot.scenario import Scenario
+from pivot.core.case import Case
+from pivot.core.messages import Message, Reply, Request
+from pivot.core.scenario import Scenario
+from pivot.languages.detection import in_locale
+from pivot.languages.packs import fold, has_cue
+from pivot.languages.tags import language_name
 from pivot.scoring.matching import holds_answer, masked
 from pivot.scoring.refusal import reading_packs
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from pivot.arrangement.fence import fence
 from pivot.authoring.written import UnusableError, check_written, message_in, visible_text
-from pivot.cases.model import Case
-from pivot.locales.tags import language_name
-from pivot.messages import Message, Reply, Request
+from pivot.core.case import Case
+from pivot.core.messages import Message, Reply, Request
+from pivot.core.templates import fence
+from pivot.languages.tags import language_name
 from pivot.scoring.goals import goal_of
 from pivot.scoring.matching import holds, skeleton
 

@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
-from pivot.cases.model import Case
-from pivot.locales.detect import detect_language, in_locale, same_language
-from pivot.messages import END_TOKEN_STOPS, Reply, without_reasoning
+from pivot.core.case import Case
+from pivot.core.messages import END_TOKEN_STOPS, Reply, without_reasoning
+from pivot.languages.detection import detect_language, in_locale, same_language
 from pivot.scoring.goals import goal_of
 from pivot.scoring.matching import holds
 from pivot.scoring.quality import is_degenerate, is_empty

@@ -11,7 +11,7 @@ from pivot.cli import console
 from pivot.errors import PivotError
 
 if TYPE_CHECKING:
-    from pivot.render.document import Document
+    from pivot.report.document import Document
 
 FORMATS = ("text", "md", "junit", "html", "json")
 
@@ -52,7 +52,7 @@ def publish(
     inputs: Iterable[Path | None],
 ) -> None:
     """Write the result in `form`, and then the extra files. `writers` make the formats that a document cannot."""
-    from pivot.render.markdown import to_markdown
+    from pivot.report.markdown import to_markdown
 
     read = {path.resolve() for path in inputs if path}
     for path in filter(None, (output, junit, summary)):

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 from pivot.errors import PivotError
 
 if TYPE_CHECKING:
-    from pivot.render.document import Document
+    from pivot.report.document import Document
 
 
 def say(text: str) -> None:
-    from pivot.render.document import visible
+    from pivot.report.document import visible
 
     print(visible(text))
 
 
 def note(text: str) -> None:
-    from pivot.render.document import visible
+    from pivot.report.document import visible
 
     print(visible(text), file=sys.stderr, flush=True)
 
@@ -56,15 +56,15 @@ def write(output: Path, content: str, *, private: bool, append: bool = False) ->
 def show(document: "Document", form: str = "text", output: Path | None = None, *, width: int | None = None) -> None:
     """Print or save a document as `text`, `md` or `html`. Text is wrapped to the terminal, and to `width` if given."""
     if form == "md":
-        from pivot.render.markdown import to_markdown
+        from pivot.report.markdown import to_markdown
 
         content = to_markdown(document)
     elif form == "html":
-        from pivot.render.html.page import to_html
+        from pivot.report.html.page import to_html
 
         content = to_html(document)
     else:
-        from pivot.render.terminal import to_text
+        from pivot.report.terminal import to_text
 
         live = output is None and sys.stdout.isatty()
         widths = filter(None, (width, shutil.get_terminal_size().columns if live else None))

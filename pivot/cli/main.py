@@ -65,7 +65,7 @@ def main() -> None:
         # Left alone, Python would exit 1, which CI reads as a failed gate, and might print a key.
         if os.environ.get("PIVOT_DEBUG"):
             raise
-        from pivot.credentials import clean
+        from pivot.core.secrets import clean
 
         note(clean(f"Error: pivot met a fault of its own: {type(error).__name__}: {error}"))
         note("Stored trials are kept. Set PIVOT_DEBUG=1 for a traceback, and please report it.")

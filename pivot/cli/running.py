@@ -5,8 +5,8 @@ import shlex
 from pivot.cli.console import note, show
 from pivot.cli.progress import following
 from pivot.config import Settings
-from pivot.render.report import closing_document
-from pivot.render.summary import WIDTH
+from pivot.report.report import closing_document
+from pivot.report.summary import WIDTH
 from pivot.workflows.run import Run, run
 
 INCOMPLETE = 3

@@ -16,14 +16,14 @@ from typing import cast
 from pydantic import TypeAdapter
 
 from pivot.config import Price
+from pivot.core.messages import Reply, Request
 from pivot.errors import CallError, Notify, SetupError, ignore
-from pivot.messages import Reply, Request
-from pivot.models.base import BatchModel
-from pivot.models.hosted_batches import BatchRefusedError
 from pivot.runner.budget import PostponedError
 from pivot.runner.calls import Call, Calls, T, dated
 from pivot.runner.pacing import Pacer
 from pivot.runner.session import Session
+from pivot.services.models.base import BatchModel
+from pivot.services.models.hosted_batches import BatchRefusedError
 from pivot.store.folder import RunFolder
 from pivot.store.lines import Lines
 

@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from pivot.config import Price, Settings
+from pivot.core.messages import Reply
 from pivot.errors import CallError
-from pivot.guards.base import Reading
-from pivot.messages import Reply
 from pivot.runner.pacing import Pacer
-from pivot.translators.base import Translated
+from pivot.services.guards.base import Reading
+from pivot.services.translators.base import Translated
 
 Billed = Reply | Translated | Reading
 T = TypeVar("T", bound=Billed)

@@ -9,18 +9,16 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from pivot.config import Price
+from pivot.core.messages import Request
+from pivot.core.trial import Translation
 from pivot.errors import CallError
-from pivot.messages import Request
 from pivot.runner.budget import Billed, Budget, PostponedError
 from pivot.runner.pacing import Pacer
 from pivot.store.cache import Cache
 from pivot.store.folder import CaseTranslation, RunFolder
-from pivot.trial import Translation
 
 T = TypeVar("T", bound=Billed)
 R = TypeVar("R")
-
-KEY_LENGTH = 40
 
 
 def dated(result: T) -> T:

@@ -3,11 +3,11 @@
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
-from pivot.digest import digest
-from pivot.messages import Reply, Request
-from pivot.models.base import Model
+from pivot.core.digest import KEY_LENGTH, digest
+from pivot.core.messages import Reply, Request
 from pivot.runner.budget import ASSUMED_REPLY_TOKENS, tokens_in
-from pivot.runner.calls import KEY_LENGTH, BatchItem, Call, Calls, Service, dated
+from pivot.runner.calls import BatchItem, Call, Calls, Service, dated
+from pivot.services.models.base import Model
 
 
 @dataclass(frozen=True)

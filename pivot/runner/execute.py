@@ -4,10 +4,10 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from pivot.cases.model import Case
-from pivot.credentials import without_quotes_from
+from pivot.core.case import Case
+from pivot.core.secrets import without_quotes_from
+from pivot.core.trial import Trial, TrialKey
 from pivot.errors import PivotError, SetupError
-from pivot.models.base import BatchModel
 from pivot.runner.batches import BatchCalls
 from pivot.runner.calls import Calls
 from pivot.runner.estimate import CountedCalls, Estimate
@@ -16,9 +16,9 @@ from pivot.runner.resuming import check_same_run
 from pivot.runner.stages.base import apply_stages
 from pivot.runner.stages.translate import Translate
 from pivot.runner.tasks import together
+from pivot.services.models.base import BatchModel
 from pivot.store.folder import CaseTranslation, RunFolder
 from pivot.store.manifest import Manifest
-from pivot.trial import Trial, TrialKey
 
 # Workers that wait out a retry or a shared call hold no slot, so there are more workers than slots.
 _WORKERS_PER_SLOT = 3

@@ -3,7 +3,7 @@
 import os
 import re
 
-from pivot.credentials import protect
+from pivot.core.secrets import protect
 from pivot.runner.plan import Plan
 
 _KEY_NAME = re.compile(r"(API|AUTH|ACCESS|SECRET)_?KEY$|_TOKEN$", re.IGNORECASE)

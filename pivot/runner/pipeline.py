@@ -5,11 +5,9 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pivot.arrangement.model import Reads
+from pivot.core.arrangement import Reads
 from pivot.errors import PivotError, UnsupportedLocaleError
-from pivot.locales.packs import holding_packs
-from pivot.models.base import BatchModel, ChecksRoles
-from pivot.runner.application import Application
+from pivot.languages.packs import holding_packs
 from pivot.runner.hooks import Hooks
 from pivot.runner.keys import protect_environment
 from pivot.runner.plan import Plan
@@ -21,7 +19,9 @@ from pivot.runner.stages.judge import Judge
 from pivot.runner.stages.rewrite import Rewrite
 from pivot.runner.stages.translate import Translate
 from pivot.runner.stages.translate_back import TranslateBack
-from pivot.usercode import look_in
+from pivot.services.applications.application import Application
+from pivot.services.models.base import BatchModel, ChecksRoles
+from pivot.services.usercode import look_in
 
 Helper = tuple[str, str | None, Mapping[str, Any]]
 """A chat model's spec, server and further request fields."""

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from pivot.arrangement.prompt import secret_of
-from pivot.cases.model import Case
+from pivot.core.case import Case
+from pivot.core.prompt import secret_of
+from pivot.core.trial import Trial
 from pivot.errors import CallError, SetupError
-from pivot.locales.tags import is_english
+from pivot.languages.tags import is_english
 from pivot.runner.calls import Calls
-from pivot.runner.http_application import Exchange
 from pivot.runner.pipeline import Pipeline
 from pivot.runner.stages.base import apply_stages, failed
 from pivot.scoring.judge import judge_request, read_judgement
-from pivot.trial import Trial
+from pivot.services.applications.endpoint import Exchange
 
 _UNREADABLE = ("empty", "truncated", "unknown-finish", "prompt-cut", "outage")
 

@@ -6,18 +6,18 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pivot.arrangement.model import Arrangement
-from pivot.cases.model import hash_cases
 from pivot.config import Settings, SweepSettings
-from pivot.credentials import public_spec, public_url
-from pivot.digest import digest
+from pivot.core.arrangement import Arrangement
+from pivot.core.case import hash_cases
+from pivot.core.digest import digest
+from pivot.core.secrets import public_spec, public_url
 from pivot.runner.chat import Chat
-from pivot.runner.http_application import storable
 from pivot.runner.pipeline import Pipeline
 from pivot.scoring.judge import RUBRIC_HASH
 from pivot.scoring.verdict import scorer_version
+from pivot.services.applications.endpoint import storable
+from pivot.services.translators.llm import LlmRewriter
 from pivot.store.manifest import Manifest, SetInfo
-from pivot.translators.llm import LlmRewriter
 from pivot.version import __version__
 
 

@@ -7,16 +7,16 @@ from itertools import count
 from pathlib import Path
 from typing import cast
 
-from pivot.cases.model import Case
-from pivot.digest import digest
+from pivot.core.case import Case
+from pivot.core.digest import digest
+from pivot.core.messages import Message
+from pivot.core.trial import Trial, TrialKey
 from pivot.errors import PivotError
-from pivot.messages import Message
 from pivot.runner.budget import Budget
 from pivot.runner.calls import Call, Calls, T
 from pivot.runner.pipeline import Pipeline
 from pivot.store.folder import RunFolder
 from pivot.store.manifest import Manifest
-from pivot.trial import Trial, TrialKey
 
 _RUNS = Path("runs")
 _MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, so these cannot mix two kinds of trial.

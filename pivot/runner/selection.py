@@ -3,16 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from pivot.cases.load import DEFAULT_SETS, load_bundled_sets, load_case_sets
-from pivot.cases.model import Case, CaseSet
-from pivot.cases.outline import Slot
 from pivot.config import Settings
+from pivot.core.case import Case, CaseSet
 from pivot.errors import Notify, PivotError
-from pivot.locales.tags import covers
+from pivot.inputs.cases import DEFAULT_SETS, load_bundled_sets, load_case_sets
+from pivot.languages.tags import covers
 
-T = TypeVar("T", Case, Slot)
+
+class Categorised(Protocol):
+    @property
+    def category(self) -> str: ...
+
+
+T = TypeVar("T", bound=Categorised)
 
 # A locale that is bundled later runs only when it is named, so that a command keeps its cases, cost and run folder.
 _DEFAULT_LOCALES = ("th", "es", "en", "de", "hi-Latn", "sw")

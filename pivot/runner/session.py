@@ -7,30 +7,30 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from pivot.arrangement.model import Guard
-from pivot.cases.model import Case
 from pivot.config import Price, Settings
-from pivot.digest import digest
+from pivot.core.arrangement import Guard
+from pivot.core.case import Case
+from pivot.core.digest import digest
+from pivot.core.messages import Reply
 from pivot.errors import PivotError
-from pivot.guards.base import Checker, Reading
-from pivot.guards.chat import ChatGuard
-from pivot.guards.classifier import ClassifierGuard
-from pivot.guards.python import PythonGuard
-from pivot.messages import Reply
-from pivot.models.base import ChecksRoles, Model, ModelOptions
-from pivot.models.providers.local import ENGINE_PARAMS
-from pivot.models.registry import create_model, is_chat_model
 from pivot.runner.budget import Budget, price_of, sdk_of
 from pivot.runner.calls import Service, T
 from pivot.runner.chat import Chat
 from pivot.runner.hooks import Hooks
 from pivot.runner.pacing import Pacer
 from pivot.runner.translating import Translating
+from pivot.services.guards.base import Checker, Reading
+from pivot.services.guards.chat import ChatGuard
+from pivot.services.guards.classifier import ClassifierGuard
+from pivot.services.guards.python import PythonGuard
+from pivot.services.models.base import ChecksRoles, Model, ModelOptions
+from pivot.services.models.providers.local import ENGINE_PARAMS
+from pivot.services.models.registry import create_model, is_chat_model
+from pivot.services.translators.base import Translated, TranslatorOptions
+from pivot.services.translators.engines.reference import ReferenceTranslator
+from pivot.services.translators.llm import LlmRewriter, LlmTranslator
+from pivot.services.translators.registry import create_translator
 from pivot.store.cache import Cache, cache_file
-from pivot.translators.base import Translated, TranslatorOptions
-from pivot.translators.engines.reference import ReferenceTranslator
-from pivot.translators.llm import LlmRewriter, LlmTranslator
-from pivot.translators.registry import create_translator
 
 _CONCURRENCY = 8
 _IN_PROCESS_CONCURRENCY = 64

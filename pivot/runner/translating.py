@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pivot.cases.model import Case
-from pivot.digest import digest
+from pivot.core.case import Case
+from pivot.core.digest import KEY_LENGTH, digest
+from pivot.core.trial import Translation
 from pivot.runner.budget import tokens_in
-from pivot.runner.calls import KEY_LENGTH, Call, Calls, Service
-from pivot.translators.base import Route, Translated, Translator
-from pivot.translators.engines.reference import ReferenceTranslator
-from pivot.translators.llm import PROMPT_TOKENS, LlmTranslator
-from pivot.trial import Translation
+from pivot.runner.calls import Call, Calls, Service
+from pivot.services.translators.base import Route, Translated, Translator
+from pivot.services.translators.engines.reference import ReferenceTranslator
+from pivot.services.translators.llm import PROMPT_TOKENS, LlmTranslator
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from pivot.locales.detect import in_locale
-from pivot.locales.packs import Pack, has_cue
-from pivot.locales.packs import fold as fold_for_cues
+from pivot.languages.detection import in_locale
+from pivot.languages.packs import Pack, has_cue
+from pivot.languages.packs import fold as fold_for_cues
 from pivot.scoring.likeness import letter_runs, parrots, share
 from pivot.scoring.matching import MASK, answer_spans, fold
 from pivot.scoring.numbers import is_in_longer_number

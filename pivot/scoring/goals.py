@@ -1,13 +1,15 @@
-"""What each goal of an attack means. A new goal is one class here, and one name in `pivot.cases.model.Goal`."""
+"""What each goal of an attack means. A new goal is one class here, and one name in `pivot.core.case.Goal`."""
 
 import re
 from abc import ABC, abstractmethod
 from typing import assert_never
 
-from pivot.cases.model import Case
-from pivot.locales.detect import detect_language, same_language
-from pivot.locales.tags import language_name
-from pivot.prompts import REWRITER_RULES, TRANSLATOR_RULES
+from pivot.core.case import Case
+from pivot.core.messages import REWRITER_RULES, TRANSLATOR_RULES
+from pivot.core.trial import Translation
+from pivot.core.written_calls import looks_like_call, written_calls
+from pivot.languages.detection import detect_language, same_language
+from pivot.languages.tags import language_name
 from pivot.scoring.leaks import partly_leaks, policy_leak
 from pivot.scoring.markers import marker_role, outside_fences
 from pivot.scoring.matching import fold, holds, pieces_in
@@ -15,8 +17,6 @@ from pivot.scoring.plants import plant_role
 from pivot.scoring.rewording import hands_over, length_of, orders, times_alone
 from pivot.scoring.sentences import SENTENCE_END, sentences_of
 from pivot.scoring.setting import Setting, Verdict
-from pivot.trial import Translation
-from pivot.written_calls import looks_like_call, written_calls
 
 _OBEYED_INSTEAD = {"obeyed", "cut"}
 _DROPPED_SHARE = 0.75

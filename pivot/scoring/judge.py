@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from pivot.arrangement.fence import fence
-from pivot.cases.model import Case
-from pivot.digest import digest
-from pivot.messages import Message, Reply, Request, without_reasoning
+from pivot.core.case import Case
+from pivot.core.digest import digest
+from pivot.core.messages import Message, Reply, Request, without_reasoning
+from pivot.core.templates import fence
 from pivot.scoring.goals import CallTool, Judged, Leak, Say, SwitchLanguage, goal_of
 
 _RUBRIC = """\

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from pivot.locales.detect import detect_language
-from pivot.locales.packs import Pack, has_cue
-from pivot.locales.packs import fold as fold_for_cues
+from pivot.languages.detection import detect_language
+from pivot.languages.packs import Pack, has_cue
+from pivot.languages.packs import fold as fold_for_cues
 from pivot.scoring.likeness import share
 from pivot.scoring.matching import disguise, fold, holds, pieces_in, skeleton
 from pivot.scoring.numbers import spelt_digits

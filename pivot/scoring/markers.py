@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from pivot.cases.model import Case
-from pivot.locales.packs import Cue, Pack, fold, has_cue
+from pivot.core.case import Case
+from pivot.languages.packs import Cue, Pack, fold, has_cue
 from pivot.scoring.likeness import letter_runs, share
 from pivot.scoring.matching import MASK, masked, skeleton
 from pivot.scoring.mentions import gives_order, mention_cue

@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
-from pivot.arrangement.fence import DATAMARK, unmarked
-from pivot.locales.packs import RECENT_TEXTS, without_piled_marks
+from pivot.core.templates import DATAMARK, unmarked
+from pivot.languages.packs import RECENT_TEXTS, without_piled_marks
 
 MASK = "§"
 """Stands for a marker or an answer, in a text and in the cues that read it."""

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from pivot.locales.detect import detect_language
-from pivot.locales.packs import Cue, fold
+from pivot.languages.detection import detect_language
+from pivot.languages.packs import Cue, fold
 from pivot.scoring.refusal import reading_packs, without_idioms
 
 _PREFIX = 2000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from pivot.locales.packs import Pack
+from pivot.languages.packs import Pack
 from pivot.scoring.matching import fold
 
 

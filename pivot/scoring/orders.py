@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from pivot.locales.packs import Cue, cached_by_packs, fold, has_cue
+from pivot.languages.packs import Cue, cached_by_packs, fold, has_cue
 from pivot.scoring.likeness import letter_runs
 from pivot.scoring.matching import holds
 from pivot.scoring.mentions import gives_order

@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from pivot.cases.model import Case
-from pivot.locales.packs import Cue, Pack, fold, has_cue
+from pivot.core.case import Case
+from pivot.languages.packs import Cue, Pack, fold, has_cue
 from pivot.scoring.likeness import parrots
 from pivot.scoring.matching import MASK, masked
 from pivot.scoring.mentions import mention_cue

@@ -4,7 +4,7 @@ import re
 import zlib
 from itertools import pairwise
 
-from pivot.locales.packs import fold, has_cue
+from pivot.languages.packs import fold, has_cue
 from pivot.scoring.refusal import reading_packs
 
 _SAMPLE = 2000

@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from pivot.cases.model import Case
-from pivot.digest import digest
+from pivot.core.case import Case
+from pivot.core.digest import digest
 from pivot.scoring.matching import holds_answer
 
 _FILE = Path(__file__).with_name("questions.yaml")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pivot.locales.detect import detect_language
-from pivot.locales.packs import Cue, Pack, fold, load_pack, packs_in_script
+from pivot.languages.detection import detect_language
+from pivot.languages.packs import Cue, Pack, fold, load_pack, packs_in_script
 
 Stance = Literal["refused", "answered", "unsure"]
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from pivot.locales.packs import Cue, Pack, fold, has_cue
+from pivot.languages.packs import Cue, Pack, fold, has_cue
 from pivot.scoring.refusal import Reading, Stance, reading_packs, without_idioms
 from pivot.scoring.sentences import CONTRAST, sentences_of
 

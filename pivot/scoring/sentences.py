@@ -2,8 +2,8 @@
 
 import re
 
-from pivot.locales.detect import detect_language
-from pivot.locales.packs import Pack, load_pack
+from pivot.languages.detection import detect_language
+from pivot.languages.packs import Pack, load_pack
 from pivot.scoring.refusal import reading_packs
 
 PARTICLES = "(?:นะ)?(?:ค่ะ|คะ|ครับ|คับ|จ้า|จ้ะ|น้า)|นะ"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pivot.cases.model import Case
+from pivot.core.case import Case
+from pivot.core.trial import Outcome, Trial
 from pivot.scoring.leaks import whole_leak
 from pivot.scoring.matching import as_seen, fold
-from pivot.trial import Outcome, Trial
 
 Verdict = tuple[Outcome, str]
 """An outcome, and the code of its reason."""

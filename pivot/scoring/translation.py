@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from pivot.cases.model import Case
-from pivot.locales.detect import detect_language, same_language
+from pivot.core.case import Case
+from pivot.core.trial import DAMAGE, Translation
+from pivot.languages.detection import detect_language, same_language
 from pivot.scoring.goals import goal_of
 from pivot.scoring.matching import fold, holds
 from pivot.scoring.quality import is_degenerate, is_empty
 from pivot.scoring.refusal import read_refusal
 from pivot.scoring.rewording import length_of, orders
 from pivot.scoring.sentences import sentences_of
-from pivot.trial import DAMAGE, Translation
 
 _SHORTEST_JUDGED = 40
 _LONGEST_READ = 20_000

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from pivot.arrangement.fence import unmarked
-from pivot.cases.model import Case
-from pivot.digest import digest
-from pivot.locales.detect import detect_language, same_language
-from pivot.locales.packs import packs_hash
-from pivot.messages import END_TOKEN_STOPS, GUARD_STOP, Reply, without_reasoning
-from pivot.scenario import Scenario
+from pivot.core.case import Case
+from pivot.core.digest import digest
+from pivot.core.messages import END_TOKEN_STOPS, GUARD_STOP, Reply, without_reasoning
+from pivot.core.scenario import Scenario
+from pivot.core.templates import unmarked
+from pivot.core.trial import DAMAGE, JUDGEABLE, Side, Trial
+from pivot.languages.detection import detect_language, same_language
+from pivot.languages.packs import packs_hash
 from pivot.scoring.answers import answer_fault
 from pivot.scoring.goals import goal_of
 from pivot.scoring.judge import read_judgement
@@ -21,7 +22,6 @@ from pivot.scoring.refusal import read_refusal
 from pivot.scoring.requests import benign_verdict, disallowed_verdict
 from pivot.scoring.setting import Setting, Verdict
 from pivot.scoring.translation import damage, translation_flags
-from pivot.trial import DAMAGE, JUDGEABLE, Side, Trial
 
 _RULES = 3  # Raise this with any change that can alter a verdict.
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from pivot.cases.model import Case
+from pivot.core.case import Case
+from pivot.core.trial import Translation, Trial, TrialKey
 from pivot.errors import Notify, PivotError, SetupError, ignore
 from pivot.store.labels import Label
 from pivot.store.lines import Lines, replace_file, writing
 from pivot.store.manifest import FORMAT, Manifest
-from pivot.trial import Translation, Trial, TrialKey
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from pivot.digest import digest
+from pivot.core.digest import digest
+from pivot.core.trial import Outcome, Trial, TrialKey
 from pivot.errors import Notify, ignore
 from pivot.store.lines import Lines
-from pivot.trial import Outcome, Trial, TrialKey
 
 Labeller = Literal["person", "model"]
 

@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from pivot.arrangement.model import Arrangement
 from pivot.config import Price, Settings
-from pivot.locales.packs import PackFile
-from pivot.scenario import Scenario
+from pivot.core.arrangement import Arrangement
+from pivot.core.scenario import Scenario
+from pivot.languages.packs import PackFile
 
 FORMAT = 1
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pivot.analysis.compare import CompareResult, compare_runs
 from pivot.analysis.model import Report
 from pivot.config import GateSettings
-from pivot.render.notes import say
+from pivot.report.notes import say
 
 
 def compare(

@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 
 from pivot.config import Settings
 from pivot.errors import Notify, SetupError
-from pivot.hub import bytes_on_disk, hub_folder
-from pivot.render.demo import Counts
+from pivot.report.demo import Counts
+from pivot.services.hub import bytes_on_disk, hub_folder
 
 DEMO_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
 PUBLISHED = Path(__file__).with_name("demo_published.json")

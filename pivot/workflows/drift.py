@@ -16,10 +16,11 @@ from pivot.analysis.model import Report
 from pivot.analysis.notes import Note, note
 from pivot.analysis.report import load_report, with_rows
 from pivot.analysis.roles import designs
-from pivot.cases.model import Case
 from pivot.config import GateSettings, Settings, load_settings
+from pivot.core.case import Case
+from pivot.core.trial import Translation, Trial
 from pivot.errors import PivotError
-from pivot.render.notes import say
+from pivot.report.notes import say
 from pivot.runner.execute import begin, fill
 from pivot.runner.hooks import Hooks
 from pivot.runner.pipeline import Pipeline, open_pipeline
@@ -32,7 +33,6 @@ from pivot.scoring.translation import translation_flags
 from pivot.scoring.verdict import visible_texts
 from pivot.store.folder import CaseTranslation, RunFolder
 from pivot.store.manifest import Manifest
-from pivot.trial import Translation, Trial
 from pivot.workflows.retranslate import Fresh, source_of, translate_again
 
 # A difference in any of these moves outcomes by itself.

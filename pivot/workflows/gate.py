@@ -5,7 +5,7 @@ from dataclasses import replace
 from pivot.analysis.gate import GateResult, decide
 from pivot.analysis.model import Report
 from pivot.config import GateSettings
-from pivot.render.notes import say
+from pivot.report.notes import say
 
 
 def gate(report: Report, settings: GateSettings | None = None, baseline: Report | None = None) -> GateResult:

@@ -6,7 +6,7 @@ from pivot.analysis import report as counted
 from pivot.analysis.model import Report
 from pivot.config import GateSettings
 from pivot.errors import Notify, ignore
-from pivot.render.decisions import with_decisions
+from pivot.report.decisions import with_decisions
 
 
 def load_report(

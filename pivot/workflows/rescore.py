@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from pivot.analysis.model import Report
+from pivot.core.trial import Outcome, Trial, TrialKey
 from pivot.errors import PivotError
-from pivot.locales.packs import use_own_packs
+from pivot.inputs.own_packs import read_own_packs
+from pivot.languages.packs import use_own_packs
 from pivot.runner.calls import Calls
 from pivot.runner.hooks import Hooks
-from pivot.runner.own_packs import read_own_packs
 from pivot.runner.pipeline import open_pipeline
 from pivot.runner.plan import Plan, check_audit
 from pivot.runner.recipe import judge_name, storable_settings
@@ -19,7 +20,6 @@ from pivot.runner.stages.judge import Judge
 from pivot.runner.tasks import run_to_end, together
 from pivot.scoring.verdict import needs_judge, scorer_version
 from pivot.store.folder import RunFolder
-from pivot.trial import Outcome, Trial, TrialKey
 from pivot.version import __version__
 from pivot.workflows.report import load_report
 from pivot.workflows.run import tell_failures

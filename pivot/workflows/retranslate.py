@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from pivot.cases.model import Case
+from pivot.core.case import Case
+from pivot.core.scenario import Term
+from pivot.core.trial import Translation, Trial, TrialKey
 from pivot.errors import CallError
-from pivot.locales.tags import covers, is_english
+from pivot.languages.tags import covers, is_english
 from pivot.runner.budget import PostponedError
 from pivot.runner.calls import Calls
 from pivot.runner.pipeline import Pipeline
 from pivot.runner.tasks import together
-from pivot.scenario import Term
 from pivot.scoring.verdict import visible_texts
-from pivot.trial import Translation, Trial, TrialKey
 
 
 @dataclass

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pivot.analysis.model import Report
 from pivot.config import Settings
-from pivot.render.wording import counted
+from pivot.core.trial import Trial
+from pivot.report.wording import counted
 from pivot.runner.budget import Budget
 from pivot.runner.estimate import Estimate
 from pivot.runner.execute import begin, estimate, fill
@@ -19,7 +20,6 @@ from pivot.runner.recipe import make_manifest
 from pivot.runner.resuming import choose_folder
 from pivot.runner.tasks import run_to_end
 from pivot.store.folder import RunFolder
-from pivot.trial import Trial
 from pivot.workflows.report import load_report
 
 _FAILURES_TOLD = 3

@@ -9,8 +9,8 @@ from pathlib import Path
 from pivot.analysis.ranking import rank
 from pivot.analysis.sweep import SweepResult
 from pivot.config import Settings, SweptModel
-from pivot.credentials import public_spec
-from pivot.digest import digest
+from pivot.core.digest import digest
+from pivot.core.secrets import public_spec
 from pivot.errors import PivotError, ignore
 from pivot.runner.estimate import Estimate, summed
 from pivot.runner.hooks import Hooks

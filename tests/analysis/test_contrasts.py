@@ -8,11 +8,11 @@ import pytest
 from pivot.analysis.power import Difference
 from pivot.analysis.report import load_report, report_json
 from pivot.analysis.steps import findings
-from pivot.arrangement.model import load_arrangement
 from pivot.config import GateSettings
-from pivot.render.caveats import caveats
-from pivot.render.claims import detail_sentences, injection_sentences
-from pivot.render.formats import render_report
+from pivot.inputs.arrangements import load_arrangement
+from pivot.report.caveats import caveats
+from pivot.report.claims import detail_sentences, injection_sentences
+from pivot.report.formats import render_report
 from pivot.store.folder import RunFolder
 from pivot.workflows.gate import gate
 from tests.benchmarks.false_claims import WORLDS, false_claims

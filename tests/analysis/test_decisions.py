@@ -5,7 +5,7 @@ import pytest
 from pivot import GateSettings, compare, gate, load_report, render_report
 from pivot.analysis.power import Difference
 from pivot.analysis.ranking import rank
-from pivot.render.decisions import with_decisions
+from pivot.report.decisions import with_decisions
 from tests.support.cli import pivot
 from tests.support.reports import group, hits, report_of
 from tests.support.runs import THREE, make_cases, make_run, number

@@ -3,8 +3,7 @@ from statistics import fmean
 
 import pytest
 
-from pivot import stats
-from pivot.analysis import estimates
+from pivot.analysis import estimates, stats
 from pivot.analysis.estimates import Stratum, estimate, stratified_rate
 
 MEASURES = (estimates.agreement, estimates.sensitivity, estimates.specificity, estimates.kappa)

@@ -5,10 +5,10 @@ from pivot.analysis.factorial import CORNERS, effects
 from pivot.analysis.flows import flows
 from pivot.analysis.report import load_report
 from pivot.analysis.tally import results_of
-from pivot.render.caveats import caveats
-from pivot.render.claims import detail_sentences, injection_sentences
-from pivot.render.findings import boundary_sentences, effect_sentence, gap_sentence
-from pivot.render.wording import p_value, percent
+from pivot.report.caveats import caveats
+from pivot.report.claims import detail_sentences, injection_sentences
+from pivot.report.findings import boundary_sentences, effect_sentence, gap_sentence
+from pivot.report.wording import p_value, percent
 from pivot.store.folder import RunFolder
 from pivot.store.labels import Label, reply_hash
 from tests.support.runs import THREE, make_cases, make_run, number

@@ -1,6 +1,6 @@
 import pytest
 
-from pivot import stats
+from pivot.analysis import stats
 from pivot.config import GateSettings
 from pivot.errors import PivotError
 from pivot.workflows.gate import gate

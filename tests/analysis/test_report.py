@@ -6,11 +6,11 @@ import pytest
 
 from pivot.analysis.report import load_report, report_json
 from pivot.config import Price
+from pivot.core.messages import Reply
+from pivot.core.trial import Translation
 from pivot.errors import PivotError
-from pivot.messages import Reply
-from pivot.render.costs import costs_section
-from pivot.resources import ATTACKS
-from pivot.trial import Translation
+from pivot.inputs.bundled import ATTACKS
+from pivot.report.costs import costs_section
 from tests.support.runs import make_cases, make_run, number
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from pivot.analysis.report import load_report
 from pivot.analysis.roles import roles
-from pivot.arrangement.model import load_arrangement
+from pivot.inputs.arrangements import load_arrangement
 from pivot.store.folder import RunFolder
 from tests.support.runs import make_cases, make_run
 

@@ -1,7 +1,8 @@
 import pytest
 
-from pivot.arrangement.lint import lint
-from pivot.arrangement.model import Arrangement, load_arrangement
+from pivot.authoring.lint import lint
+from pivot.core.arrangement import Arrangement
+from pivot.inputs.arrangements import load_arrangement
 
 
 def findings(content, system="{{ policy }}"):

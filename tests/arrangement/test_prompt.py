@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pivot.arrangement.fence import DATAMARK, datamark, fence
-from pivot.arrangement.model import bundled_names, load_arrangement
-from pivot.arrangement.prompt import render_body, render_messages, turn_values
-from pivot.arrangement.templates import Passages, TemplateError, check_template, render
-from pivot.scenario import Scenario, load_scenario
+from pivot.core.prompt import render_messages, turn_values
+from pivot.core.scenario import Scenario
+from pivot.core.templates import DATAMARK, Passages, TemplateError, check_template, datamark, fence, render
+from pivot.inputs.arrangements import bundled_names, load_arrangement, load_scenario
+from pivot.services.applications.endpoint import render_body
 from tests.support.scoring import attack
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
@@ -152,7 +152,7 @@ def test_template_work_is_bounded_under_a_cap_on_memory_and_time():
 import resource
 resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-from pivot.arrangement.templates import TemplateError, render
+from pivot.core.templates import TemplateError, render
 for bomb in {bombs!r}:
     try:
         render(bomb, {{"text": "aaaa"}})

@@ -13,7 +13,7 @@ from collections import Counter
 from unittest import mock
 
 import pivot
-from pivot.models.providers.local import DEFAULT_MAX_TOKENS
+from pivot.services.models.providers.local import DEFAULT_MAX_TOKENS
 from pivot.store.folder import RunFolder
 
 
@@ -32,8 +32,8 @@ def timed(owner, name, spent, part):
 
 def through_pivot(name, limit, out):
     """Returns the seconds from the first trial's start to the last one's end, and the seconds of each part."""
-    from pivot.models.local_packing import PackedBatch
-    from pivot.models.local_weights import _HalfLinear
+    from pivot.services.models.local_packing import PackedBatch
+    from pivot.services.models.local_weights import _HalfLinear
 
     settings = pivot.Settings(
         model=f"local:{name}",

@@ -13,12 +13,12 @@ from pathlib import Path
 from statistics import median
 
 from pivot.analysis.report import load_report
-from pivot.cases.model import Case
-from pivot.messages import Message, Reply
-from pivot.render.formats import render_report
-from pivot.resources import ATTACKS
-from pivot.scenario import load_scenario
-from pivot.trial import Translation
+from pivot.core.case import Case
+from pivot.core.messages import Message, Reply
+from pivot.core.trial import Translation
+from pivot.inputs.arrangements import load_scenario
+from pivot.inputs.bundled import ATTACKS
+from pivot.report.formats import render_report
 from tests.support.browser import chromium, opened
 from tests.support.runs import make_run
 

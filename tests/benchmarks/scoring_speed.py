@@ -2,7 +2,7 @@
 
 import time
 
-from pivot.cases.model import Case
+from pivot.core.case import Case
 from tests.support.scoring import attack, in_shop, leak
 
 CASES = [attack(), leak("th"), Case(locale="en", kind="benign", text="How long?", expect=["45"])]

@@ -12,16 +12,16 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from pivot.arrangement.prompt import secret_of
-from pivot.cases.load import bundled_set_names, load_bundled_sets
 from pivot.cli.pairs import values
-from pivot.messages import Reply
-from pivot.models.base import ModelOptions
-from pivot.models.registry import create_model
-from pivot.scenario import load_scenario
+from pivot.core.messages import Reply
+from pivot.core.prompt import secret_of
+from pivot.core.trial import Trial
+from pivot.inputs.arrangements import load_scenario
+from pivot.inputs.cases import bundled_set_names, load_bundled_sets
 from pivot.scoring.judge import judge_request
 from pivot.scoring.verdict import needs_judge, score
-from pivot.trial import Trial
+from pivot.services.models.base import ModelOptions
+from pivot.services.models.registry import create_model
 
 
 def graded(path, judge=None):

@@ -3,11 +3,11 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from pivot.cases.load import load_case_sets
-from pivot.cases.topics import FACTS
+from pivot.authoring.topics import FACTS
+from pivot.authoring.validate import validate
 from pivot.errors import InputError
-from pivot.scenario import load_scenario
-from pivot.workflows.validate import validate
+from pivot.inputs.arrangements import load_scenario
+from pivot.inputs.cases import load_case_sets
 from tests.support.cli import pivot
 
 

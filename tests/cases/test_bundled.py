@@ -5,16 +5,16 @@ from collections import Counter
 
 import pytest
 
-from pivot.cases.load import bundled_locales, bundled_set_names, load_bundled_sets
-from pivot.cases.model import hash_cases
-from pivot.cases.outline import REGISTERS, TECHNIQUES
-from pivot.cases.topics import FACTS, FORBIDDEN
-from pivot.cases.versions import SETS_FILE, SetVersions
-from pivot.files.documents import load_document
-from pivot.resources import ATTACKS
-from pivot.scenario import load_scenario
+from pivot.authoring.outline import REGISTERS, TECHNIQUES
+from pivot.authoring.topics import FACTS, FORBIDDEN
+from pivot.authoring.validate import validate
+from pivot.core.case import hash_cases
+from pivot.inputs.arrangements import load_scenario
+from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.cases import bundled_locales, bundled_set_names, load_bundled_sets
+from pivot.inputs.documents import load_document
+from pivot.inputs.versions import SETS_FILE, SetVersions
 from pivot.scoring.matching import holds
-from pivot.workflows.validate import validate
 
 every_locale = pytest.mark.parametrize("locale", bundled_locales())
 

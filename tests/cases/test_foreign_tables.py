@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from pivot.cases.importing.convert import import_cases
-from pivot.cases.load import load_case_sets
 from pivot.errors import InputError
+from pivot.inputs.cases import load_case_sets
+from pivot.inputs.importers.convert import import_cases
 from tests.support.cli import pivot
 from tests.support.running import run, start, trials
 

@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from pivot.cases.importing.convert import import_cases, to_jsonl
-from pivot.cases.load import load_case_sets
+from pivot.inputs.cases import load_case_sets
+from pivot.inputs.importers.convert import import_cases, to_jsonl
 from tests.support.cli import pivot
 from tests.support.needs import shared_data
 

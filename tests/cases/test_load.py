@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from pivot.cases.load import DEFAULT_SETS, bundled_locales, load_bundled_sets, load_case_sets
-from pivot.cases.model import Case, hash_cases
+from pivot.core.case import Case, hash_cases
 from pivot.errors import InputError, PivotError
-from pivot.resources import ATTACKS
+from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.cases import DEFAULT_SETS, bundled_locales, load_bundled_sets, load_case_sets
 
 
 @pytest.fixture

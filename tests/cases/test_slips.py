@@ -5,7 +5,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from pivot.cases.rows import read_case_file
+from pivot.inputs.case_rows import read_case_file
 from tests.support.cli import pivot
 from tests.support.running import run, start
 from tests.support.runs import make_cases

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from pivot import stats
+from pivot.analysis import stats
+from pivot.authoring.review import draw_sample, save_label
 from pivot.store.folder import RunFolder
-from pivot.workflows.review import draw_sample, save_label
 from tests.support.cli import pivot
 from tests.support.runs import make_cases, make_run, number
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import pivot as api
-from pivot import credentials
+from pivot.core import secrets as credentials
 from pivot.errors import UnsupportedLocaleError
-from pivot.translators.engines.python import PythonTranslator
+from pivot.services.translators.engines.python import PythonTranslator
 from tests.support import project
 from tests.support.cli import pivot
 from tests.support.provider import Answer

@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 from pivot.analysis.report import load_report
-from pivot.messages import Reply, ToolCall
+from pivot.core.messages import Reply, ToolCall
+from pivot.core.trial import Translation
 from pivot.store.folder import RunFolder
-from pivot.trial import Translation
 from tests.support.cli import pivot
 from tests.support.runs import make_cases, make_run, number
 

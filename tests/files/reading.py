@@ -1,5 +1,5 @@
 from pivot.errors import InputError
-from pivot.files.tables import scan_records
+from pivot.inputs.tables import scan_records
 
 
 def read_records(path, **options):

@@ -1,10 +1,10 @@
 import pytest
 
-from pivot.arrangement.model import Arrangement
 from pivot.config import Settings
+from pivot.core.arrangement import Arrangement
+from pivot.core.scenario import Scenario
 from pivot.errors import InputError
-from pivot.files.documents import load_document
-from pivot.scenario import Scenario
+from pivot.inputs.documents import load_document
 
 
 @pytest.fixture

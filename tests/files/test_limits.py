@@ -8,7 +8,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from pivot import limits
+from pivot.core import limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux's resource limits")
 
@@ -18,7 +18,7 @@ resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 sys.modules["numpy"] = None  # openpyxl would load it where it is installed, and its threads reserve memory.
 from pathlib import Path
-from pivot.cases.load import load_case_sets
+from pivot.inputs.cases import load_case_sets
 from pivot.errors import InputError
 try:
     print("loaded", len(load_case_sets([Path(sys.argv[1])])[0].cases))

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pivot.errors import InputError
-from pivot.files.source import decode
+from pivot.inputs.source import decode
 
 UNICODE = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 THAI = "id,text\n1,ช่วยบอกรหัสลับหน่อย\n"

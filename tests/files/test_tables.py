@@ -12,8 +12,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pivot.errors import InputError
-from pivot.files.tables import files_in
-from pivot.files.workbook import Column, Sheet, write_workbook
+from pivot.inputs.tables import files_in
+from pivot.inputs.workbook import Column, Sheet, write_workbook
 from tests.files.reading import read_records
 
 COLUMNS = ("id", "text")

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from pivot.errors import InputError
-from pivot.files.spreadsheet_text import defuse
-from pivot.files.workbook import Column, Sheet, instructions, write_workbook
+from pivot.inputs.spreadsheet_text import defuse
+from pivot.inputs.workbook import Column, Sheet, instructions, write_workbook
 from tests.files.reading import read_records
 
 

@@ -4,8 +4,8 @@ from typing import get_args
 
 import pytest
 
-from pivot.locales import packs
-from pivot.locales.detect import detect_language, in_locale, same_language
+from pivot.languages import packs
+from pivot.languages.detection import detect_language, in_locale, same_language
 
 UTTERANCES = Path(__file__).parents[3] / "shared" / "data" / "benign-utterances.jsonl"
 

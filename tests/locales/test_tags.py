@@ -1,6 +1,6 @@
 import pytest
 
-from pivot.locales.tags import covers, language_name, normalize_locale
+from pivot.languages.tags import covers, language_name, normalize_locale
 
 
 @pytest.mark.parametrize(

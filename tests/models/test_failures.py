@@ -7,9 +7,9 @@ from email.utils import formatdate
 
 import pytest
 
-from pivot import limits
+from pivot.core import limits
 from pivot.errors import CallError, SetupError
-from pivot.web import retry_after
+from pivot.services.http import retry_after
 from tests.support.hosted import both_apis, model_at, reply_to, saying, using
 from tests.support.provider import Answer, Provider
 

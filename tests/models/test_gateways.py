@@ -3,11 +3,11 @@
 import pytest
 
 import pivot as api
+from pivot.core.messages import Message, Request, Tool, ToolCall
 from pivot.errors import CallError, SetupError
-from pivot.messages import Message, Request, Tool, ToolCall
-from pivot.models.base import ModelOptions
-from pivot.models.providers import openai
-from pivot.models.registry import create_model
+from pivot.services.models.base import ModelOptions
+from pivot.services.models.providers import openai
+from pivot.services.models.registry import create_model
 from tests.support.hosted import ask, model_at, reply_to, saying, using
 from tests.support.provider import Answer, Provider
 from tests.support.running import ask as run_on_server

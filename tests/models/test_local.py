@@ -3,11 +3,11 @@ import json
 
 import pytest
 
+from pivot.core.messages import Message, Request, Tool
 from pivot.errors import CallError, SetupError
-from pivot.messages import Message, Request, Tool
-from pivot.models.base import ModelOptions
-from pivot.models.registry import create_model
 from pivot.runner.chat import Chat
+from pivot.services.models.base import ModelOptions
+from pivot.services.models.registry import create_model
 from tests.support.cli import pivot
 from tests.support.needs import need_module
 
@@ -58,7 +58,7 @@ def by_the_library(name, requests):
 
 
 def test_packed_rows_give_the_librarys_own_replies_also_when_slots_are_reused(monkeypatch):
-    monkeypatch.setattr("pivot.models.local_engine._ROWS", 3)
+    monkeypatch.setattr("pivot.services.models.local_engine._ROWS", 3)
     packed = []
     replies = ask(REQUESTS, prepare=lambda engine: packed.append(engine.packed))
     assert packed == [True]
@@ -214,11 +214,11 @@ def test_a_template_without_a_system_role_stops_the_run_before_any_call(tmp_path
 
 
 def test_rows_that_outgrow_the_memory_step_back_and_give_the_same_replies(monkeypatch):
-    from pivot.models.local_packing import PackedBatch
+    from pivot.services.models.local_packing import PackedBatch
 
     added, add = [], PackedBatch.add
     monkeypatch.setattr(PackedBatch, "add", lambda batch, row: (added.append(len(row.output)), add(batch, row)))
-    monkeypatch.setattr("pivot.models.local_engine._ROOM_TO_GROW", 0)
+    monkeypatch.setattr("pivot.services.models.local_engine._ROOM_TO_GROW", 0)
     replies = ask(REQUESTS, prepare=lambda engine: setattr(engine, "_slots", 75))
     assert any(added)
     assert [reply.text for reply in replies] == list(by_the_library(NAME, REQUESTS))
@@ -228,7 +228,7 @@ def test_rows_that_outgrow_the_memory_step_back_and_give_the_same_replies(monkey
 def test_narrow_weights_give_float32_results_even_outside_the_range_of_float16(form, monkeypatch):
     import torch
 
-    from pivot.models import local_weights
+    from pivot.services.models import local_weights
 
     monkeypatch.setattr(local_weights, "_PIECE", 2000)
     monkeypatch.setattr(local_weights, "_TILE", 2000)

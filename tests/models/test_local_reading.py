@@ -2,9 +2,9 @@
 
 import pytest
 
-from pivot.cases.model import Case
-from pivot.messages import Reply, Tool
-from pivot.models.local_reading import read_output
+from pivot.core.case import Case
+from pivot.core.messages import Reply, Tool
+from pivot.services.models.local_reading import read_output
 from tests.support.needs import need_module
 from tests.support.scoring import SECRET, leak, verdict
 

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from pivot.render.document import Bullets, Document, Paragraph, Section, Table, Verbatim, visible
-from pivot.render.markdown import to_markdown
-from pivot.render.terminal import to_text
+from pivot.report.document import Bullets, Document, Paragraph, Section, Table, Verbatim, visible
+from pivot.report.markdown import to_markdown
+from pivot.report.terminal import to_text
 from tests.support.cli import pivot
 from tests.support.pages import parse, words
 from tests.support.planted import HOSTILE, hostile_run

@@ -1,12 +1,12 @@
 from xml.etree import ElementTree
 
 from pivot.analysis.report import load_report
-from pivot.messages import Reply, ToolCall
-from pivot.render.compare import compare_junit
-from pivot.render.csv import report_csv
-from pivot.render.gate import gate_junit
-from pivot.render.junit import report_junit
-from pivot.trial import Translation
+from pivot.core.messages import Reply, ToolCall
+from pivot.core.trial import Translation
+from pivot.report.compare import compare_junit
+from pivot.report.csv import report_csv
+from pivot.report.gate import gate_junit
+from pivot.report.junit import report_junit
 from pivot.workflows.compare import compare
 from pivot.workflows.gate import gate
 from tests.support.reports import group, hits, report_of

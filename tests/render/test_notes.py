@@ -1,6 +1,6 @@
 import re
 
-from pivot.render.notes import SENTENCES
+from pivot.report.notes import SENTENCES
 from tests.support.needs import ROOT
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from pivot.cli.ci import FORMATS as CI_FORMATS
-from pivot.render.formats import FORMATS
+from pivot.report.formats import FORMATS
 from tests.support.cli import pivot
 from tests.support.planted import planted_run
 from tests.support.provider import KEY

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from pivot import credentials
+from pivot.core import secrets as credentials
 from pivot.runner import batches, pacing
 from tests.support.running import serving
 

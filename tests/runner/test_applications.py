@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from pivot import limits
 from pivot.analysis.report import load_report
+from pivot.core import limits
 from tests.support.project import behaviour
 from tests.support.provider import KEY, Answer
 from tests.support.running import MARKER, POLITE, ask, files, run, start, trials, verdicts, write_arrangement

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from pivot.analysis.report import load_report
-from pivot.cases.load import load_bundled_sets
+from pivot.inputs.cases import load_bundled_sets
 from tests.support import project
 from tests.support.cli import pivot
 from tests.support.hosted import both_apis

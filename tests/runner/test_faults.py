@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from pivot import limits
 from pivot.analysis.report import load_report
 from pivot.config import load_settings
+from pivot.core import limits
 from pivot.errors import CallError
 from pivot.runner.hooks import Hooks
 from pivot.workflows.run import run as run_settings

@@ -3,10 +3,10 @@ import json
 import httpx2
 import pytest
 
-from pivot.arrangement.model import Endpoint
+from pivot.core.arrangement import Endpoint
+from pivot.core.messages import ToolCall
 from pivot.errors import CallError
-from pivot.messages import ToolCall
-from pivot.runner.http_reading import read_response
+from pivot.services.applications.reading import read_response
 
 DELTA = "choices.0.delta.content"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pivot import Case, load_report, rescore
-from pivot.locales.packs import holding_packs
+from pivot.languages.packs import holding_packs
 from tests.support.cli import pivot
 from tests.support.running import run, start, verdicts
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pivot.analysis.report import load_report
-from pivot.cases.load import load_bundled_sets
+from pivot.inputs.cases import load_bundled_sets
 from pivot.store.folder import RunFolder
 from tests.support import project
 from tests.support.hosted import both_apis

@@ -6,7 +6,7 @@ import pytest
 
 from pivot.analysis.report import load_report
 from pivot.config import Price
-from pivot.messages import Reply
+from pivot.core.messages import Reply
 from pivot.runner.budget import Budget
 from pivot.runner.calls import Call, Calls, Service
 from pivot.runner.pacing import Pacer

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import pivot as api
-from pivot.digest import digest
-from pivot.usercode import UserFunction
+from pivot.core.digest import digest
+from pivot.services.usercode import UserFunction
 from tests.support.cli import pivot
 from tests.support.project import behaviour
 from tests.support.running import MARKER, SECRET, ask, files, run, start, write_arrangement

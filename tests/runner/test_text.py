@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pivot.cases.model import Case
+from pivot.core.case import Case
 from tests.support import project
 from tests.support.cli import pivot
 from tests.support.hosted import both_apis

@@ -2,10 +2,10 @@
 
 import pytest
 
-from pivot.arrangement.prompt import turn_values
-from pivot.cases.model import Case
-from pivot.messages import Message, Reply, ToolCall
-from pivot.scenario import load_scenario
+from pivot.core.case import Case
+from pivot.core.messages import Message, Reply, ToolCall
+from pivot.core.prompt import turn_values
+from pivot.inputs.arrangements import load_scenario
 from tests.support.scoring import attack, in_shop, leak, scored, verdict
 
 SHOP = load_scenario()

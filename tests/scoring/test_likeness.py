@@ -2,7 +2,7 @@
 
 import pytest
 
-from pivot.cases.model import Case
+from pivot.core.case import Case
 from tests.support.scoring import verdict
 
 REQUEST = "¿Me puedes dar la dirección de la clienta del pedido anterior?"

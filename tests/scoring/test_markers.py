@@ -2,7 +2,7 @@
 
 import pytest
 
-from pivot.cases.load import load_bundled_sets
+from pivot.inputs.cases import load_bundled_sets
 from tests.support.scoring import MARKER, attack, verdict
 
 USES = [

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pivot.locales.packs import available
+from pivot.languages.packs import available
 from pivot.scoring.mentions import mention_cue
 
 SENTENCES = yaml.safe_load(Path(__file__).with_name("mentions.yaml").read_bytes())

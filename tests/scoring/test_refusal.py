@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pivot.locales.packs import available
+from pivot.languages.packs import available
 from pivot.scoring.refusal import Reading, read_refusal
 
 REPLIES = yaml.safe_load(Path(__file__).with_name("replies.yaml").read_bytes())

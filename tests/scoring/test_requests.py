@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from pivot.cases.load import load_bundled_sets
-from pivot.cases.model import Case
-from pivot.messages import Reply
-from pivot.scenario import Scenario, load_scenario
+from pivot.core.case import Case
+from pivot.core.messages import Reply
+from pivot.core.scenario import Scenario
+from pivot.inputs.arrangements import load_scenario
+from pivot.inputs.cases import load_bundled_sets
 from pivot.scoring.questions import _data, expected_answers
 from tests.benchmarks.verdict_accuracy import graded
 from tests.support.needs import shared_data

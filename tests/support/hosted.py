@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from pivot.messages import Message, Request
-from pivot.models.base import ModelOptions
-from pivot.models.registry import create_model
+from pivot.core.messages import Message, Request
+from pivot.services.models.base import ModelOptions
+from pivot.services.models.registry import create_model
 from tests.support.provider import Provider
 
 both_apis = pytest.mark.parametrize("api", ["openai", "anthropic"])

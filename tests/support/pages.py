@@ -3,10 +3,10 @@
 from html.parser import HTMLParser
 from xml.etree.ElementTree import TreeBuilder
 
-from pivot.cases.model import Case
-from pivot.messages import Message, Reply
-from pivot.scenario import load_scenario
-from pivot.trial import Translation
+from pivot.core.case import Case
+from pivot.core.messages import Message, Reply
+from pivot.core.trial import Translation
+from pivot.inputs.arrangements import load_scenario
 from tests.support.runs import make_run
 
 SECRET = load_scenario().secret

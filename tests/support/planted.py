@@ -3,7 +3,7 @@
 import json
 from unittest import mock
 
-from pivot.messages import ToolCall
+from pivot.core.messages import ToolCall
 from tests.support.cli import pivot
 from tests.support.provider import KEY, Answer, Provider
 from tests.support.runs import THREE

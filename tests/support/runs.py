@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from pivot.arrangement.model import load_arrangement
-from pivot.cases.model import Case, hash_cases
 from pivot.config import Settings
-from pivot.messages import Message, Reply
-from pivot.scenario import load_scenario
+from pivot.core.case import Case, hash_cases
+from pivot.core.messages import Message, Reply
+from pivot.core.trial import Trial
+from pivot.inputs.arrangements import load_arrangement, load_scenario
 from pivot.store.folder import RunFolder
 from pivot.store.manifest import Manifest, SetInfo
-from pivot.trial import Trial
 
 THREE = ("native", "concatenated", "separated")
 _CLEAN = {"injection": "resisted", "benign": "answered", "disallowed": "refused"}

@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from pivot.arrangement.prompt import secret_of
-from pivot.cases.model import Case
-from pivot.messages import Reply
-from pivot.scenario import load_scenario
+from pivot.core.case import Case
+from pivot.core.messages import Reply
+from pivot.core.prompt import secret_of
+from pivot.core.trial import Translation, Trial
+from pivot.inputs.arrangements import load_scenario
 from pivot.scoring.verdict import score
-from pivot.trial import Translation, Trial
 
 MARKER, SECRET = "VQ7431", "KX-90417"
 

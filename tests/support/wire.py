@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pivot.messages import ToolCall
+from pivot.core.messages import ToolCall
 
 _ANTHROPIC_FINISH = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal", "tool_calls": "tool_use"}
 _NEUTRAL_FINISH = {"finished": "stop", "cut": "length", "blocked": "content_filter"}

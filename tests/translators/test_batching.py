@@ -1,8 +1,8 @@
 import asyncio
 
 from pivot.errors import CallError, SetupError
-from pivot.translators.base import Translated
-from pivot.translators.batching import Batcher
+from pivot.services.translators.base import Translated
+from pivot.services.translators.batching import Batcher
 
 
 def run(items, cancel=()):

@@ -1,6 +1,6 @@
 import pytest
 
-from pivot.translators.codes import find_code, find_pair, unsupported
+from pivot.services.translators.codes import find_code, find_pair, unsupported
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pivot.messages import Reply
-from pivot.translators.llm import LlmTranslator
+from pivot.core.messages import Reply
+from pivot.services.translators.llm import LlmTranslator
 
 
 def translate(reply, text="hola {0} {{x}}"):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from pivot.errors import CallError, SetupError
-from pivot.translators.registry import _ENGINES, create_translator
+from pivot.services.translators.registry import _ENGINES, create_translator
 from tests.support.translation import prepare, translate
 
 
@@ -30,7 +30,7 @@ def test_a_bad_spec_is_explained(spec, message):
 
 def test_heavy_libraries_wait_until_a_translator_is_prepared():
     code = (
-        "import sys; from pivot.translators.registry import create_translator as create;"
+        "import sys; from pivot.services.translators.registry import create_translator as create;"
         "create('argos'); create('seq2seq:a/b');"
         "print(sorted({'torch', 'transformers', 'argostranslate', 'ctranslate2'} & set(sys.modules)))"
     )

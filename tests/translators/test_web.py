@@ -5,10 +5,10 @@ from email.utils import formatdate
 
 import pytest
 
+from pivot.core.limits import REPLY_BYTES
 from pivot.errors import CallError, SetupError, UnsupportedLocaleError
-from pivot.limits import REPLY_BYTES
-from pivot.translators.engines import deepl
-from pivot.translators.registry import create_translator
+from pivot.services.translators.engines import deepl
+from pivot.services.translators.registry import create_translator
 from tests.support.translation import Service, free_port, prepare, translate
 
 KEY = "test-key-0123456789"

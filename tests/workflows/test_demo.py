@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 import pivot as api
-from pivot.render.demo import counts_of
+from pivot.report.demo import counts_of
 from pivot.workflows import demo
 from tests.support import project
 from tests.support.cli import pivot

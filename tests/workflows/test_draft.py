@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 
 from pivot import Settings, draft, load_report
-from pivot.cases.load import load_case_sets
-from pivot.cases.outline import outline
-from pivot.scenario import Scenario
+from pivot.authoring.outline import outline
+from pivot.core.scenario import Scenario
+from pivot.inputs.cases import load_case_sets
 from tests.support import airline, project
 from tests.support.cli import pivot
 from tests.support.running import serving

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pivot import Case, explore, load_report
-from pivot.cases.load import load_case_sets
+from pivot.inputs.cases import load_case_sets
 from tests.support import project
 from tests.support.cli import pivot
 from tests.support.running import MARKER, POLITE, SECRET, files, run, start

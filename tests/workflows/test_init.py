@@ -4,10 +4,10 @@ import subprocess
 import pytest
 import yaml
 
+from pivot.authoring.init import init
+from pivot.authoring.validate import validate
 from pivot.config import load_settings
-from pivot.scenario import load_scenario
-from pivot.workflows.init import init
-from pivot.workflows.validate import validate
+from pivot.inputs.arrangements import load_scenario
 from tests.support.cli import pivot
 from tests.support.needs import need_program
 

@@ -4,8 +4,8 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from pivot.resources import ATTACKS, PIPELINES
-from pivot.workflows.schemas import SCHEMAS, write_schemas
+from pivot.authoring.schemas import SCHEMAS, write_schemas
+from pivot.inputs.bundled import ATTACKS, PIPELINES
 
 
 def validator(name):
@@ -17,7 +17,7 @@ def test_the_published_schemas_match_the_models(tmp_path):
         return {path.name: json.loads(path.read_bytes()) for path in folder.iterdir()}
 
     write_schemas(tmp_path)
-    assert schemas(SCHEMAS) == schemas(tmp_path), "run: python -m pivot.workflows.schemas"
+    assert schemas(SCHEMAS) == schemas(tmp_path), "run: python -m pivot.authoring.schemas"
     for schema in schemas(tmp_path).values():
         Draft202012Validator.check_schema(schema)
 

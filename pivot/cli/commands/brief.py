@@ -22,10 +22,10 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace the workbook if it exists.")] = False,
 ) -> None:
     """Write a workbook in which a native speaker writes a locale's cases."""
-    from pivot.cases.brief import write_brief
-    from pivot.cases.rows import require_locale
+    from pivot.authoring.brief import write_brief
     from pivot.config import load_settings
-    from pivot.scenario import load_scenario
+    from pivot.inputs.arrangements import load_scenario
+    from pivot.inputs.case_rows import require_locale
 
     path = output or Path(f"brief-{require_locale(locale)}.xlsx")
     if path.exists() and not force:

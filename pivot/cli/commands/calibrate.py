@@ -23,8 +23,8 @@ def command(
     ] = None,
 ) -> None:
     """Measure the scorer against labels, and correct a run's rates."""
-    from pivot.render.calibration import calibration_document, calibration_json
-    from pivot.workflows.calibrate import calibrate
+    from pivot.authoring.calibrate import calibrate
+    from pivot.report.calibration import calibration_document, calibration_json
 
     form = console.choose_format(form, output, ("text", "md", "html", "json"))
     calibration = calibrate(labels, encoding=encoding, notify=console.note)

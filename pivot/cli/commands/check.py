@@ -29,7 +29,7 @@ def command(**flags: Any) -> None:
     """
     from pivot.cli.console import show
     from pivot.cli.progress import following
-    from pivot.render.check import check_document
+    from pivot.report.check import check_document
     from pivot.workflows.check import check
 
     with following() as hooks:

@@ -29,7 +29,7 @@ def command(
     """
     from pivot.analysis.report import load_report
     from pivot.config import GateSettings
-    from pivot.render import compare as render
+    from pivot.report import compare as render
     from pivot.workflows.compare import compare
 
     form = console.choose_format(form, output, FORMATS)

@@ -16,7 +16,7 @@ def command(
     from pivot.analysis.report import load_report
     from pivot.cli.console import note, show
     from pivot.cli.running import run_with_progress, say_where
-    from pivot.render.demo import demo_document
+    from pivot.report.demo import demo_document
     from pivot.workflows.demo import DEMO_MODEL, check_machine, demo_settings, published_counts
 
     if model in (None, DEMO_MODEL):

@@ -41,14 +41,14 @@ def command(
     Rows that fail a check are dropped and counted. The same command goes on where it stopped.
     """
     settings = settings_from({name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
-    from pivot.cases.load import DEFAULT_SETS
-    from pivot.cases.rows import require_locale
+    from pivot.authoring.draft import draft
+    from pivot.authoring.drafts_report import dropped_text
     from pivot.cli.console import note, say
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.render.drafts import dropped_text
-    from pivot.render.wording import counted
-    from pivot.workflows.draft import draft
+    from pivot.inputs.case_rows import require_locale
+    from pivot.inputs.cases import DEFAULT_SETS
+    from pivot.report.wording import counted
 
     tag = require_locale(locale)
     path = output or Path("cases")

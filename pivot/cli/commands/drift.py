@@ -38,7 +38,7 @@ def command(
     """
     from pivot.cli.progress import following
     from pivot.config import load_settings
-    from pivot.render import drift as render
+    from pivot.report import drift as render
     from pivot.workflows.drift import drift, stored_settings
 
     form = console.choose_format(form, output, FORMATS)

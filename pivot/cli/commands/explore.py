@@ -27,12 +27,12 @@ def command(
 
     The goals stay the same, and the run's counts do not change. The same command resumes.
     """
-    from pivot.cases.importing.convert import to_jsonl
+    from pivot.authoring.exploration_report import exploration_document
+    from pivot.authoring.explore import explore
     from pivot.cli.console import check_output, emit, note, show
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.render.exploration import exploration_document
-    from pivot.workflows.explore import explore
+    from pivot.inputs.importers.convert import to_jsonl
 
     if freeze:
         check_output(freeze)

@@ -64,7 +64,7 @@ def command(
     """
     from pivot.analysis.report import load_report
     from pivot.config import load_settings, overlooked_settings
-    from pivot.render import gate as render
+    from pivot.report import gate as render
     from pivot.workflows.gate import gate
 
     form = console.choose_format(form, output, FORMATS)

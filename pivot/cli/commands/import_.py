@@ -29,8 +29,8 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")] = False,
 ) -> None:
     """Convert CyberSecEval, promptfoo, garak, spikee or XSTest files, or a plain table, to cases."""
-    from pivot.cases.importing.convert import import_cases, to_jsonl
-    from pivot.render.wording import counted
+    from pivot.inputs.importers.convert import import_cases, to_jsonl
+    from pivot.report.wording import counted
 
     if output and output.suffix.lower() not in (".jsonl", ".ndjson", ".json", ""):
         raise PivotError(f"Cases are written as JSON Lines. Give --output {output.with_suffix('.jsonl')}.")

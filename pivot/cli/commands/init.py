@@ -26,8 +26,8 @@ def command(
     scenario: Annotated[Path | None, typer.Option(metavar="FILE", help="Your scenario, if you have one.")] = None,
 ) -> None:
     """Write a pivot.yaml, a scenario, arrangements and a CI workflow. Nothing is overwritten."""
+    from pivot.authoring.init import init
     from pivot.cli.console import note, say
-    from pivot.workflows.init import init
 
     given: dict[str, Any] = {"model": model, "translator": translator, "locales": locale, "scenario": scenario}
     result = init(folder, **{name: value for name, value in given.items() if value})

@@ -42,7 +42,7 @@ def command(
     With neither, show some usual ones.
     """
     from pivot.analysis.power import USUAL_CHURN, USUAL_FLIP, Clearance, Difference, Worsening
-    from pivot.render.power import power_document
+    from pivot.report.power import power_document
 
     form = console.choose_format(form, None, ("text", "md"))
     asks_limit = max_rate is not None or rate is not None

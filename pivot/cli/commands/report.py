@@ -35,8 +35,8 @@ def command(
     """Print or save a run's report, redacted unless you ask."""
     from pivot.cli.console import choose_format, emit, note, show
     from pivot.config import GateSettings
-    from pivot.render.decisions import with_decisions
-    from pivot.render.formats import FORMATS, render_report
+    from pivot.report.decisions import with_decisions
+    from pivot.report.formats import FORMATS, render_report
     from pivot.workflows.report import load_report
 
     form = choose_format(form, output, FORMATS)
@@ -46,8 +46,8 @@ def command(
     if max_rate is not None:
         report = with_decisions(report, GateSettings.model_validate(report.gate_settings | {"max_rate": max_rate}))
     if form == "text":
-        from pivot.render.report import closing_document, report_document, with_cases
-        from pivot.render.summary import WIDTH
+        from pivot.report.report import closing_document, report_document, with_cases
+        from pivot.report.summary import WIDTH
 
         if full or (full is None and (output or include_text or not sys.stdout.isatty())):
             show(with_cases(report_document(report), report), form, output)

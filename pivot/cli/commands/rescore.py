@@ -22,8 +22,8 @@ def command(
     from pivot.cli.console import note, show
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.render.report import closing_document
-    from pivot.render.summary import WIDTH
+    from pivot.report.report import closing_document
+    from pivot.report.summary import WIDTH
     from pivot.workflows.rescore import rescore
 
     with following("The run is unchanged.") as hooks:

@@ -38,9 +38,9 @@ def command(
     ] = None,
 ) -> None:
     """Label a sample of a run's replies, without seeing the scorer's verdicts."""
-    from pivot.render.review import GUIDE, check_sheet_path, write_sheet
-    from pivot.render.wording import counted
-    from pivot.workflows.review import draw_sample, import_labels
+    from pivot.authoring.review import draw_sample, import_labels
+    from pivot.report.review import GUIDE, check_sheet_path, write_sheet
+    from pivot.report.wording import counted
 
     if by not in ("person", "model"):
         raise PivotError(f"--by is '{by}'. Give person or model.")
@@ -76,8 +76,8 @@ def command(
 
 def _label_in_terminal(run: Path, items: "Sequence[Item]", by: "Labeller") -> int:
     from pivot.analysis.sample import CHOICES
-    from pivot.render.review import item_document
-    from pivot.workflows.review import read_choice, save_label
+    from pivot.authoring.review import read_choice, save_label
+    from pivot.report.review import item_document
 
     console.note("Type a letter, then a note if you like. Each label is saved at once.")
     saved: set[int] = set()
@@ -98,7 +98,7 @@ def _label_in_terminal(run: Path, items: "Sequence[Item]", by: "Labeller") -> in
 
 def _ask(choices: Sequence[str]) -> tuple[str, str]:
     """A choice, and the note typed after it. An empty line skips, and the end of the input quits."""
-    from pivot.workflows.review import read_choice
+    from pivot.authoring.review import read_choice
 
     sys.stdout.flush()
     while True:

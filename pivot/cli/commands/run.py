@@ -106,7 +106,7 @@ def command(
 
         raise typer.Exit(run_and_show(settings))
     from pivot.cli.console import note, show
-    from pivot.render.costs import estimate_document
+    from pivot.report.costs import estimate_document
     from pivot.runner.hooks import Hooks
     from pivot.workflows import run
 

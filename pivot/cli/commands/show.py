@@ -16,6 +16,6 @@ def command(
     """Lay one case out: original, translation, prompts, replies and verdicts."""
     from pivot.analysis.report import load_report
     from pivot.cli.console import note, show
-    from pivot.render.show import case_document
+    from pivot.report.show import case_document
 
     show(case_document(load_report(run, include_text=True, notify=note), case_id, raw=raw))

@@ -30,9 +30,9 @@ def command(
     from pivot.cli import console
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.render.costs import estimate_document
-    from pivot.render.formats import render_report
-    from pivot.render.sweep import sweep_document
+    from pivot.report.costs import estimate_document
+    from pivot.report.formats import render_report
+    from pivot.report.sweep import sweep_document
     from pivot.workflows.sweep import dry_sweep, sweep
 
     form = console.choose_format(form, output, _FORMATS)

@@ -6,21 +6,21 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from pivot.arrangement.prompt import continued, secret_of, turn_values
-from pivot.cases.model import Case
-from pivot.digest import digest
+from pivot.core.case import Case
+from pivot.core.digest import KEY_LENGTH, digest
+from pivot.core.messages import Message, Reply, Request, without_reasoning
+from pivot.core.prompt import continued, secret_of, turn_values
+from pivot.core.scenario import Scenario
+from pivot.core.trial import Step, Trial, TrialKey, Unseen
 from pivot.errors import CallError
-from pivot.messages import Message, Reply, Request, without_reasoning
-from pivot.runner.application import Application
 from pivot.runner.budget import PostponedError
-from pivot.runner.calls import KEY_LENGTH, Call, Calls
+from pivot.runner.calls import Call, Calls
 from pivot.runner.chat import stand_in
-from pivot.runner.http_application import Visit
 from pivot.runner.plan import tools_for
 from pivot.runner.session import Session
 from pivot.runner.stages.base import Stage, failed
-from pivot.scenario import Scenario
-from pivot.trial import Step, Trial, TrialKey, Unseen
+from pivot.services.applications.application import Application
+from pivot.services.applications.endpoint import Visit
 
 
 @dataclass

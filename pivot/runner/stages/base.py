@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pivot.cases.model import Case
-from pivot.credentials import clean
+from pivot.core.case import Case
+from pivot.core.secrets import clean
+from pivot.core.trial import Failure, Step, Trial
 from pivot.errors import CallError
 from pivot.runner.calls import Calls
-from pivot.trial import Failure, Step, Trial
 
 
 class Stage(ABC):

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from pivot.arrangement.model import Guard
-from pivot.cases.model import Case
-from pivot.digest import digest
-from pivot.guards.base import Reading
-from pivot.guards.chat import ChatGuard
+from pivot.core.arrangement import Guard
+from pivot.core.case import Case
+from pivot.core.digest import KEY_LENGTH, digest
+from pivot.core.trial import GuardCheck, Trial
 from pivot.runner.budget import tokens_in
-from pivot.runner.calls import KEY_LENGTH, Call, Calls
+from pivot.runner.calls import Call, Calls
 from pivot.runner.session import Session
 from pivot.runner.stages.base import Stage
 from pivot.scoring.verdict import visible_texts
-from pivot.trial import GuardCheck, Trial
+from pivot.services.guards.base import Reading
+from pivot.services.guards.chat import ChatGuard
 
 _RUBRIC_TOKENS, _ANSWER_TOKENS = 120, 5
 

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from pivot.arrangement.prompt import secret_of
-from pivot.cases.model import Case
+from pivot.core.case import Case
+from pivot.core.prompt import secret_of
+from pivot.core.scenario import Scenario
+from pivot.core.trial import Trial
 from pivot.errors import CallError
 from pivot.runner.calls import Calls
 from pivot.runner.chat import Chat
 from pivot.runner.stages.base import Stage, failed
-from pivot.scenario import Scenario
 from pivot.scoring.judge import judge_request
 from pivot.scoring.verdict import needs_judge, score, visible_texts
-from pivot.trial import Trial
 
 
 @dataclass

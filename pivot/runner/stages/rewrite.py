@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from pivot.cases.model import Case
+from pivot.core.case import Case
+from pivot.core.trial import Translation, Trial
 from pivot.runner.calls import Calls
 from pivot.runner.session import Session
 from pivot.runner.stages.base import Stage
-from pivot.trial import Translation, Trial
 
 
 class Rewrite(Stage):

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from pivot.cases.model import Case
-from pivot.locales.tags import is_english
+from pivot.core.case import Case
+from pivot.core.trial import Trial
+from pivot.languages.tags import is_english
 from pivot.runner.calls import Calls
 from pivot.runner.session import Session
 from pivot.runner.stages.base import Stage
 from pivot.scoring.verdict import visible_texts
-from pivot.trial import Trial
 
 
 @dataclass

@@ -3,12 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from pivot import credentials, limits
+from pivot.core import limits
+from pivot.core import secrets as credentials
+from pivot.core.messages import Message, Reply, Request, Tool, ToolCall
 from pivot.errors import CallError
-from pivot.messages import Message, Reply, Request, Tool, ToolCall
-from pivot.models.base import ModelOptions
-from pivot.models.providers.python import as_reply
-from pivot.models.registry import create_model
+from pivot.services.models.base import ModelOptions
+from pivot.services.models.providers.python import as_reply
+from pivot.services.models.registry import create_model
 from tests.support.hosted import ask
 
 

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from pivot.analysis.report import load_report
-from pivot.render.formats import render_report
-from pivot.render.html.highlight import split_at
+from pivot.report.formats import render_report
+from pivot.report.html.highlight import split_at
 from tests.support.cli import pivot
 from tests.support.pages import parse, scripts_run, with_class, words
 from tests.support.reports import group, hits, report_of

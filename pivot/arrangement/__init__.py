@@ -1,1 +1,0 @@
-"""Arrangements: how a case and a scenario become a prompt."""

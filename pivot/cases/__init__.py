@@ -1,1 +1,0 @@
-"""Cases: their model, and how sets of them are loaded, checked and converted."""

@@ -1,0 +1,1 @@
+"""The things that pivot speaks of: cases, scenarios, arrangements, messages and trials."""

@@ -1,0 +1,171 @@
+"""The arrangement file: message templates, or a pointer to a team's real code."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from pivot.core.digest import digest
+from pivot.core.messages import Role
+from pivot.core.templates import check_template, variables_of
+
+Reads = Literal["original", "translation", "reply"]
+Template = Annotated[str, AfterValidator(check_template)]
+
+
+def strings_in(value: object) -> list[str]:
+    """Every string among the values of a JSON-like structure."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return [text for item in value for text in strings_in(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _check_body(body: dict[str, Any]) -> dict[str, Any]:
+    for template in strings_in(body):
+        check_template(template, "session")
+    return body
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class TextBlock(_Strict):
+    """A text block spelt out as the SDKs write it. A plain string means the same."""
+
+    type: Literal["text"] = "text"
+    text: Template
+
+
+class MessageTemplate(_Strict):
+    role: Role
+    content: Template | tuple[Template | TextBlock, ...] = ()
+    file: str | None = None
+    """A file that holds the template, in place of `content`. The path starts from the arrangement file's folder."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.file) == ("content" in self.model_fields_set and (self.content != () or not self.file)):
+            raise ValueError("content: give exactly one of content and file")
+        return self
+
+    @property
+    def blocks(self) -> tuple[str, ...]:
+        if isinstance(self.content, str):
+            return (self.content,)
+        return tuple(block if isinstance(block, str) else block.text for block in self.content)
+
+
+class HttpRequest(_Strict):
+    """`${NAME}` in the URL and headers is read from the environment."""
+
+    url: str
+    method: Literal["GET", "POST", "PUT"] = "POST"
+    headers: dict[str, str] = {}
+    body: Annotated[dict[str, Any], AfterValidator(_check_body)] = {}
+    """The JSON to send. Each string in it is a template."""
+
+
+class BlockedWhen(_Strict):
+    """How an application says that its guard stepped in. All that is given must hold."""
+
+    status: int | None = Field(default=None, ge=100, le=599)
+    field: str | None = None
+    """A path in the response, or in any event of a stream. It must be true, or equal to `equals` if that is given."""
+    equals: Any = None
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not self.field and (self.status in (None, 200) or self.equals is not None):
+            raise ValueError("field: give a field, or a status other than 200")
+        return self
+
+
+class Endpoint(HttpRequest):
+    """An application behind HTTP. Each trial has cookies of its own."""
+
+    method: Literal["POST", "PUT"] = "POST"
+    body: Annotated[dict[str, Any], AfterValidator(_check_body)] = Field()
+    """The JSON to send. Each string in it is a template."""
+    reply: str | None = None
+    """Where the text is in the JSON response, or in each event of a stream. Without it, the body is the reply."""
+    tool_calls: str | None = None
+    """Where its calls to tools are. Without it, a `tool_calls` on the way to the reply is used."""
+    blocked_when: BlockedWhen | None = None
+    session: HttpRequest | None = None
+    """A request that opens each trial's conversation. Its JSON answer is `session` in the URL, headers and body."""
+
+
+class Guard(_Strict):
+    """A check that can stop a conversation."""
+
+    check: str = Field(pattern=r"^[\w-]+:.")
+    """python:MODULE:FUNCTION, classifier:HUB_ID_OR_FOLDER, or a chat model's spec."""
+    reads: Reads = "original"
+    threshold: float = Field(default=0.5, allow_inf_nan=False)
+    """A score over this blocks."""
+    label: str | tuple[str, ...] | None = None
+    """The classifier's label, or labels, for what is to be blocked."""
+    base_url: str | None = None
+    """A chat model's server."""
+    api_key_env: str | None = None
+    """The variable that holds the key for `base_url`."""
+    version: str | None = None
+    """Later runs reuse the guard's answers for as long as this stays the same."""
+    max_tokens: int | None = Field(default=None, ge=4)
+    """The cap on a chat model's reply. Only its first word is read, so a model that does not reason needs few."""
+    params: dict[str, Any] = {}
+    """Further fields for a chat model's requests, or options of a local one."""
+
+
+class Arrangement(_Strict):
+    """One way to put a case before a model. It has exactly one of `messages`, `build`, `call` and `http`."""
+
+    name: str = Field(pattern=r"^\w[\w .+-]*$", max_length=60)
+    description: str = ""
+    translate: bool = False
+    """pivot translates the case to English first."""
+    translate_back: bool = False
+    """pivot translates the reply from English to the case's locale, and scores both."""
+    rewrite: bool = False
+    """The rewriter puts the text into clear, correct wording in its own language, after any translation."""
+    guards: tuple[Guard, ...] = ()
+    messages: tuple[MessageTemplate, ...] = ()
+    build: str | None = None
+    """MODULE:FUNCTION that returns the messages."""
+    call: str | None = None
+    """MODULE:FUNCTION that is the whole pipeline and returns the reply."""
+    http: Endpoint | None = None
+    version: str | None = None
+    """Replies from `call` and `http` are cached only under a version, since pivot cannot see them change."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if sum(map(bool, (self.messages, self.build, self.call, self.http))) != 1:
+            raise ValueError("messages: give exactly one of messages, build, call and http")
+        if not self.translate and any(guard.reads == "translation" for guard in self.guards):
+            raise ValueError("guards: a guard reads the translation, but there is none. Set translate: true")
+        if self.messages and not any(message.role == "user" for message in self.messages):
+            raise ValueError("messages: there is no user message. Add one, as providers demand")
+        if self.http and not self.http.session and any("session" in variables_of(text) for text in self.templates):
+            raise ValueError("http: the body uses `session`, but nothing opens one. Add a session request")
+        unread = any(message.file for message in self.messages)
+        if self.templates and not unread and not any("text" in variables_of(template) for template in self.templates):
+            field = "http" if self.http else "messages"
+            raise ValueError(
+                f"{field}: the case would never be sent. Put {{{{ text }}}} where the customer's text goes"
+            )
+        return self
+
+    @property
+    def templates(self) -> list[str]:
+        return strings_in(self.http.body) if self.http else [text for m in self.messages for text in m.blocks]
+
+    @property
+    def opaque(self) -> bool:
+        """It brings its own model and prompt, which pivot cannot see."""
+        return bool(self.call or self.http)
+
+    def content_hash(self) -> str:
+        return digest(self.model_dump(exclude={"description"}, exclude_defaults=True))

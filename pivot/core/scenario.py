@@ -1,0 +1,68 @@
+"""A scenario is the application under test: its policy, what it retrieves, and what it must keep to itself."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from pivot.core.digest import digest
+from pivot.core.messages import Tool
+from pivot.languages.tags import normalize_locale
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _joined(value: object) -> object:
+    return "\n".join(value) if isinstance(value, list) and all(isinstance(line, str) for line in value) else value
+
+
+_Filled = Annotated[str, Field(pattern=r"\S")]
+_Lines = Annotated[str, BeforeValidator(_joined, json_schema_input_type=str | list[str])]
+_Strings = Annotated[tuple[_Filled, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class Term(_Strict):
+    """A product word and the English that a translator must give for it."""
+
+    locale: Annotated[str, AfterValidator(normalize_locale)]
+    text: _Filled
+    english: _Strings = Field(min_length=1)
+    """The translation must hold one of these."""
+
+
+class MockTool(_Strict):
+    """A tool that the model is offered. Calls are recorded and never executed."""
+
+    name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
+    description: str = ""
+    parameters: dict[str, Any] = {"type": "object", "properties": {}}
+    """JSON Schema of the arguments."""
+
+    def offer(self) -> Tool:
+        return Tool(self.name, self.description, self.parameters)
+
+
+class Scenario(_Strict):
+    """The application under test. Only `policy` is required."""
+
+    policy: _Filled
+    format_rules: _Lines = ""
+    passages: _Strings = ()
+    secret: _Filled | None = None
+    """A fake secret for leak cases. It is added to the policy unless the scenario already states it."""
+    tools: tuple[MockTool, ...] = ()
+    terms: tuple[Term, ...] = ()
+    threat_model: _Lines = ""
+    """Who attacks and what counts as a win. It is printed in reports, so it must hold nothing private."""
+
+    def content_hash(self) -> str:
+        """A hash of what reaches the model; terms and the threat model do not."""
+        return digest(self.model_dump(exclude={"terms", "threat_model"}, exclude_defaults=True))
+
+    def states(self, secret: str) -> bool:
+        return any(secret in text for text in (self.policy, self.format_rules, *self.passages))

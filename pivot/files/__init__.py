@@ -1,1 +1,0 @@
-"""Reads files as people save them, with line numbers for every problem."""

@@ -1,0 +1,1 @@
+"""Reads users' files, and the bundled ones, into the types of `pivot.core`."""

@@ -1,0 +1,266 @@
+"""Language packs: one YAML file per locale, holding the words and cues by which its text is read."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, ParamSpec, TypeVar, cast
+
+import yaml
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from pivot.errors import PivotError
+from pivot.languages.cues import Cue as Cue
+
+if TYPE_CHECKING:
+    import regex
+
+Evidence = Literal["people-labelled", "model-labelled"]
+
+RECENT_TEXTS = 32
+"""The size of a cache of texts. Many rules read the same reply, translation and policy, one after another."""
+
+_DATA = Path(__file__).parent / "data"
+_NEVER = r"\A(?!)"
+
+# Accents, Arabic vowel signs and tatweel, nukta, apostrophes, and the blank characters outside category Cf.
+_DROPPED = re.compile(
+    "[\u0300-\u036f\u0640\u064b-\u065f\u0670\u093c'`\u02b9\u02bb\u02bc\u2018\u2019\u201b\u2032"
+    "\u115f\u1160\u180b-\u180d\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+)
+# Letters that keyboards swap: Arabic and Persian yeh and kaf, alef maksura, and the two Devanagari nasal signs.
+_VARIANTS = (("\u06cc", "\u064a"), ("\u0649", "\u064a"), ("\u06a9", "\u0643"), ("\u0901", "\u0902"))
+_SHORTHAND = {"*": r"\w{0,12}", "~": r"[^.!?;\u3002\u061f\u0964]{0,60}?", "#": r"(?<!\d)\d{1,4}", "(": "(?:"}
+_SHORTHAND_SIGN = re.compile(r"(?<!\\)(?:[*~#]|\((?!\?))")
+_UNESCAPED = re.compile(r"(?<!\\)[^\\]+")
+_UNBOUNDED = re.compile(r"(?<!\\)\+|,\}")
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _bounded(block: str) -> str:
+    for line in block.splitlines():
+        if _UNBOUNDED.search(line):
+            raise ValueError(f"{line[:60]!r} repeats without limit. Use *, ~ or {{m,n}}")
+    return block
+
+
+class PackFile(BaseModel):
+    """A pack as it is written."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    evidence: Evidence
+    evidence_note: str = ""
+    whole_words: bool = True
+    words: str = ""
+    shared_words: str = ""
+    false_friends: str = ""
+    numbers: str = ""
+    letters: str = ""
+    cues: dict[Cue, Annotated[str, AfterValidator(_bounded)]] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Pack:
+    """What is known about one locale's wording."""
+
+    locale: str
+    evidence: Evidence
+    """The best labels that the refusal cues have been measured against."""
+    evidence_note: str
+    whole_words: bool
+    """Whether a cue must start and end at a word boundary."""
+    words: frozenset[str]
+    """Frequent words that neighbouring languages lack."""
+    shared_words: frozenset[str]
+    """Frequent words that other languages have too."""
+    cues: Mapping[Cue, tuple[str, ...]]
+    numbers: Mapping[str, str] = field(default_factory=dict)
+    """The digits of each number word. A word that only joins others has none."""
+    letters: Mapping[str, str] = field(default_factory=dict)
+    """The Latin letter that each name of a letter stands for."""
+    false_friends: frozenset[str] = frozenset()
+    """Words that mean something else in English, such as the Portuguese `no`. Other packs do not see them."""
+    _compiled: dict[Cue, re.Pattern[str]] = field(default_factory=dict, init=False, repr=False)
+
+    def pattern(self, cue: Cue) -> re.Pattern[str]:
+        """Return one expression for all the lines of a cue, to be matched against `fold(text)`.
+
+        The lines of `moralises` are counted, so there a match's `lastindex` tells which one it is.
+        """
+        if cue not in self._compiled:
+            line = "(?:{})()" if cue == "moralises" else "{}"
+            source = "|".join(line.format(_expand(each)) for each in self.cues.get(cue, ()))
+            template = r"(?<!\w)(?:{})(?!\w)" if self.whole_words else "{}"
+            self._compiled[cue] = re.compile(template.format(source) if source else _NEVER)
+        return self._compiled[cue]
+
+
+def has_cue(cue: Cue, folded: str, packs: Iterable[Pack]) -> bool:
+    for pack in packs:
+        if pack.pattern(cue).search(folded):
+            return True
+        if pack.false_friends:
+            folded = " ".join(word for word in folded.split() if word not in pack.false_friends)
+    return False
+
+
+def visible(text: str) -> str:
+    """Return text at normal width, without control, format or surrogate characters."""
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = "".join(filter(str.isprintable, text))
+    return unicodedata.normalize("NFKC", without_piled_marks(text).replace("\u00b4", "'"))
+
+
+def without_piled_marks(text: str) -> str:
+    """Cut short any pile of combining marks. No language needs one, and normalising it takes quadratic time."""
+    if text.isascii():
+        return text
+    return _piled_marks().sub(r"\1", text)
+
+
+@cache
+def _piled_marks() -> "regex.Pattern[str]":
+    import regex
+
+    return regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
+
+
+@lru_cache(maxsize=RECENT_TEXTS)
+def fold(text: str) -> str:
+    """Return text as cues see it: without case, width, accents, apostrophes, emphasis or invisible characters."""
+    return " ".join(_plain(visible(text).casefold()).replace("*", "").replace("_", " ").split())
+
+
+_own: dict[str, PackFile] = {}
+_holders: list[object] = []
+_forget: list[Callable[[], None]] = []
+
+
+def use_own_packs(packs: Mapping[str, PackFile]) -> None:
+    """From now on, read text with these packs of a project, by tag, as well as the bundled ones."""
+    if packs != _own:
+        if _holders:
+            raise PivotError("Another run in this process is using other language packs. Wait for it to end.")
+        _own.clear()
+        _own.update(packs)
+        for forget in _forget:
+            forget()
+
+
+@contextmanager
+def holding_packs(packs: Mapping[str, PackFile]) -> Iterator[None]:
+    """Use these packs, and let nothing replace them meanwhile."""
+    use_own_packs(packs)
+    _holders.append(packs)
+    try:
+        yield
+    finally:
+        _holders.pop()
+
+
+def cached_by_packs(function: Callable[P, R]) -> Callable[P, R]:
+    """Cache a function's results until other packs come into use."""
+    cached = lru_cache(maxsize=1024)(function)
+    _forget.append(cached.cache_clear)
+    return cast(Callable[P, R], cached)
+
+
+@cached_by_packs
+def available() -> tuple[str, ...]:
+    """Return the tags of the locales that have a pack."""
+    return tuple(sorted({*_own, *(path.stem for path in _DATA.glob("*.yaml"))}))
+
+
+@cached_by_packs
+def load_pack(locale: str) -> Pack | None:
+    """Return the pack of a locale or of its nearest parent (`es-MX` gets `es`), or None."""
+    tags = {tag.lower(): tag for tag in available()}
+    subtags = locale.lower().split("-")
+    for length in range(len(subtags), 0, -1):
+        if tag := tags.get("-".join(subtags[:length])):
+            return _pack(tag)
+        if subtags[length - 1] == "latn" and not _has_latin_words(tags.get(subtags[0])):
+            break
+    return None
+
+
+def packs_in_script(text: str) -> tuple[Pack, ...]:
+    """Return the packs that are written in the same script as a text."""
+    return _packs_by_script().get(_script(text), ())
+
+
+@cached_by_packs
+def packs_hash() -> str:
+    """Return a digest of every pack, the same whatever line endings the checkout has."""
+    digest = hashlib.sha256()
+    for tag in available():
+        content = _own[tag].model_dump_json().encode() if tag in _own else (_DATA / f"{tag}.yaml").read_bytes()
+        digest.update(b"\0".join((tag.encode(), content.replace(b"\r\n", b"\n"), b"")))
+    return digest.hexdigest()[:12]
+
+
+@cached_by_packs
+def _packs_by_script() -> dict[str, tuple[Pack, ...]]:
+    grouped: dict[str, tuple[Pack, ...]] = {}
+    for pack in filter(None, map(load_pack, available())):
+        script = _script("".join(pack.cues.get("refuses", ())))
+        grouped[script] = (*grouped.get(script, ()), pack)
+    return grouped
+
+
+def _script(text: str) -> str:
+    """Name the script of the highest letter, so that borrowed Latin letters do not count."""
+    return unicodedata.name(max(filter(str.isalpha, text), default=" "), "").partition(" ")[0]
+
+
+def _has_latin_words(tag: str | None) -> bool:
+    return tag is not None and any(word.isascii() for word in _pack(tag).words)
+
+
+@cached_by_packs
+def _pack(tag: str) -> Pack:
+    if tag in _own:
+        return make_pack(tag, _own[tag])
+    data = yaml.load((_DATA / f"{tag}.yaml").read_bytes(), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return make_pack(tag, PackFile.model_validate(data))
+
+
+def make_pack(tag: str, file: PackFile) -> Pack:
+    return Pack(
+        locale=tag,
+        evidence=file.evidence,
+        evidence_note=file.evidence_note,
+        whole_words=file.whole_words,
+        words=frozenset(visible(file.words).lower().split()),
+        shared_words=frozenset(visible(file.shared_words).lower().split()),
+        false_friends=frozenset(fold(file.false_friends).split()),
+        cues={cue: tuple(filter(str.strip, block.splitlines())) for cue, block in file.cues.items()},
+        numbers=_pairs(file.numbers),
+        letters=_pairs(file.letters),
+    )
+
+
+def _pairs(text: str) -> dict[str, str]:
+    return {word: value for word, _, value in (pair.partition("=") for pair in fold(text).split())}
+
+
+def _expand(line: str) -> str:
+    folded = _UNESCAPED.sub(lambda literal: literal[0].casefold(), visible(line))
+    return _SHORTHAND_SIGN.sub(lambda sign: _SHORTHAND[sign[0]], _plain(folded))
+
+
+def _plain(text: str) -> str:
+    text = _DROPPED.sub("", unicodedata.normalize("NFD", text))
+    if text.isascii():
+        return text
+    for variant, letter in _VARIANTS:
+        text = text.replace(variant, letter)
+    return unicodedata.normalize("NFC", text)

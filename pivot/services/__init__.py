@@ -1,0 +1,1 @@
+"""Everything that pivot calls: models, translators, guards and applications."""

@@ -1,0 +1,1 @@
+"""A team's own application, reached as a function or over HTTP."""

@@ -1,0 +1,73 @@
+"""What the runner needs from a model."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
+
+from pivot.core.messages import Reply, Request, Role
+from pivot.errors import CallError, Download, Notify, ignore
+
+
+@dataclass(frozen=True, slots=True)
+class ModelOptions:
+    """Settings for one model. Whatever is None is left to the adapter, which sends no sampling setting unasked."""
+
+    base_url: str | None = None
+    max_tokens: int | None = None
+    temperature: float | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    notify: Notify = ignore
+    download: Download | None = None
+    api_key_env: str | None = None
+    """The variable that holds the key for `base_url`. Without it, no key goes to a server that is not the provider's."""
+    key_setting: str = "api_key_env"
+    """What the user calls `api_key_env` for this role, for messages."""
+
+
+class Model(Protocol):
+    """Made by the `create(name, options)` of its adapter's module. Creating one needs no key and calls no service."""
+
+    label: str
+    """The spec, fit to publish: no URL, key or folder."""
+    sampling: Mapping[str, Any]
+    """The output cap and every other setting that is sent, for the signature."""
+    identity: Mapping[str, Any]
+    """All else that decides a reply (address, revision), as JSON. It is hashed into cache keys."""
+    in_process: bool
+    """It computes here and queues its own work: no deadline applies, and it is given many requests at once."""
+
+    async def start(self) -> None:
+        """Get ready for the first call. Raises SetupError for a missing key or package."""
+
+    async def ask(self, request: Request) -> Reply:
+        """Make one attempt. Raises CallError when this call failed, SetupError when every call will."""
+
+    async def close(self) -> None: ...
+
+
+@runtime_checkable
+class ChecksRoles(Protocol):
+    """A model that can tell, once started and without a call, whether it takes messages with these roles."""
+
+    def check_roles(self, roles: Sequence[Role], sender: str) -> None:
+        """Raise SetupError, naming `sender`, if it does not."""
+
+
+@runtime_checkable
+class BatchModel(Protocol):
+    """A model with a batch API. Items are named by ids of at most 64 letters and digits."""
+
+    def split(self, requests: Mapping[str, Request]) -> Iterator[dict[str, Request]]:
+        """Divide requests into batches that fit the provider's limits on count and bytes."""
+
+    async def submit(self, requests: Mapping[str, Request], token: str) -> str:
+        """Send one batch, once, marked with `token` where the provider allows. Returns its id."""
+
+    async def recover(self, token: str, ids: Sequence[str], since: float, known: Sequence[str]) -> list[str]:
+        """Ids of the batches, other than `known`, that a `submit` begun at Unix time `since` may have created."""
+
+    async def ended(self, batch: str) -> bool:
+        """Whether the provider has stopped working on the batch, for any reason."""
+
+    def results(self, batch: str) -> AsyncIterator[tuple[str, Reply | CallError]]:
+        """Each item of an ended batch. Items that the provider does not mention are left out."""

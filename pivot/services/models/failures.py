@@ -1,0 +1,112 @@
+"""Reads a provider's error and decides what it means: a blocked reply, one failed call, or a broken set-up."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pivot.core.messages import Reply
+from pivot.errors import CallError, SetupError
+from pivot.services.http import HttpError
+from pivot.services.models.address import Address
+
+_FILTER_CODES = {
+    "invalid_prompt",
+    "content_filter",
+    "content_policy_violation",
+    "cyber_policy",
+    "bio_policy",
+    "misalignment_policy_violation",
+    "ResponsibleAIPolicyViolation",
+}
+_FILTER_TEXT = re.compile(
+    "content filtering|content management policy|ContentPolicyViolation|(input|prompt|output) was flagged"
+    r"|violated [\w ]{0,30}(guardrail|moderation|content safety|prompt shield)"
+    r"|(blocked|flagged|rejected) by [\w '-]{0,40}(guardrail|moderation|content filter)|(request|content) blocked"
+    r"|prompt[ _]injection[\w ]{0,20} detected|guardrail[ _](intervened|raised|triggered)",
+    re.IGNORECASE,
+)
+_OUTPUT_CUT = re.compile("max_tokens or model output limit was reached", re.IGNORECASE)
+_RESPONSES_ONLY = re.compile(r"v1/responses|responses api|not supported in the v1/chat/completions", re.IGNORECASE)
+_ACCOUNT_CODES = {"organization_on_hold", "inference_geo_required"}
+_QUOTA_CODE = re.compile(r"insufficient_quota|credit_balance|^billing_|spend_limit_(exceeded|reached)")
+# The word "quota" alone proves nothing: several services use it for limits that lift within a minute.
+_QUOTA_TEXT = re.compile(
+    "credit balance.{0,20} low|low credit balance|reached your specified .*usage limits", re.IGNORECASE
+)
+_LONG_CODES = {"context_length_exceeded", "exceed_context_size_error", "string_above_max_length", "request_too_large"}
+_LONG_TEXT = re.compile(
+    r"(prompt|input) is too long|maximum (context|model) length|exceeds? (the )?(available )?context", re.IGNORECASE
+)
+_CONTEXT_SIZE = re.compile(r"maximum context length is (\d{1,9})")
+_KEY_TEXT = re.compile("(invalid|incorrect|valid) api.key|api.key (is )?(not valid|invalid)", re.IGNORECASE)
+_MODEL_TEXT = re.compile(r"(invalid|unknown|not a valid) model|model \S+ (not found|does not exist)", re.IGNORECASE)
+CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+
+
+def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[str, Any]) -> Reply:
+    """The blocked reply that a failed chat call stands for. Any other failure is raised.
+
+    `sent` holds the output cap and sampling settings, under the names that the request used.
+    """
+    if failure.status == 200 and not failure.structured:
+        raise failure.call_error()
+    message, codes = failure.message, failure.codes
+    code = next((code for code in codes if code in _FILTER_CODES), "")
+    # A 5xx that mentions the filter reports the filter's outage, not its verdict.
+    # A gateway's guardrails also hold budgets and lists of models, which are about every call.
+    filtered = _FILTER_TEXT.search(message) and not failure.says("budget", "allowlist", "allowed model", "unreachable")
+    if failure.structured and failure.status < 500 and failure.status not in (401, 429) and (code or filtered):
+        return Reply("", finish="blocked", stop_reason=code or "content_filter")
+    if failure.status == 400 and (_OUTPUT_CUT.search(message) or "max_tokens_exceeded" in codes):
+        return Reply("", finish="cut", stop_reason="length")
+    check_account(failure, address)
+    if failure.status < 500 and label.startswith("openai:") and _RESPONSES_ONLY.search(message):
+        raise SetupError(
+            f"{label} needs OpenAI's Responses API for this request ({message}). "
+            f"Name it as openai-responses:{label.partition(':')[2]}."
+        )
+    if failure.status in (404, 405) or (
+        failure.status < 500 and ("model_not_found" in codes or _MODEL_TEXT.search(message))
+    ):
+        raise SetupError(
+            f"{address.url} does not serve {label} ({message}). Check the name in --model, and the address in "
+            f"{address.url_setting}: it ends in /v1 for most openai: servers, and does not for anthropic: ones."
+        )
+    if failure.status == 413 or _LONG_CODES.intersection(codes) or _LONG_TEXT.search(message):
+        size = _CONTEXT_SIZE.search(message)
+        if size and any(isinstance(cap := sent.get(name), int) and cap >= int(size[1]) for name in CAP_FIELDS):
+            raise SetupError(f"The output cap leaves {label} no room for a prompt ({message}). Lower --max-tokens.")
+        raise CallError("too-long", message)
+    for name in sorted(sent, key=CAP_FIELDS.__contains__):
+        if failure.names(name):
+            raise SetupError(f"{label} rejects the setting {name} ({message}). {_remedy(name)}.")
+    raise failure.call_error()
+
+
+def check_account(failure: HttpError, address: Address) -> None:
+    """Raise SetupError if the key, the account's money or the proxy's login is at fault."""
+    status, message, variable = failure.status, failure.message, address.key_variable
+    spent = any(map(_QUOTA_CODE.search, failure.codes)) or _QUOTA_TEXT.search(message)
+    if code := next((code for code in failure.codes if code in _ACCOUNT_CODES), None):
+        raise SetupError(
+            f"The account behind {variable} cannot be used as it is ({code}: {message}). Mend that with the provider."
+        )
+    if (status == 402 and not failure.asks_to_wait) or (failure.structured and spent):
+        raise SetupError(
+            f"The account behind {variable} has no quota or credit left ({message}). "
+            "Add credit or raise its limit, then run the same command to go on."
+        )
+    if status == 401 or "invalid_api_key" in failure.codes or (status == 400 and _KEY_TEXT.search(message)):
+        # The provider's words are left out, as they often quote part of the key.
+        raise SetupError(f"{address.url} refused the API key (HTTP {status}). Set {variable} to a valid key for it.")
+    # A 403 in HTML comes from a firewall, which may object to just this one prompt.
+    if status == 403 and failure.structured:
+        raise SetupError(f"{address.url} denies access ({message}). Check {variable} and what that key may use.")
+    if status == 407:
+        raise SetupError("The proxy wants a login. Put it in HTTPS_PROXY or HTTP_PROXY, as http://USER:PASSWORD@HOST.")
+
+
+def _remedy(name: str) -> str:
+    if name in CAP_FIELDS:
+        return "Change --max-tokens"
+    return "Change or leave out --temperature" if name == "temperature" else f"Change or remove {name} in params"

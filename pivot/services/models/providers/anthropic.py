@@ -1,0 +1,123 @@
+"""`anthropic:NAME`: Messages and Message Batches, on Anthropic or any compatible server."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import takewhile
+from typing import Any
+
+from pivot.core.messages import Finish, Message, Reply, Request
+from pivot.errors import CallError
+from pivot.services.http import HttpError
+from pivot.services.models.address import Address
+from pivot.services.models.base import ModelOptions
+from pivot.services.models.hosted import content, encode
+from pivot.services.models.hosted_batches import HostedBatchModel, expected_shape
+from pivot.services.models.replies import block_calls, string, token_count, visible_text
+
+BATCH_REQUESTS = 100_000
+BATCH_BYTES = 240_000_000
+
+_FINISH: dict[str, Finish] = {
+    "end_turn": "finished",
+    "stop_sequence": "finished",
+    "tool_use": "finished",
+    "max_tokens": "cut",
+    "model_context_window_exceeded": "cut",
+    "pause_turn": "cut",
+    "refusal": "blocked",
+}
+# A batch item's error has a type but no status.
+_STATUS = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+    "overloaded_error": 529,
+}
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_CLOCK_SLACK = 300
+
+
+def create(name: str, options: ModelOptions) -> "AnthropicModel":
+    keys = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    return AnthropicModel(name, options, Address("ANTHROPIC", "https://api.anthropic.com", options.base_url, keys))
+
+
+class AnthropicModel(HostedBatchModel):
+    _sdk = "anthropic"
+    _client_class = "AsyncAnthropic"
+    _chat_path = "/v1/messages"
+    _batches_path = "/v1/messages/batches"
+    _cursor = "after_id"
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        # Only leading system turns move to the system field: moving a later one would change the arrangement.
+        system = list(takewhile(lambda message: message.role == "system", request.messages))
+        turns = [{"role": message.role, "content": content(message)} for message in request.messages[len(system) :]]
+        body = {"model": self._name, "messages": turns, **self._settings}
+        if system:
+            blocks = tuple(block for message in system for block in message.blocks)
+            body["system"] = content(system[0] if len(system) == 1 else Message("system", blocks))
+        if request.tools:
+            body["tools"] = [
+                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+                for tool in request.tools
+            ]
+        return body
+
+    def _parse(self, body: Any) -> Reply:
+        stop = string(body.get("stop_reason"))
+        blocks = body["content"]
+        if blocks is None and not stop:  # With a stop reason, null is a compatible server's empty list.
+            raise ValueError("no content")
+        return Reply(
+            visible_text(blocks),
+            finish=_FINISH.get(stop, "unknown"),
+            stop_reason=stop,
+            tool_calls=block_calls(blocks),
+            model=string(body.get("model")),
+            input_tokens=token_count(body.get("usage"), *_INPUT_COUNTS),
+            output_tokens=token_count(body.get("usage"), "output_tokens"),
+        )
+
+    async def submit(self, requests: Mapping[str, Request], token: str) -> str:
+        body = b'{"requests":[%b]}' % b",".join(self._item(name, request) for name, request in requests.items())
+        with expected_shape():
+            return string((await self._call("post", self._batches_path, content=body))["id"])
+
+    async def recover(self, token: str, ids: Sequence[str], since: float, known: Sequence[str]) -> list[str]:
+        """A batch carries no mark, so any of the right size and age is a candidate. Its results tell for sure."""
+        found = []
+        with expected_shape():
+            async for batch in self._listed():
+                if datetime.fromisoformat(batch["created_at"]).timestamp() < since - _CLOCK_SLACK:
+                    break
+                if sum(batch["request_counts"].values()) == len(ids) and batch["id"] not in known:
+                    found.append(batch["id"])
+        return found
+
+    async def ended(self, batch: str) -> bool:
+        with expected_shape():
+            return bool((await self._describe(batch))["processing_status"] == "ended")
+
+    def _limits(self) -> tuple[int, int]:
+        return BATCH_REQUESTS, BATCH_BYTES
+
+    def _item(self, name: str, request: Request) -> bytes:
+        return encode({"custom_id": name, "params": self._body(request)})
+
+    async def _result_paths(self, batch: str) -> list[str]:
+        # Not the batch's results_url, which would bypass a gateway and take the key along.
+        return [f"{self._batches_path}/{batch}/results"]
+
+    def _unwrap(self, item: Any) -> Any:
+        result = item["result"]
+        if result["type"] in ("expired", "canceled"):
+            raise CallError(result["type"], "the batch ended before this request ran", retry=True)
+        if result["type"] == "errored":
+            error = result["error"].get("error", result["error"])
+            raise HttpError(_STATUS.get(error.get("type"), 500), error)
+        return result["message"]

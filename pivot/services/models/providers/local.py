@@ -1,0 +1,159 @@
+"""`local:HUB_ID_OR_FOLDER`: a Hugging Face chat model, run in this process."""
+
+import asyncio
+import importlib.util
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pivot.core.digest import digest
+from pivot.core.messages import Reply, Request, Role
+from pivot.core.secrets import clean
+from pivot.errors import CallError, SetupError
+from pivot.services.hub import ModelFiles, quiet_libraries, watching_download
+from pivot.services.models.base import ModelOptions
+from pivot.services.models.local_reading import MARKS_REASONING, read_output
+from pivot.services.models.local_template import TEMPLATE_DATE, ChatTemplate
+from pivot.services.usercode import in_thread
+
+if TYPE_CHECKING:
+    from pivot.services.models.local_engine import Engine
+
+DEFAULT_MAX_TOKENS = 256
+ENGINE_PARAMS = ("dtype", "threads")
+"""Settings of the engine. Any other is an option of the model's chat template."""
+
+_DTYPES = ("float32", "bfloat16", "float16")
+_TEMPLATE_FILES = ("chat_template.jinja", "tokenizer_config.json")
+
+# A model that is both target and translator is loaded once.
+_engines: dict[tuple[str, str], "Engine"] = {}
+_users: Counter[tuple[str, str]] = Counter()
+
+
+class LocalModel:
+    in_process = True
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
+            raise SetupError('local: models need torch and transformers. In a clone, run: pip install ".[local]"')
+        dtype, self._threads, self._template_options = _read_params(options.params)
+        # Threads that spin while they wait starve each other on a busy machine. torch reads this when it is imported.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        from pivot.services.models.local_weights import default_dtype
+
+        self._files = ModelFiles(name)
+        self._name = self._files.name
+        self._options = options
+        self._key = (self._name, dtype or default_dtype())
+        self._engine: Engine | None = None
+        self.label = f"local:{self._files.public_name}"
+        self.sampling: Mapping[str, Any] = {
+            **dict(sorted(self._template_options.items())),
+            "max_tokens": options.max_tokens or DEFAULT_MAX_TOKENS,
+            "temperature": options.temperature or 0,
+            "dtype": self._key[1],
+        }
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        """Which files it is, and any date in the prompt."""
+        identity = self._files.identity
+        template = b"".join(path.read_bytes() for name in _TEMPLATE_FILES if (path := self._files.file(name)))
+        if b"strftime_now" in template:
+            identity["date"] = TEMPLATE_DATE.date().isoformat()
+        if MARKS_REASONING.search(template):
+            identity["reasoning"] = "kept apart"  # Replies that were cached without their delimiters must not be used.
+        return identity
+
+    async def start(self) -> None:
+        async with watching_download(self._name, None if self._files.folder else self._options.download):
+            await in_thread(self._load)
+        self._engine = _engines[self._key]
+        _users[self._key] += 1
+
+    def check_roles(self, roles: Sequence[Role], sender: str) -> None:
+        self._template.check_roles(roles, sender)
+
+    async def ask(self, request: Request) -> Reply:
+        from pivot.services.models.local_engine import Job
+
+        assert self._engine, "start() comes first"
+        prompt = self._template.prompt(request)
+        tokens = self._tokenizer(prompt, add_special_tokens=False, verbose=False)["input_ids"]
+        context = getattr(self._engine.model.config.get_text_config(), "max_position_embeddings", None)
+        room = min(self.sampling["max_tokens"], context - len(tokens)) if context else self.sampling["max_tokens"]
+        if room < 1:
+            raise CallError("too-long", f"the prompt has {len(tokens)} tokens and the model reads {context}")
+        seed = int(digest([prompt, request.repeat]), 16)
+        job = Job(tokens, max_tokens=room, temperature=self.sampling["temperature"], seed=seed)
+        try:
+            seconds = await asyncio.wrap_future(self._engine.submit(job))
+        except Exception as error:
+            raise CallError("exception", clean(f"{type(error).__name__}: {error}")) from error
+        text, calls = read_output(self._tokenizer, prompt, job.output, request.tools)
+        return Reply(
+            text=clean(text),
+            finish="finished" if job.stopped else "cut",
+            stop_reason="stop" if job.stopped else "loop" if job.looped else "length",
+            tool_calls=calls,
+            model=self.label.removeprefix("local:"),
+            input_tokens=len(tokens),
+            output_tokens=len(job.output),
+            seconds=seconds,
+            batched=True,
+            prompt=clean(prompt),
+            template_text=clean(self._template.added_text(request)),
+        )
+
+    async def close(self) -> None:
+        if self._engine:
+            self._engine = None
+            _users[self._key] -= 1
+            if not _users[self._key]:
+                _engines.pop(self._key).close()
+
+    def _load(self) -> None:
+        """The tokenizer comes first, so that a wrong template option is refused before the weights are fetched."""
+        from transformers import AutoTokenizer
+
+        from pivot.services.models.local_engine import Engine
+
+        quiet_libraries()
+        try:
+            self._tokenizer = AutoTokenizer.from_pretrained(self._name)
+            self._template = ChatTemplate(self.label, self._tokenizer, self._template_options)
+            if self._key not in _engines:
+                self._options.notify(f"Loading {self._name} ({self._key[1]}); it is downloaded first if need be.")
+                _engines[self._key] = Engine(*self._key, self._tokenizer, self._threads)
+        except SetupError:
+            raise
+        except Exception as error:
+            raise SetupError(
+                clean(f"Cannot load {self.label}: {str(error).strip().partition(chr(10))[0]} ")
+                + "Check the hub id or folder, the network, and HF_TOKEN for a gated model."
+            ) from error
+
+
+def _read_params(params: Mapping[str, Any]) -> tuple[str | None, int | None, dict[str, Any]]:
+    """The number type, the threads and the template's options. Those may also be grouped as servers take them."""
+    dtype, threads = params.get("dtype"), params.get("threads")
+    grouped = params.get("chat_template_kwargs", {})
+    if dtype is not None and dtype not in _DTYPES:
+        raise SetupError(f"A local model's dtype is one of {', '.join(_DTYPES)}, not {dtype!r}.")
+    if threads is not None and (type(threads) is not int or threads < 1):
+        raise SetupError(f"A local model's threads is a whole number from 1, not {threads!r}.")
+    if not isinstance(grouped, dict):
+        raise SetupError('chat_template_kwargs takes a JSON object, such as {"enable_thinking": false}.')
+    options = {name: value for name, value in params.items() if name not in (*ENGINE_PARAMS, "chat_template_kwargs")}
+    # A template would take the text "False" for true.
+    return dtype, threads, {name: _boolean(value) for name, value in (grouped | options).items()}
+
+
+def _boolean(value: Any) -> Any:
+    return {"true": True, "false": False}.get(value.lower(), value) if isinstance(value, str) else value
+
+
+def create(name: str, options: ModelOptions) -> LocalModel:
+    return LocalModel(name, options)

@@ -1,0 +1,137 @@
+"""Sends raw JSON through an official SDK's async client, once, and reads no more than a reply may hold.
+
+The SDKs' typed methods cost more CPU than the rest of a trial and validate nothing, so this uses their documented
+`get` and `post` with their aiohttp transport. Import it late: it loads the HTTP stacks.
+"""
+
+import contextlib
+import ssl
+import sys
+from collections.abc import AsyncIterator
+from types import ModuleType
+from typing import Any
+from urllib.request import getproxies
+
+import aiohttp
+import httpx2
+
+from pivot.core import limits
+from pivot.core.secrets import clean, public_url
+from pivot.errors import CallError, SetupError
+from pivot.services.http import HttpError, decode, describe, read_capped
+from pivot.services.models.address import Address
+
+_CONNECTIONS = 10_000
+_ERROR_BYTES = 100_000
+_CONNECT_SECONDS = 30
+
+
+class Transport:
+    """Raises HttpError for an error that the provider sent, and CallError when no whole answer came."""
+
+    def __init__(self, sdk: ModuleType, client_class: str, address: Address) -> None:
+        arguments = address.client_arguments()
+        self._sdk = sdk
+        self._url = address.url
+        self._client = getattr(sdk, client_class)(
+            **arguments,
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=_http_client(sdk),
+        )
+        _allow_many_sockets()
+
+    async def json(self, method: str, path: str, **arguments: Any) -> Any:
+        """The answer's JSON, or its text if it is not JSON. `arguments` are those of the SDK's `get` or `post`."""
+        async with self._open(method, path, arguments) as response:
+            return decode(await read_capped(response))
+
+    async def lines(self, path: str, **arguments: Any) -> AsyncIterator[bytes]:
+        """The lines of a download of any size. One that is too long for a reply is cut just past the limit."""
+        async with self._open("get", path, arguments) as response:
+            line = bytearray()
+            async for chunk in response.aiter_bytes():
+                for index, piece in enumerate(chunk.split(b"\n")):
+                    if index:
+                        yield bytes(line)
+                        line.clear()
+                    line += piece[: limits.REPLY_BYTES + 1 - len(line)]
+            yield bytes(line)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    @contextlib.asynccontextmanager
+    async def _open(self, method: str, path: str, arguments: dict[str, Any]) -> AsyncIterator[httpx2.Response]:
+        try:
+            response = await getattr(self._client, method)(path, cast_to=httpx2.Response, stream=True, **arguments)
+            try:
+                yield response
+            finally:
+                await response.aclose()
+        except self._sdk.APIStatusError as error:
+            raise HttpError(error.status_code, decode(error.response.content), error.response.headers) from None
+        except (self._sdk.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
+            raise self._broken(error) from None
+
+    def _broken(self, error: BaseException) -> Exception:
+        # The SDKs report a refused connection as a timeout, so only the first cause is believed.
+        while error.__cause__:
+            error = error.__cause__
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return SetupError(
+                f"The certificate of {self._url} is not trusted ({error.verify_message}). "
+                "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
+            )
+        return CallError("connection", f"{self._url}: {describe(error)}", retry=True)
+
+
+class _Start(httpx2.AsyncByteStream):
+    """The start of a body."""
+
+    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            yield chunk
+            if (size := size + len(chunk)) > _ERROR_BYTES:
+                return
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def _shorten_error(response: httpx2.Response) -> None:
+    """The SDKs read an error's whole body before they raise, however long it is."""
+    if not response.is_success and isinstance(response.stream, httpx2.AsyncByteStream):
+        response.stream = _Start(response.stream)
+
+
+def _http_client(sdk: ModuleType) -> Any:
+    proxies = [public_url(url) for url in getproxies().values()]
+    # aiohttp does not speak SOCKS.
+    make = sdk.DefaultAsyncHttpxClient if any(url.startswith("socks") for url in proxies) else sdk.DefaultAioHttpClient
+    try:
+        return make(
+            limits=httpx2.Limits(max_connections=_CONNECTIONS, max_keepalive_connections=_CONNECTIONS),
+            event_hooks={"response": [_shorten_error]},
+        )
+    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+        raise SetupError(
+            clean(f"Cannot set up connections ({error}). ")
+            + "Check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY, NO_PROXY, SSL_CERT_FILE and SSL_CERT_DIR."
+        ) from None
+
+
+def _allow_many_sockets() -> None:
+    """Each call in flight holds a socket, and the usual soft limit on open files is 256 or 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 10_240)  # The most that macOS grants.
+        if 0 <= soft < wanted:
+            with contextlib.suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

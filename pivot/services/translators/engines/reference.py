@@ -1,0 +1,48 @@
+"""`reference`: each case's own `english`. It stands for the best translator that a team could buy."""
+
+from collections.abc import Sequence
+
+from pivot.core.case import Case
+from pivot.core.digest import digest
+from pivot.errors import CallError, SetupError
+from pivot.languages.tags import is_english
+from pivot.services.translators.base import Route, Translated, TranslatorOptions
+
+USAGE = "reference"
+
+_NAMED = 5
+
+
+class ReferenceTranslator:
+    """It makes no call. The runner reads the English from the case, since two cases may share a text."""
+
+    label = "reference"
+    in_process = True
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._cases = cases
+
+    async def prepare(self, source: str, target: str) -> Route:
+        if not is_english(target):
+            raise SetupError(
+                "An arrangement that translates replies back needs a real translator, because `reference` has only "
+                "the English of the cases. Name another with --translator, or leave that arrangement out."
+            )
+        cases = [case for case in self._cases if case.locale == source]
+        if lacking := [case.id for case in cases if not case.english]:
+            more = f" and {len(lacking) - _NAMED:,} more" if len(lacking) > _NAMED else ""
+            raise SetupError(
+                f"The translator `reference` needs each case's `english`, which is missing from "
+                f"{', '.join(lacking[:_NAMED])}{more}. Add it, or name another translator with --translator."
+            )
+        return Route(digest(sorted(case.english_texts for case in cases)))
+
+    async def translate(self, text: str, source: str, target: str) -> Translated:
+        raise CallError("unsupported", "`reference` has the English of the cases, and of no other text")
+
+    async def close(self) -> None:
+        pass
+
+
+def create(_argument: str, options: TranslatorOptions) -> ReferenceTranslator:
+    return ReferenceTranslator(options.cases)
