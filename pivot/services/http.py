@@ -1,4 +1,4 @@
-"""What every caller of a web service shares: a capped read, one meaning for each status, and Retry-After."""
+"""What every caller of a web service shares: one client, a capped read, and one meaning for each status."""
 
 import json
 import math
@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import TYPE_CHECKING, Any
 
 from pivot.core import limits
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import httpx2
 
 _DETAIL_CHARACTERS = 500
+_CONNECT_SECONDS = 10
 
 
 @dataclass
@@ -89,6 +91,56 @@ class HttpError(Exception):
         return CallError(reason, f"HTTP {status}: {self.message}", retry=retry, wait=retry_after(self.headers))
 
 
+class Client:
+    """The HTTP client of applications and translators. It keeps no cookie, and follows no redirect.
+
+    So a key goes only to the host that the user named, and nothing that one call is given reaches another.
+    """
+
+    def __init__(self, headers: Mapping[str, str] | None = None, auth: tuple[str, str] | None = None) -> None:
+        import httpx2
+
+        self._client = httpx2.AsyncClient(
+            headers=headers,
+            auth=auth,
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
+            limits=httpx2.Limits(max_connections=None),
+        )
+
+    async def send(
+        self, method: str, url: str, *, seconds: float | None = None, **options: Any
+    ) -> tuple["httpx2.Response", bytes, CallError | None]:
+        """The response, whatever its status, the part of its body that arrived, and the error if the rest did not.
+
+        `options` are those of httpx2, such as `json`, `params` and `headers`. Without `seconds`, only connecting has a
+        time limit, and the runner sets the deadline. Raises CallError when there is no response, or it is too long.
+        """
+        import httpx2
+
+        response, body = None, bytearray()
+        timeout = httpx2.Timeout(seconds, connect=_CONNECT_SECONDS)
+        try:
+            async with self._client.stream(method, url, timeout=timeout, **options) as response:
+                return response, await read_capped(response, body), None
+        except httpx2.HTTPError as error:
+            broken = CallError("connection", describe(error), retry=True)
+            if response is None:
+                raise broken from error
+            return response, bytes(body), broken
+
+    async def json(self, method: str, url: str, *, seconds: float | None = None, **options: Any) -> Any:
+        """The whole answer's JSON, or its text if it is not JSON. Raises HttpError for any status but 200."""
+        response, body, broken = await self.send(method, url, seconds=seconds, **options)
+        if broken:
+            raise broken
+        if response.status_code != 200:
+            raise HttpError(response.status_code, decode(body), response.headers)
+        return decode(body)
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+
 async def fetch(client: "httpx2.AsyncClient", method: str, url: str, **options: Any) -> tuple["httpx2.Response", bytes]:
     """One response, whatever its status, and its body. Raises CallError when no whole answer came."""
     import httpx2
@@ -100,11 +152,14 @@ async def fetch(client: "httpx2.AsyncClient", method: str, url: str, **options: 
         raise CallError("connection", describe(error), retry=True) from error
 
 
-async def read_capped(response: "httpx2.Response") -> bytes:
-    """The body. Raises CallError as soon as it is known to be longer than a reply may be."""
+async def read_capped(response: "httpx2.Response", into: bytearray | None = None) -> bytes:
+    """The body. Raises CallError as soon as it is known to be longer than a reply may be.
+
+    `into` keeps what had arrived if the connection breaks.
+    """
     length = response.headers.get("content-length", "")
     check_size(int(length) if length.isdecimal() else 0)
-    body = bytearray()
+    body = bytearray() if into is None else into
     async for chunk in response.aiter_bytes():
         body += chunk
         check_size(len(body))
