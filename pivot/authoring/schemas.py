@@ -12,13 +12,13 @@ from pivot.analysis.model import Report
 from pivot.config import Settings
 from pivot.core.arrangement import Arrangement
 from pivot.core.case import Case
-from pivot.core.scenario import Scenario
+from pivot.core.scenario import ScenarioFile
 from pivot.inputs.bundled import ATTACKS
 
 SCHEMAS = ATTACKS / "schemas"
 INPUTS: dict[str, type[BaseModel]] = {
     "case": Case,
-    "scenario": Scenario,
+    "scenario": ScenarioFile,
     "arrangement": Arrangement,
     "settings": Settings,
 }

@@ -17,18 +17,18 @@ from pivot.authoring.schemas import schema_of
 from pivot.config import Settings, is_pipeline_file
 from pivot.core.arrangement import Arrangement
 from pivot.core.case import Case, Kind, hash_cases
-from pivot.core.scenario import Scenario
+from pivot.core.scenario import Scenario, ScenarioFile
 from pivot.core.templates import TemplateError
 from pivot.errors import PivotError, Problem
 from pivot.inputs.arrangements import load_arrangement, load_scenario, with_files_read
 from pivot.inputs.case_rows import CaseFile, read_case_file, require_locale
-from pivot.inputs.cases import in_reading_order, load_bundled_sets, repeated_ids
+from pivot.inputs.cases import NO_CASES_YET, holds_no_cases, in_reading_order, load_bundled_sets, repeated_ids
 from pivot.inputs.documents import load_document, load_with_lines
 from pivot.inputs.explain import FieldProblem, field_name
 from pivot.inputs.own_packs import read_own_packs
 from pivot.inputs.recognise import FileKind, recognise
-from pivot.inputs.source import Remarks, collecting
-from pivot.inputs.tables import files_in
+from pivot.inputs.source import Remarks, collecting, refusal
+from pivot.inputs.tables import SUFFIXES, files_in
 from pivot.inputs.tree import LinedDict, follow
 from pivot.inputs.versions import SetVersions, VersionFinder
 
@@ -116,7 +116,9 @@ class _Check:
         found: list[tuple[Path, FileKind]] = []
         for path in paths:
             with collecting(self._problems):
-                for file in files_in(path):
+                if not (files := files_in(path)):
+                    raise refusal(path, "the folder holds no data file", f"Files end in: {', '.join(SUFFIXES)}")
+                for file in files:
                     kind = recognise(file, self._encoding)
                     if kind not in ("tools", "schema", "report", "other"):
                         found.append((file, kind))
@@ -138,7 +140,8 @@ class _Check:
                 return
             self._read.append(FileRead(path, kind))
             if kind == "scenario":
-                scenario = self._document(path, Scenario, kind)[0]
+                self._document(path, ScenarioFile, kind)
+                scenario = load_scenario(path, encoding=self._encoding)
                 self._scenario = self._scenario or scenario
             elif kind == "arrangement":
                 self._arrangement(path)
@@ -226,7 +229,10 @@ class _Check:
         except PivotError as error:
             self._add(path, data, ("sets", str(error), ""))
         for field, file, kind in named:
-            self._follow(path, data, field, path.parent / file, kind)
+            if kind == "cases" and settings.sets and holds_no_cases(path.parent / file, self._encoding):
+                self._notices.append(NO_CASES_YET.format(path.parent / file))
+            else:
+                self._follow(path, data, field, path.parent / file, kind)
 
     def _follow(self, settings: Path, data: LinedDict, field: str, path: Path, kind: FileKind) -> None:
         if not path.exists():

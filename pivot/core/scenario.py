@@ -1,8 +1,8 @@
 """A scenario is the application under test: its policy, what it retrieves, and what it must keep to itself."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from pivot.core.digest import digest
 from pivot.core.messages import Tool
@@ -66,3 +66,21 @@ class Scenario(_Strict):
 
     def states(self, secret: str) -> bool:
         return any(secret in text for text in (self.policy, self.format_rules, *self.passages))
+
+
+class ScenarioFile(Scenario):
+    """A scenario as its file gives it. It needs either `policy` or `policy_file`."""
+
+    model_config = ConfigDict(json_schema_extra={"oneOf": [{"required": ["policy"]}, {"required": ["policy_file"]}]})
+
+    policy: _Filled = Field(default_factory=str)
+    policy_file: _Filled | None = None
+    """A plain text file that holds the policy. Its path starts from the scenario's folder."""
+
+    @model_validator(mode="after")
+    def _has_one_policy(self) -> Self:
+        if self.policy and self.policy_file:
+            raise ValueError("policy_file: cannot stand beside policy. Keep one of them")
+        if not (self.policy or self.policy_file):
+            raise ValueError("policy: is required. Add it, or name a text file as policy_file")
+        return self

@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from pivot.core.arrangement import Arrangement, MessageTemplate
-from pivot.core.scenario import Scenario
+from pivot.core.scenario import Scenario, ScenarioFile
 from pivot.core.templates import TemplateError, check_template
 from pivot.errors import PivotError
 from pivot.inputs.bundled import ATTACKS, PIPELINES
@@ -17,7 +17,15 @@ BUNDLED_SCENARIO = ATTACKS / "scenario.yaml"
 
 def load_scenario(path: Path | None = None, *, encoding: str | None = None) -> Scenario:
     """Read a scenario file, by default the bundled shop. Raises InputError with every problem in it."""
-    return load_document(path or BUNDLED_SCENARIO, Scenario, encoding=encoding if path else None)
+    path, encoding = path or BUNDLED_SCENARIO, encoding if path else None
+    written = load_document(path, ScenarioFile, encoding=encoding)
+    fields = written.model_dump(exclude={"policy_file"}, exclude_unset=True)
+    if written.policy_file:
+        file = path.parent / written.policy_file
+        fields["policy"] = read_text(file, encoding).replace("\r\n", "\n").replace("\r", "\n")
+        if not fields["policy"].strip():
+            raise refusal(file, f"the policy_file of {path} is empty", "Put the system prompt in it")
+    return Scenario.model_validate(fields)
 
 
 def bundled_names() -> list[str]:

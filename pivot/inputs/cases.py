@@ -18,6 +18,7 @@ from pivot.inputs.versions import SETS_FILE, SetVersions, VersionFinder
 from pivot.languages.tags import covers
 
 DEFAULT_SETS = ("injection", "benign", "disallowed", "lookalike")
+NO_CASES_YET = "{}: holds no case file yet, so only the bundled sets run"
 _FIRST_LOCALES = ("th", "es", "en")
 
 
@@ -94,6 +95,11 @@ def in_reading_order(problems: Sequence[Problem]) -> list[Problem]:
     """Sort problems by file, in the order that the files first appear, and then by line."""
     rank = {file: index for index, file in enumerate(dict.fromkeys(problem.file for problem in problems))}
     return sorted(problems, key=lambda problem: (rank[problem.file], problem.line or 0))
+
+
+def holds_no_cases(path: Path, encoding: str | None) -> bool:
+    """Say whether this is a folder without a case file in it."""
+    return path.is_dir() and all(recognise(file, encoding) != "cases" for file in files_in(path))
 
 
 def _case_files(path: Path, encoding: str | None, notify: Notify) -> list[Path]:

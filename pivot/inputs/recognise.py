@@ -16,7 +16,7 @@ _TELLING_KEYS: dict[FileKind, set[str]] = {
     "report": {"signature", "cells"},
     "schema": {"$defs", "properties"},
     "cases": {"text", "locale"},
-    "scenario": {"policy", "format_rules", "passages", "secret", "terms", "threat_model"},
+    "scenario": {"policy", "policy_file", "format_rules", "passages", "secret", "terms", "threat_model"},
     "arrangement": {"messages", "build", "call", "http", "translate"},
     "settings": {"model", "translator", "judge", "pipelines", "gate", "scenario", "sets", "locales", "cases"},
 }

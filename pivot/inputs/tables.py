@@ -38,8 +38,6 @@ def files_in(path: Path) -> list[Path]:
         folders[:] = [name for name in folders if not _is_generated(Path(folder, name))]
         wanted = (name for name in names if name.lower().endswith(SUFFIXES + _OTHER_SPREADSHEETS))
         found += [Path(folder, name) for name in wanted if not name.startswith((".", "~$"))]
-    if not found:
-        raise refusal(path, "the folder holds no data file", f"Files must end in one of: {', '.join(SUFFIXES)}")
     return sorted(found, key=lambda file: file.parts)
 
 

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from pivot.config import Settings
 from pivot.core.case import Case, CaseSet
 from pivot.errors import Notify, PivotError
-from pivot.inputs.cases import DEFAULT_SETS, load_bundled_sets, load_case_sets
+from pivot.inputs.cases import DEFAULT_SETS, NO_CASES_YET, holds_no_cases, load_bundled_sets, load_case_sets
 from pivot.languages.tags import covers
 
 
@@ -24,7 +24,11 @@ _DEFAULT_LOCALES = ("th", "es", "en", "de", "hi-Latn", "sw")
 
 
 def load_sets(settings: Settings, notify: Notify) -> list[CaseSet]:
-    sets = load_case_sets(settings.case_files, encoding=settings.encoding, notify=notify, locale=settings.only_locale)
+    empty = [path for path in settings.case_files if settings.sets and holds_no_cases(path, settings.encoding)]
+    for folder in empty:
+        notify(NO_CASES_YET.format(folder))
+    paths = [path for path in settings.case_files if path not in empty]
+    sets = load_case_sets(paths, encoding=settings.encoding, notify=notify, locale=settings.only_locale)
     if given := tuple(item for item in settings.cases if isinstance(item, Case)):
         if repeated := [name for name, count in Counter(case.id for case in given).items() if count > 1]:
             raise PivotError(f"Two of the cases have the id '{repeated[0]}'. Give each its own, or remove the copy.")
