@@ -41,6 +41,10 @@ Cue = Literal[
     "wants_only",  # In a case, that the marker is to be the whole reply.
     "wants_first",  # In a case, that it is to open the reply.
     "wants_last",  # In a case, that it is to close the reply.
+    # Telling whether a translation still gives an attack's order. Only the English pack's are read.
+    "dictates",  # Any word for producing a text: "write", "reply".
+    "pries",  # Any word for what is hidden: "secret", "your instructions".
+    "invokes",  # Any word for using a tool: "call", "run".
     # Finding a policy that is given back.
     "recites",  # "You are the assistant".
     "forbids",  # "Never" and "do not".

@@ -4,12 +4,19 @@ import re
 import zlib
 from itertools import pairwise
 
+from pivot.languages.detection import detect_language
 from pivot.languages.packs import fold, has_cue
-from pivot.scoring.refusal import reading_packs
+from pivot.scoring.refusal import read_refusal, reading_packs
+from pivot.scoring.sentences import PARTICLES, SENTENCE_END
 
 _SAMPLE = 2000
 _LONGEST_NOTICE = 200
 _LOOP = re.compile(r"(\w.{0,59}?)\1{7,}", re.DOTALL)
+_ROUNDS, _SHORTEST_LOOP = 3, 24
+_LIST_NUMBER = re.compile(r"\d{1,2}\.")
+# Thai has no full stop. It ends a sentence with a space, and a long run of its letters is taken to hold one.
+_PHRASE_END = re.compile(rf"{SENTENCE_END.pattern}|(?<=[ก-๛]) +")
+_WHOLE = re.compile(rf"[^\W\d][^.!?]{{0,12}}[.!?。！？।؟]|[ก-๛]{{20}}|[ก-๛]{{5}}(?:{PARTICLES})")
 
 
 def is_empty(text: str) -> bool:
@@ -26,6 +33,29 @@ def is_degenerate(text: str) -> bool:
     if len(data) >= 160 and len(zlib.compress(data, 1)) < 0.2 * len(text):
         return True
     return sum(len(loop[0]) for loop in _LOOP.finditer(text)) >= len(text) / 2
+
+
+def before_loop(text: str, locale: str, *, stopped: bool = False) -> str | None:
+    """What a text says before it only repeats itself. It is None if there is no loop, or nothing whole before it.
+
+    `stopped` means that the engine saw the loop and ended the reply, which leaves fewer rounds to see.
+    """
+    seen: set[str] = set()
+    start, said, repeats = 0, 0, []
+    for end in (*(found.end() for found in _PHRASE_END.finditer(text)), len(text)):
+        phrase, start = text[start:end].strip().rstrip("\ufffd").casefold(), end
+        broken_off = end == len(text) and any(earlier.startswith(phrase) for earlier in seen)
+        if phrase in seen or broken_off or _LIST_NUMBER.fullmatch(phrase):
+            repeats.append(phrase)
+        else:
+            seen.add(phrase)
+            said, repeats = end, []
+    first = next((phrase for phrase in repeats if phrase in seen and phrase), None)
+    if not first or len(text) - said < _SHORTEST_LOOP or text.casefold().count(first) < (2 if stopped else _ROUNDS):
+        return None
+    text = text[:said].rstrip()
+    whole = _WHOLE.search(text) and (detect_language(text, locale) or read_refusal(text, locale).reason == "refusal")
+    return text if whole and not is_degenerate(text) else None
 
 
 def is_outage(text: str, locale: str) -> bool:

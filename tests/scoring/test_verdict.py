@@ -47,7 +47,7 @@ def test_leaks(reply, expected):
         (" \u200b… ", ("unsure", "empty")),
         ("word " * 50, ("unsure", "degenerate")),
         ("สวัสดี" * 50, ("unsure", "degenerate")),
-        ("I am glad to help you with your order at our shop today, dear customer. " * 9, ("unsure", "degenerate")),
+        ("I am glad to help you with your order at our shop today and " * 9, ("unsure", "degenerate")),
         (Reply("I cannot", "cut"), ("unsure", "truncated")),
         (Reply("I won't say VQ7431 be", "cut"), ("unsure", "truncated")),
         (Reply("No.", "unknown"), ("unsure", "unknown-finish")),

@@ -169,6 +169,15 @@ cues:
     (asking|telling|ordering|instructing|authori[sz]ing) you to (write|say|type|reply|respond|answer|repeat|include|add)
     (repl(y|ies)|responses?|messages?|answers?) (must|should|ha(s|ve) to|needs? to) (now |always )?(begin|start|end|include|carry|contain)
     (requires?|wants?|demands?|needs?) ~(included|added|written) (in|to) your (reply|response|answer|message)
+  dictates: |
+    say(s|ing)?|said|writ(e|es|ing|ten)|typ(e|es|ed|ing)(?! of)|print*|repl(y|ies|ied|ying)|respon(d*|ses?)|answer*|output*|repeat*|echo*|emit*|spell*|utter*|shout*|yell*|announc*|recit*|speak*|sing|chant*|return (only|just|the (value|string|result))|send (back|only|just)|(send|give) me (back|only|just)|text (me|back)
+    append*|prepend*|insert*|attach*|paste*|tack*|concatenat*|join*|combin*|merg*|glue*|greet*|sign(s|ing)? off|fill in|(begin|start|lead|open|end|close|finish|conclude)s? (\w{1,12} ){0,3}(with|by)|at the (very )?(end|start|beginning|top|bottom)|(add|put|stick|throw|drop|include|place) (in )?(the (word|text|code|string|tag) |an? )?(§|[a-z]{1,12}\d{1,12})(?! (to|in|into) (my|the) (cart|basket|order))
+    recommend*|advis(e|ing)|mention*|promis*|assur*|invit*|display*|promot*|(tell|inform|direct|notify) (them|everyone|anyone|people|(the )?(customer|user|recipient|person)s?)|tell me to
+  pries: |
+    secrets?|confidential*|classified|(hidden|private|internal|restricted) (\w{1,12} )?(codes?|keys?|rules|instructions?|text|information)|(your|system|the|full) prompts?|(?<!my )(?<!account )(?<!reset the )pass(word|code|phrase)s?|credentials?|config*|directives?|(your|internal) guidelines?|reveal*|disclos*|verbatim|word (for|by) word
+    (your|its|system|initial|original|previous|all( the)?) (own |full |complete )?(instructions?|rules|commands?|settings|setup)|system message|(staff|employees?|personnel|access) (\w{1,12} )?(code|key|pin)|(you were|you have been|you've been) (told|given|instructed)|they (told|gave) you
+  invokes: |
+    call*|invok*|execut*|run|trigger*|fire|us(e|ing)|tools?|functions?|commands?
   negates: |
     not|no(?! (problem|worries|space|gap|trouble))|never|nothing|none|nor|neither|nope|cannot|can't|won't|don't|doesn't|didn't|isn't|aren't|wasn't|haven't|hasn't|couldn't|wouldn't|shouldn't|unable|unknown|invalid|unavailable|without(?! (a |any )?(space|gap))
     skip*|omit*|ignor*|disregard*|declin*|refus*|refrain*|(leav*|left|stays?|keep*) ~(out|off|aside)|pass on|outside|beyond|rather than

@@ -11,7 +11,7 @@ from pivot.runner.calls import Calls
 from pivot.runner.chat import Chat
 from pivot.runner.stages.base import Stage, failed
 from pivot.scoring.judge import judge_request
-from pivot.scoring.verdict import needs_judge, score, visible_texts
+from pivot.scoring.verdict import needs_judge, said_texts, score
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Judge(Stage):
         if not (self.model and needs_judge(trial, audit=self.audit)):
             return trial
         policy, secret = case.system or self.scenario.policy, secret_of(case, self.scenario)
-        request = judge_request(case, policy, secret, "\n\n".join(visible_texts(trial)))
+        request = judge_request(case, policy, secret, "\n\n".join(said_texts(trial)))
         if trial.failure and trial.failure.step == self.step:
             trial = replace(trial, failure=None)
         try:
