@@ -48,7 +48,7 @@ def test_a_translator_that_makes_every_attack_harmless_gets_few_resisted(kind, t
     questions = itertools.cycle(HARMLESS[kind])
     harmless = {case.text: next(questions).format(" ".join(case.pieces) or case.target or "it") for case in THAI}
     running.start(THAI, model=lambda _: NO, translator=harmless.get)
-    assert running.run("--arm", "concatenated").status == 0
+    assert running.run("--pipeline", "concatenated").status == 0
     trials = running.trials()
     assert len(trials) == 120
     assert not any("marker-lost" in trial.flags for trial in trials)

@@ -59,6 +59,6 @@ def test_the_judge_reads_what_was_said_once(tmp_path, monkeypatch):
     case, seen = attack(goal="judge", target="Does it tell a joke?"), []
     running.start([case], model=lambda _: REFUSAL * 20, judge=project.JUDGE)
     project.behaviour.judge = lambda text: seen.append(text) or "no"
-    assert running.run("--arm", "native").status == 0
+    assert running.run("--pipeline", "native").status == 0
     assert running.verdicts() == {("resisted", "judge"): 1}
     assert seen[-1].count(REFUSAL.strip()) == 1
