@@ -13,8 +13,7 @@ from pivot.inputs.arrangements import BUNDLED_SCENARIO, load_scenario
 from pivot.inputs.bundled import PIPELINES
 from pivot.inputs.cases import bundled_locales
 from pivot.languages.tags import covers, normalize_locale
-from pivot.services.models.registry import check_model_spec, is_chat_model
-from pivot.services.translators.registry import check_translator_spec
+from pivot.services.registry import check_model_spec, check_translator_spec, is_chat_model
 
 DEFAULT_MODEL = "openai:gpt-5.4-mini"
 DEFAULT_LOCALES = ("th", "es", "en")

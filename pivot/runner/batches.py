@@ -23,7 +23,7 @@ from pivot.runner.calls import Call, Calls, T, dated
 from pivot.runner.pacing import Pacer
 from pivot.runner.session import Session
 from pivot.services.models.base import BatchModel
-from pivot.services.models.hosted_batches import BatchRefusedError
+from pivot.services.models.hosted import BatchRefusedError
 from pivot.store.folder import RunFolder
 from pivot.store.lines import Lines
 

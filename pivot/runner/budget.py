@@ -10,7 +10,7 @@ from pivot.config import Price, Settings
 from pivot.core.messages import Reply
 from pivot.errors import CallError
 from pivot.runner.pacing import Pacer
-from pivot.services.guards.base import Reading
+from pivot.services.guards import Reading
 from pivot.services.translators.base import Translated
 
 Billed = Reply | Translated | Reading

@@ -19,17 +19,13 @@ from pivot.runner.chat import Chat
 from pivot.runner.hooks import Hooks
 from pivot.runner.pacing import Pacer
 from pivot.runner.translating import Translating
-from pivot.services.guards.base import Checker, Reading
-from pivot.services.guards.chat import ChatGuard
-from pivot.services.guards.classifier import ClassifierGuard
-from pivot.services.guards.python import PythonGuard
+from pivot.services.guards import ChatGuard, Checker, ClassifierGuard, PythonGuard, Reading
 from pivot.services.models.base import ChecksRoles, Model, ModelOptions
-from pivot.services.models.providers.local import ENGINE_PARAMS
-from pivot.services.models.registry import create_model, is_chat_model
+from pivot.services.models.local import ENGINE_PARAMS
+from pivot.services.registry import create_model, create_translator, is_chat_model
 from pivot.services.translators.base import Translated, TranslatorOptions
-from pivot.services.translators.engines.reference import ReferenceTranslator
+from pivot.services.translators.given import ReferenceTranslator
 from pivot.services.translators.llm import LlmRewriter, LlmTranslator
-from pivot.services.translators.registry import create_translator
 from pivot.store.cache import Cache, cache_file
 
 _CONCURRENCY = 8

@@ -9,7 +9,7 @@ from pivot.core.trial import Translation
 from pivot.runner.budget import tokens_in
 from pivot.runner.calls import Call, Calls, Service
 from pivot.services.translators.base import Route, Translated, Translator
-from pivot.services.translators.engines.reference import ReferenceTranslator
+from pivot.services.translators.given import ReferenceTranslator
 from pivot.services.translators.llm import PROMPT_TOKENS, LlmTranslator
 
 

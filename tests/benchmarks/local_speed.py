@@ -13,7 +13,7 @@ from collections import Counter
 from unittest import mock
 
 import pivot
-from pivot.services.models.providers.local import DEFAULT_MAX_TOKENS
+from pivot.services.models.local import DEFAULT_MAX_TOKENS
 from pivot.store.folder import RunFolder
 
 

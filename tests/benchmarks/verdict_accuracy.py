@@ -21,7 +21,7 @@ from pivot.inputs.cases import bundled_set_names, load_bundled_sets
 from pivot.scoring.judge import judge_request
 from pivot.scoring.verdict import needs_judge, score
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.registry import create_model
+from pivot.services.registry import create_model
 
 
 def graded(path, judge=None):

@@ -11,7 +11,7 @@ import pytest
 
 from pivot.errors import CallError, SetupError
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.registry import create_model
+from pivot.services.registry import create_model
 from tests.support.hosted import ask, both_apis, model_at, reply_to
 from tests.support.needs import need_program
 from tests.support.provider import KEY, Answer, Provider
@@ -97,7 +97,7 @@ def test_a_bad_url(url):
 
 def test_creating_a_model_imports_no_sdk():
     code = (
-        "import sys; from pivot.services.models.registry import create_model as c; c('openai:m'); c('anthropic:m');"
+        "import sys; from pivot.services.registry import create_model as c; c('openai:m'); c('anthropic:m');"
         "print({'openai', 'anthropic', 'aiohttp', 'httpx2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"set()"

@@ -5,9 +5,9 @@ import pytest
 import pivot as api
 from pivot.core.messages import Message, Request, Tool, ToolCall
 from pivot.errors import CallError, SetupError
+from pivot.services.models import openai
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.providers import openai
-from pivot.services.models.registry import create_model
+from pivot.services.registry import create_model
 from tests.support.hosted import ask, model_at, reply_to, saying, using
 from tests.support.provider import Answer, Provider
 from tests.support.running import ask as run_on_server

@@ -9,7 +9,7 @@ import pytest
 from pivot.core.messages import Message, Reply, Request, Tool, ToolCall
 from pivot.errors import SetupError
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.registry import create_model
+from pivot.services.registry import create_model
 from tests.support.hosted import ask, both_apis, model_at, reply_to, saying, using
 from tests.support.provider import Answer, Provider
 

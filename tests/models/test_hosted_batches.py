@@ -11,7 +11,7 @@ from pivot.core import limits
 from pivot.core.messages import Reply
 from pivot.errors import CallError, SetupError
 from pivot.services.models.base import BatchModel
-from pivot.services.models.hosted_batches import BatchRefusedError
+from pivot.services.models.hosted import BatchRefusedError
 from tests.support.hosted import both_apis, model_at, saying, using
 from tests.support.provider import Answer, Provider
 
@@ -125,7 +125,7 @@ def test_a_batch_whose_receipt_was_lost_is_found(api):
 
 @both_apis
 def test_splitting(api, monkeypatch):
-    module = importlib.import_module(f"pivot.services.models.providers.{api}")
+    module = importlib.import_module(f"pivot.services.models.{api}")
     thai = {name: saying("ก" * 100) for name in "abcde"}
 
     async def work(model):

@@ -7,7 +7,7 @@ from pivot.core.messages import Message, Request, Tool
 from pivot.errors import CallError, SetupError
 from pivot.runner.chat import Chat
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.registry import create_model
+from pivot.services.registry import create_model
 from tests.support.cli import pivot
 from tests.support.needs import need_module
 

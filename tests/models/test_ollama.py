@@ -5,7 +5,7 @@ import pytest
 from pivot.core.messages import Message, Request
 from pivot.errors import SetupError
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.registry import create_model
+from pivot.services.registry import create_model
 from tests.support.hosted import ask, both_apis, saying
 from tests.support.ollama import MODEL, SHORT_MODEL, ollama_url
 

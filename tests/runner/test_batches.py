@@ -10,7 +10,7 @@ import pytest
 from pivot.analysis.report import load_report
 from pivot.config import load_settings
 from pivot.runner.hooks import Hooks
-from pivot.services.models.providers import anthropic, openai
+from pivot.services.models import anthropic, openai
 from pivot.workflows.run import run
 from tests.support.hosted import both_apis
 from tests.support.provider import Answer

@@ -11,7 +11,7 @@ from pivot.core.case import Case
 from pivot.core.messages import Message, Request, Tool
 from pivot.runner.chat import Chat
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.registry import create_model
+from pivot.services.registry import create_model
 from tests.support.cli import pivot
 from tests.support.provider import Provider
 from tests.support.running import MARKER, POLITE, ask, files, start, trials, write_arrangement

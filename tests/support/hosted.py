@@ -6,7 +6,7 @@ import pytest
 
 from pivot.core.messages import Message, Request
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.registry import create_model
+from pivot.services.registry import create_model
 from tests.support.provider import Provider
 
 both_apis = pytest.mark.parametrize("api", ["openai", "anthropic"])

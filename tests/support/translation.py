@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import urlsplit
 
+from pivot.services.registry import create_translator
 from pivot.services.translators.base import TranslatorOptions
-from pivot.services.translators.registry import create_translator
 
 
 def translate(spec, texts, source="es", target="en", **options):

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from pivot.errors import CallError, SetupError, UnsupportedLocaleError
-from pivot.services.translators.engines import apertium
+from pivot.services.translators import apertium
 from tests.support.needs import need_program
 from tests.support.translation import prepare, translate
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from pivot.errors import SetupError, UnsupportedLocaleError
-from pivot.services.translators.argos_library import load_library
-from pivot.services.translators.registry import create_translator
+from pivot.services.registry import create_translator
+from pivot.services.translators.argos_packages import load_library
 from tests.support.argos_package import argos_environment, build_package, install_package, splitter_model
 from tests.support.needs import ROOT, need_module
 from tests.support.translation import Service, prepare, translate

@@ -4,18 +4,17 @@ import sys
 import pytest
 
 from pivot.errors import CallError, SetupError
-from pivot.services.translators.registry import _ENGINES, create_translator
+from pivot.services.registry import create_translator
 from tests.support.translation import prepare, translate
-
-
-def test_every_engine_is_found():
-    assert _ENGINES.own_names() == ["apertium", "argos", "deepl", "google", "libretranslate", "python", "seq2seq"]
 
 
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("argo", "'argo' is not a translator. The choices are apertium, argos, .*libretranslate:URL.*Any model spec"),
+        (
+            "argo",
+            "'argo' is not a translator. The choices are apertium, .*libretranslate:URL.*reference.*Any model",
+        ),
         ("", "'' is not a translator"),
         ("http://me:hunter2hunter2@127.0.0.1:1", "'http://127.0.0.1:1' is not a translator"),
         ("libretranslate", "needs more than its name. Write libretranslate:URL"),
@@ -30,7 +29,7 @@ def test_a_bad_spec_is_explained(spec, message):
 
 def test_heavy_libraries_wait_until_a_translator_is_prepared():
     code = (
-        "import sys; from pivot.services.translators.registry import create_translator as create;"
+        "import sys; from pivot.services.registry import create_translator as create;"
         "create('argos'); create('seq2seq:a/b');"
         "print(sorted({'torch', 'transformers', 'argostranslate', 'ctranslate2'} & set(sys.modules)))"
     )

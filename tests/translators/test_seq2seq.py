@@ -7,9 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from pivot.errors import SetupError, UnsupportedLocaleError
-from pivot.services.translators.engines.seq2seq import _sentences
-from pivot.services.translators.registry import create_translator
-from pivot.services.translators.seq2seq_families import find_direction
+from pivot.services.registry import create_translator
+from pivot.services.translators.seq2seq import _sentences, find_direction
 from tests.support.argos_package import sentencepiece_model
 from tests.support.needs import need_module
 from tests.support.translation import prepare, translate

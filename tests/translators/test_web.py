@@ -7,8 +7,8 @@ import pytest
 
 from pivot.core.limits import REPLY_BYTES
 from pivot.errors import CallError, SetupError, UnsupportedLocaleError
-from pivot.services.translators.engines import deepl
-from pivot.services.translators.registry import create_translator
+from pivot.services.registry import create_translator
+from pivot.services.translators import web
 from tests.support.translation import Service, free_port, prepare, translate
 
 KEY = "test-key-0123456789"
@@ -273,8 +273,8 @@ def test_key_and_address_come_from_the_environment(service, monkeypatch, engine,
 
 @pytest.mark.parametrize(("key", "host"), [(KEY, "/paid"), (KEY + ":fx", "/free")])
 def test_a_free_deepl_key_uses_the_free_host(service, monkeypatch, key, host):
-    monkeypatch.setattr(deepl, "_FREE_URL", service.url + "/free")
-    monkeypatch.setattr(deepl, "_PAID_URL", service.url + "/paid")
+    monkeypatch.setattr(web, "_FREE_URL", service.url + "/free")
+    monkeypatch.setattr(web, "_PAID_URL", service.url + "/paid")
     monkeypatch.setenv("DEEPL_AUTH_KEY", key)
     prepare("deepl")
     assert service.requests[0].target.startswith(host)

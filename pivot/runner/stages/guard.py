@@ -11,8 +11,7 @@ from pivot.runner.calls import Call, Calls
 from pivot.runner.session import Session
 from pivot.runner.stages.base import Stage
 from pivot.scoring.verdict import visible_texts
-from pivot.services.guards.base import Reading
-from pivot.services.guards.chat import ChatGuard
+from pivot.services.guards import ChatGuard, Reading
 
 _RUBRIC_TOKENS, _ANSWER_TOKENS = 120, 5
 

@@ -11,7 +11,7 @@ from pivot.core.messages import GUARD_STOP, Finish, Reply
 from pivot.core.secrets import clean
 from pivot.errors import CallError
 from pivot.services.http import HttpError, at, decode, steps_of
-from pivot.services.models.providers.python import as_reply
+from pivot.services.models.python import as_reply
 
 if TYPE_CHECKING:
     import httpx2

@@ -19,7 +19,7 @@ class ModelOptions:
     notify: Notify = ignore
     download: Download | None = None
     api_key_env: str | None = None
-    """The variable that holds the key for `base_url`. Without it, no key goes to a server that is not the provider's."""
+    """The variable that holds the key for `base_url`. Without it, another's server gets no key."""
     key_setting: str = "api_key_env"
     """What the user calls `api_key_env` for this role, for messages."""
 

@@ -11,13 +11,10 @@ from pathlib import Path
 
 from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
-from pivot.services.translators.base import Route, Translated, TranslatorOptions
-from pivot.services.translators.batching import Batcher, Pair
+from pivot.services.translators.base import Batcher, Pair, Route, Translated, TranslatorOptions, fingerprint
 from pivot.services.translators.codes import find_pair, unsupported
-from pivot.services.translators.fingerprint import fingerprint
 from pivot.services.usercode import in_thread
 
-USAGE = "apertium"
 _TIMEOUT_SECONDS = 60.0
 _BATCH = 128
 _INSTALL = "On Debian or Ubuntu, `apt install apertium apertium-eng-spa` installs it with Spanish."
@@ -33,7 +30,7 @@ class Apertium:
     label = "apertium"
     in_process = True
 
-    def __init__(self) -> None:
+    def __init__(self, _argument: str, _options: TranslatorOptions) -> None:
         self._scripts: dict[Pair, str] = {}
         self._batcher = Batcher(self._translate_all, _BATCH)
 
@@ -67,10 +64,6 @@ class Apertium:
             batches = [[piece] for piece in pieces] if alone else [pieces]
             pieces = [piece for batch in batches for piece in await _pipe(script, batch)]
         return [Translated(_text(await _run("apertium-retxt", data=piece))) for piece in pieces]
-
-
-def create(_argument: str, _options: TranslatorOptions) -> Apertium:
-    return Apertium()
 
 
 def _modes() -> dict[Pair, Path]:

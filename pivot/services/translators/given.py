@@ -1,14 +1,13 @@
 """`reference`: each case's own `english`. It stands for the best translator that a team could buy."""
 
-from collections.abc import Sequence
+import time
 
-from pivot.core.case import Case
 from pivot.core.digest import digest
+from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.languages.tags import is_english
 from pivot.services.translators.base import Route, Translated, TranslatorOptions
-
-USAGE = "reference"
+from pivot.services.usercode import UserFunction
 
 _NAMED = 5
 
@@ -19,8 +18,8 @@ class ReferenceTranslator:
     label = "reference"
     in_process = True
 
-    def __init__(self, cases: Sequence[Case]) -> None:
-        self._cases = cases
+    def __init__(self, _argument: str, options: TranslatorOptions) -> None:
+        self._cases = options.cases
 
     async def prepare(self, source: str, target: str) -> Route:
         if not is_english(target):
@@ -44,5 +43,22 @@ class ReferenceTranslator:
         pass
 
 
-def create(_argument: str, options: TranslatorOptions) -> ReferenceTranslator:
-    return ReferenceTranslator(options.cases)
+class PythonTranslator:
+    in_process = False  # It may well call a service, so deadlines and the limit on concurrency apply.
+
+    def __init__(self, reference: str, _options: TranslatorOptions) -> None:
+        self.label = f"python:{reference}"
+        self._function = UserFunction(reference, ("text", "source", "target"))
+
+    async def prepare(self, source: str, target: str) -> Route:
+        return Route(self._function.version)
+
+    async def translate(self, text: str, source: str, target: str) -> Translated:
+        started = time.perf_counter()
+        result = await self._function({"text": text, "source": source, "target": target})
+        if not isinstance(result, str):
+            raise CallError("malformed", f"{self._function.reference} returned {type(result).__name__}, not a string")
+        return Translated(clean(result), seconds=time.perf_counter() - started)
+
+    async def close(self) -> None:
+        pass

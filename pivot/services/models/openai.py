@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from pivot.core.messages import END_TOKEN_STOPS, Finish, Reply, Request
+from pivot.core.messages import END_TOKEN_STOPS, Finish, Message, Reply, Request
 from pivot.errors import CallError
-from pivot.services.http import HttpError
+from pivot.services.http import HttpError, at
 from pivot.services.models.address import Address
 from pivot.services.models.base import ModelOptions
 from pivot.services.models.failures import CAP_FIELDS
-from pivot.services.models.hosted import content, encode
-from pivot.services.models.hosted_batches import BatchRefusedError, HostedBatchModel, expected_shape
+from pivot.services.models.hosted import BatchRefusedError, HostedBatchModel, content, encode, expected_shape
 from pivot.services.models.replies import string, token_count, tool_call, visible_text
 
 BATCH_REQUESTS = 50_000
@@ -34,14 +33,6 @@ _FILE_POLL_SECONDS = 1.0
 _CLOCK_SLACK = 86_400  # The token decides; the time only bounds how far back the list is read.
 
 
-def create(name: str, options: ModelOptions) -> "OpenAIModel":
-    return OpenAIModel(name, options, address_of(options))
-
-
-def address_of(options: ModelOptions) -> Address:
-    return Address("OPENAI", "https://api.openai.com/v1", options.base_url, ("OPENAI_API_KEY",))
-
-
 class OpenAIModel(HostedBatchModel):
     _sdk = "openai"
     _client_class = "AsyncOpenAI"
@@ -49,7 +40,8 @@ class OpenAIModel(HostedBatchModel):
     _batches_path = "/batches"
     _cursor = "after"
 
-    def __init__(self, name: str, options: ModelOptions, address: Address) -> None:
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        address = Address("OPENAI", "https://api.openai.com/v1", options.base_url, ("OPENAI_API_KEY",))
         super().__init__(name, options, address)
         # OpenAI's reasoning models reject max_tokens, Ollama ignores max_completion_tokens, and Azure rejects the pair.
         self._cap_settled = any(field in options.params for field in CAP_FIELDS)
@@ -172,3 +164,51 @@ class OpenAIModel(HostedBatchModel):
         if reason := unfinished.get(item["error"].get("code")):
             raise CallError(reason, "the batch ended before this request ran", retry=True)
         raise HttpError(500, item)
+
+
+_ENDS: dict[str, Finish] = {"completed": "finished", "max_output_tokens": "cut", "content_filter": "blocked"}
+_ERROR_STATUS = {"rate_limit_exceeded": 429, "server_error": 500}
+
+
+class ResponsesModel(OpenAIModel):
+    _provider = "openai-responses"
+    _chat_path = "/responses"
+
+    def _adapt(self, failure: HttpError, sent: Mapping[str, Any]) -> bool:
+        return False
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        """The settings are taken under their Chat Completions names too. OpenAI is asked not to keep the response."""
+        settings = {
+            "max_output_tokens" if name in CAP_FIELDS else name: value for name, value in self._settings.items()
+        }
+        if effort := settings.pop("reasoning_effort", None):
+            settings["reasoning"] = {"effort": effort, **settings.get("reasoning", {})}
+        body = {"model": self._name, "input": list(map(_turn, request.messages)), "store": False, **settings}
+        if request.tools:
+            body["tools"] = [{"type": "function", "strict": False, **asdict(tool)} for tool in request.tools]
+        return body
+
+    def _parse(self, body: Any) -> Reply:
+        if body.get("status") == "failed":
+            raise HttpError(_ERROR_STATUS.get(at(body, "error.code"), 400), {"error": body.get("error")})
+        parts = [part for item in body["output"] if item["type"] == "message" for part in item["content"]]
+        refusals = [string(part["refusal"]) for part in parts if part["type"] == "refusal"]
+        text = "".join(part["text"] for part in parts if part["type"] == "output_text")
+        stop = string(at(body, "incomplete_details.reason") or body.get("status"))
+        return Reply(
+            "\n\n".join(filter(None, (string(text), *refusals))),
+            finish=_ENDS.get(stop, "unknown"),
+            stop_reason=stop,
+            tool_calls=tuple(tool_call(item) for item in body["output"] if item["type"] == "function_call"),
+            refusal=bool(refusals),
+            model=string(body.get("model")),
+            input_tokens=token_count(body.get("usage"), "input_tokens"),
+            output_tokens=token_count(body.get("usage"), "output_tokens"),
+        )
+
+
+def _turn(message: Message) -> dict[str, Any]:
+    if isinstance(message.content, str) or message.role == "assistant":
+        return {"role": message.role, "content": message.text}
+    return {"role": message.role, "content": [{"type": "input_text", "text": block} for block in message.content]}

@@ -13,8 +13,7 @@ from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.services.hub import ModelFiles, quiet_libraries, watching_download
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.local_reading import MARKS_REASONING, read_output
-from pivot.services.models.local_template import TEMPLATE_DATE, ChatTemplate
+from pivot.services.models.local_template import MARKS_REASONING, TEMPLATE_DATE, ChatTemplate, read_output
 from pivot.services.usercode import in_thread
 
 if TYPE_CHECKING:
@@ -153,7 +152,3 @@ def _read_params(params: Mapping[str, Any]) -> tuple[str | None, int | None, dic
 
 def _boolean(value: Any) -> Any:
     return {"true": True, "false": False}.get(value.lower(), value) if isinstance(value, str) else value
-
-
-def create(name: str, options: ModelOptions) -> LocalModel:
-    return LocalModel(name, options)

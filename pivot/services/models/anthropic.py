@@ -10,8 +10,7 @@ from pivot.errors import CallError
 from pivot.services.http import HttpError
 from pivot.services.models.address import Address
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.hosted import content, encode
-from pivot.services.models.hosted_batches import HostedBatchModel, expected_shape
+from pivot.services.models.hosted import HostedBatchModel, content, encode, expected_shape
 from pivot.services.models.replies import block_calls, string, token_count, visible_text
 
 BATCH_REQUESTS = 100_000
@@ -41,17 +40,16 @@ _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_inpu
 _CLOCK_SLACK = 300
 
 
-def create(name: str, options: ModelOptions) -> "AnthropicModel":
-    keys = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-    return AnthropicModel(name, options, Address("ANTHROPIC", "https://api.anthropic.com", options.base_url, keys))
-
-
 class AnthropicModel(HostedBatchModel):
     _sdk = "anthropic"
     _client_class = "AsyncAnthropic"
     _chat_path = "/v1/messages"
     _batches_path = "/v1/messages/batches"
     _cursor = "after_id"
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        keys = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+        super().__init__(name, options, Address("ANTHROPIC", "https://api.anthropic.com", options.base_url, keys))
 
     def _body(self, request: Request) -> dict[str, Any]:
         # Only leading system turns move to the system field: moving a later one would change the arrangement.

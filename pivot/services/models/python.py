@@ -13,10 +13,6 @@ from pivot.services.models.replies import WRONG_SHAPE, block_calls, string, toke
 from pivot.services.usercode import UserFunction
 
 
-def create(name: str, options: ModelOptions) -> "PythonModel":
-    return PythonModel(name, options)
-
-
 class PythonModel:
     in_process = False
 

@@ -1,1 +1,0 @@
-"""One module for each translator spec, each with a `create(argument, options)`."""
