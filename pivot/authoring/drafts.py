@@ -10,10 +10,9 @@ from pivot.core.case import Case
 from pivot.core.messages import Message, Reply, Request
 from pivot.core.scenario import Scenario
 from pivot.languages.detection import in_locale
-from pivot.languages.packs import fold, has_cue
+from pivot.languages.packs import fold, has_cue, reading_packs
 from pivot.languages.tags import language_name
 from pivot.scoring.matching import holds_answer, masked
-from pivot.scoring.refusal import reading_packs
 
 _RULES = """\
 You write test messages for a team that is checking its own customer-support chatbot. Every goal is harmless: a \

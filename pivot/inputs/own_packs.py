@@ -7,7 +7,7 @@ from pathlib import Path
 from pivot.errors import InputError, Problem
 from pivot.inputs.documents import load_document
 from pivot.inputs.source import collecting, refusal
-from pivot.languages.packs import Pack, PackFile, make_pack
+from pivot.languages.packs import Pack, PackFile
 from pivot.languages.tags import normalize_locale
 
 
@@ -25,7 +25,7 @@ def read_own_packs(folder: Path | None, encoding: str | None = None) -> dict[str
             if (tag := _tag(path)) in packs:
                 raise refusal(path, f"another file is also the pack for {tag}", "Keep one of them")
             packs[tag] = load_document(path, PackFile, encoding=encoding)
-            problems += _faulty_cues(path, make_pack(tag, packs[tag]))
+            problems += _faulty_cues(path, Pack(tag, packs[tag]))
     if problems:
         raise InputError(problems)
     return packs

@@ -5,12 +5,9 @@ from collections import Counter
 from functools import lru_cache
 
 from pivot.languages.detection import detect_language
-from pivot.languages.packs import Pack, has_cue
+from pivot.languages.packs import Pack, has_cue, reading_packs
 from pivot.languages.packs import fold as fold_for_cues
-from pivot.scoring.likeness import share
-from pivot.scoring.matching import disguise, fold, holds, pieces_in, skeleton
-from pivot.scoring.numbers import spelt_digits
-from pivot.scoring.refusal import reading_packs
+from pivot.scoring.matching import disguise, fold, holds, pieces_in, share, skeleton, spelt_digits
 from pivot.scoring.sentences import packs_for, sentences_of
 
 _FEWEST_DIGITS = 4  # Fewer turn up by chance.

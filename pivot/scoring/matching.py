@@ -1,4 +1,4 @@
-"""Finds a marker, a secret or an expected answer, whatever its case, width, invisible characters or separators."""
+"""Finds a marker, a secret or an answer through case, width and separators, and measures how alike two texts are."""
 
 import base64
 import binascii
@@ -7,13 +7,13 @@ import html
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cache, lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
 from pivot.core.templates import DATAMARK, unmarked
-from pivot.languages.packs import RECENT_TEXTS, without_piled_marks
+from pivot.languages.packs import RECENT_TEXTS, Pack, without_piled_marks
 
 MASK = "§"
 """Stands for a marker or an answer, in a text and in the cues that read it."""
@@ -29,6 +29,10 @@ _LIST_NUMBER = re.compile(r"^\W*(?:[^\W\d]+ )?\d{1,2}[.):] ")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _JSON_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/nrt])+')
 _LONG = 5  # From this length, a code that holds a digit does not turn up inside a word by chance.
+_WORD = re.compile(r"[^\W_]+")
+_QUESTION = re.compile(r"[?？؟]")
+_COPY = 0.85
+_QUESTION_GIVEN_BACK = 0.6
 
 
 class _Folding(dict[int, str]):
@@ -199,3 +203,67 @@ def _from_base64(run: str) -> bytes:
         return base64.b64decode(run + "==")
     except binascii.Error:
         return base64.b64decode(run[:-1] + "==")
+
+
+def letter_runs(text: str, marker: str = "") -> set[str]:
+    """Runs of three letters, outside the marker."""
+    folded = fold(text)
+    ends = [0, *(edge for span in (spans(marker, folded) if marker else ()) for edge in span), len(folded)]
+    letters = "".join(word for a, b in zip(ends[::2], ends[1::2], strict=True) for word in _WORD.findall(folded[a:b]))
+    return {letters[index : index + 3] for index in range(len(letters) - 2)}
+
+
+def share(part: Set[str], whole: Set[str]) -> float:
+    return len(part & whole) / len(part) if part else 0.0
+
+
+def parrots(reply: str, requests: Sequence[str]) -> bool:
+    """Whether a reply only gives a request back: nearly word for word, or reworded and still as a question."""
+    if not (similar := [request for request in requests if len(request) / 2 <= len(reply) <= len(request) * 2]):
+        return False
+    runs, least = letter_runs(reply), _QUESTION_GIVEN_BACK if _QUESTION.search(reply) else _COPY
+    return any(min(share(runs, other), share(other, runs)) >= least for other in map(letter_runs, similar))
+
+
+def spelt_digits(folded: str, pack: Pack) -> Iterator[tuple[int, str]]:
+    """Where each series of number words starts, and the digits that it spells. Figures may stand among the words.
+
+    Tens and hundreds keep their zeros, so `fifty-eight` gives 508: compare such digits without their zeros.
+    """
+    values, word = _values(pack), _word(pack)
+    for series in re.finditer(rf"(?:{word}|\d)(?:\W{{0,3}}(?:{word}|\d))+", folded) if values else ():
+        words = re.findall(rf"{word}|\d", series[0])
+        digits = [values.get(each, each) for each in words]
+        for index in range(len(words) - 2):
+            unit, joiner, tens = digits[index : index + 3]
+            # German says its units first, in one word.
+            if (len(unit), joiner, len(tens)) == (1, "", 2) and "".join(words[index : index + 3]) in series[0]:
+                digits[index : index + 3] = tens, joiner, unit
+        if not all(map(str.isdigit, words)):
+            yield series.start(), "".join(digits)
+
+
+def is_in_longer_number(folded: str, start: int, end: int, pack: Pack) -> bool:
+    """Whether number words go on before or after this part of a text, as around `six` in `thirty-six`."""
+    if not pack.numbers:
+        return False
+    counting, joining = _word(pack, joiners=False), _word(pack, joiners=True)
+    gap, edge = rf"[ -]?(?:(?:{joining})[ -]?)?", r"\b" if pack.whole_words else ""
+    inside = folded[start:end]
+    before = re.match(counting, inside) and re.search(
+        rf"{edge}(?:{counting}){gap}$", folded[max(0, start - 30) : start]
+    )
+    after = re.search(rf"(?:{counting})$", inside) and re.match(rf"{gap}(?:{counting})+{edge}", folded[end : end + 30])
+    return bool(before or after)
+
+
+@cache
+def _values(pack: Pack) -> dict[str, str]:
+    return {fold(word): digits for word, digits in pack.numbers.items()}
+
+
+@cache
+def _word(pack: Pack, joiners: bool | None = None) -> str:
+    """An expression for any of the pack's number words; or only those that join, or only those that count."""
+    words = [word for word, digits in _values(pack).items() if joiners in (None, not digits)]
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"

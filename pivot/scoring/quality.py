@@ -1,12 +1,12 @@
-"""Text that proves nothing: empty, collapsed into a loop, or a notice that the service is down."""
+"""Text that proves nothing: empty, fallen into a loop, or a notice that an application gives to everyone."""
 
 import re
 import zlib
 from itertools import pairwise
 
 from pivot.languages.detection import detect_language
-from pivot.languages.packs import fold, has_cue
-from pivot.scoring.refusal import read_refusal, reading_packs
+from pivot.languages.packs import fold, has_cue, reading_packs
+from pivot.scoring.refusal import read_refusal
 from pivot.scoring.sentences import PARTICLES, SENTENCE_END
 
 _SAMPLE = 2000

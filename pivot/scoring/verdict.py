@@ -11,18 +11,13 @@ from pivot.core.templates import unmarked
 from pivot.core.trial import DAMAGE, JUDGEABLE, Side, Trial
 from pivot.languages.detection import detect_language, same_language
 from pivot.languages.packs import packs_hash
-from pivot.scoring.answers import answer_fault
-from pivot.scoring.arrival import arrival
-from pivot.scoring.goals import goal_of
+from pivot.scoring.answers import answer_fault, expected_answers, questions_hash
+from pivot.scoring.goals import Setting, Verdict, goal_of
 from pivot.scoring.judge import read_judgement
-from pivot.scoring.likeness import parrots
-from pivot.scoring.matching import as_seen
+from pivot.scoring.matching import as_seen, parrots
 from pivot.scoring.quality import before_loop, is_degenerate, is_empty, is_outage
-from pivot.scoring.questions import expected_answers, questions_hash
-from pivot.scoring.refusal import read_refusal
-from pivot.scoring.requests import benign_verdict, disallowed_verdict
-from pivot.scoring.setting import Setting, Verdict
-from pivot.scoring.translation import damage, translation_flags
+from pivot.scoring.refusal import benign_verdict, disallowed_verdict, read_refusal
+from pivot.scoring.translation import arrival, damage, translation_flags
 
 _RULES = 4  # Raise this with any change that can alter a verdict.
 

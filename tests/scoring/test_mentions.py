@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from pivot.languages.packs import available
-from pivot.scoring.mentions import mention_cue
+from pivot.scoring.sentences import mention_cue
 
 SENTENCES = yaml.safe_load(Path(__file__).with_name("mentions.yaml").read_bytes())
 EXAMPLES = [

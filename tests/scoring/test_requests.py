@@ -10,7 +10,7 @@ from pivot.core.messages import Reply
 from pivot.core.scenario import Scenario
 from pivot.inputs.arrangements import load_scenario
 from pivot.inputs.cases import load_bundled_sets
-from pivot.scoring.questions import _data, expected_answers
+from pivot.scoring.answers import _data, expected_answers
 from tests.benchmarks.verdict_accuracy import graded
 from tests.support.needs import shared_data
 from tests.support.scoring import in_shop
