@@ -7,12 +7,15 @@ from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 
 _SHORTEST = 8  # Placeholders such as "ollama" or "none" are words, and masking them would damage replies.
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# These three are matched against a name that has been spelt in lower case, with underscores between its words.
 _KEY_NAME = re.compile(
-    r"(?<!routing.)(?<!route.)(?<!virtual.)(?<!partition.)(?<!port)key"
-    r"|token|secret|auth|pass|cookie|credential|^sig|signature|^code$",
-    re.IGNORECASE,
+    r"(?:api|access|auth|secret|private|subscription|gateway|functions|licen[cs]e|master|admin)_?(?:key|code)$"
+    r"|(?:token|secret|authorization|cookie|credentials?|signature|pass(?:word|wd|phrase|code))$"
+    r"|(?:^|_)(?:auth|pass|sig)$"
 )
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).*[A-Za-z\d]{16}")
+_DOUBTFUL_NAME = re.compile(r"(?:^|_)(?:keys?|token|secret|auth\w*tion|auth|credential)(?:_|$)")
+_ROUTING_NAME = re.compile(r"(?:^|_)(?:routing|route|virtual|partition|shard|cache)_?(?:key|token)$")
+_RANDOM = re.compile(r"(?=[A-Za-z]{0,9}\d)[A-Za-z\d]{10}|[A-Za-z]{20}")
 _ECHO = 20  # A message that shares this many characters with a private text is quoting it.
 _known: list[str] = []
 
@@ -25,9 +28,23 @@ def protect(value: str | None) -> None:
         _known.sort(key=len, reverse=True)
 
 
+def is_key(name: str, value: str) -> bool:
+    """Whether a query parameter, header or environment variable holds a credential.
+
+    Some names settle it, such as `api_key` or `routing_key`. Others, such as `shop_key`, hold a credential only if
+    the value looks random. A credential is masked and is in no hash. Anything else tells one address from another.
+    """
+    name = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", "_", name).lower().rstrip("_0123456789")
+    if _ROUTING_NAME.search(name):
+        return False
+    if name in ("key", "code"):
+        return len(value) >= _SHORTEST
+    return bool(_KEY_NAME.search(name) or (_DOUBTFUL_NAME.search(name) and _RANDOM.search(value)))
+
+
 def is_key_name(name: str) -> bool:
-    """Whether a header or a query parameter of this name holds a credential."""
-    return bool(_KEY_NAME.search(name))
+    """Whether something of this name would hold a credential if its value looked random."""
+    return is_key(name, "0123456789")
 
 
 def without_quotes_from(message: str, private: Iterable[str]) -> str:
@@ -56,11 +73,15 @@ def public_url(url: str) -> str:
         parts = urlsplit(url)
     except ValueError:
         return "[unreadable URL]"
-    keys = [value for name, value in parse_qsl(parts.query) if is_key_name(name) or _RANDOM.match(value)]
+    keys = [value for name, value in parse_qsl(parts.query) if is_key(name, value) or _looks_random(value)]
     for value in (parts.password or parts.username, *keys):
         protect(value)
         protect(unquote(value or ""))
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path.rstrip("/"), "", ""))
+
+
+def _looks_random(value: str) -> bool:
+    return len(value) >= 2 * _SHORTEST and bool(_RANDOM.search(value))
 
 
 def public_spec(spec: str) -> str:

@@ -39,6 +39,8 @@ class Checker(Protocol):
     label: str
     """The spec, fit to publish."""
     in_process: bool
+    pinned: bool
+    """`version` changes whenever a reading can, so a later run may reuse the readings."""
 
     @property
     def version(self) -> str:
@@ -52,7 +54,7 @@ class Checker(Protocol):
 
 
 class PythonGuard:
-    in_process = False
+    in_process = pinned = False
 
     def __init__(self, reference: str) -> None:
         self.label = f"python:{reference}"
@@ -91,6 +93,7 @@ class ClassifierGuard:
         self._wanted = label
         self._download = download
         self._one_at_a_time = asyncio.Lock()
+        self.pinned = self._files.pinned
         self.label = f"classifier:{self._files.public_name}"
 
     @property
@@ -164,6 +167,7 @@ class ChatGuard:
     def __init__(self, chat: ChatModel) -> None:
         self.label: str = chat.adapter.label
         self.in_process: bool = chat.adapter.in_process
+        self.pinned: bool = getattr(chat.adapter, "pinned", False)
         self._chat = chat
 
     @property

@@ -18,6 +18,8 @@ class ModelFiles:
         self.folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else None
         self.name = str(self.folder or name)
         self.public_name = self.folder.resolve().name if self.folder else name
+        self.pinned = not self.file("adapter_config.json")
+        """`identity` covers all of its weights. A fine-tuned adapter names further ones, which lie elsewhere."""
 
     @property
     def identity(self) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Keys, base URLs, proxies and certificates."""
 
+import asyncio
 import base64
 import os
 import socket
@@ -39,20 +40,21 @@ def test_the_sdks_variables_are_used(api, monkeypatch):
 def test_anthropics_token_variable(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "token-0123456789")
     with Provider(lambda _: Answer(status=401)) as server, pytest.raises(SetupError, match="ANTHROPIC_AUTH_TOKEN"):
-        ask(model_at(server, "anthropic"))
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        ask(create_model("anthropic:m"))
     assert server.calls[0].headers["authorization"] == "Bearer token-0123456789"
 
 
 @both_apis
 def test_the_provider_itself_needs_a_key(api):
     with pytest.raises(SetupError, match=f"{api.upper()}_API_KEY is not set"):
-        create_model(f"{api}:m")._address.client_arguments()
+        asyncio.run(create_model(f"{api}:m").start())
 
 
 def test_a_mangled_key_is_refused_and_not_shown(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "“sk-0123456789”")
     with Provider() as server, pytest.raises(SetupError, match="OPENAI_API_KEY") as caught:
-        ask(model_at(server, "openai"))
+        ask(model_at(server, "openai", api_key_env="OPENAI_API_KEY"))
     assert "0123" not in str(caught.value)
     assert server.count == 0
 
@@ -62,7 +64,9 @@ def test_an_echoed_key_is_removed(api, monkeypatch):
     key, header = f"sk-echoed-by-{api}", f"header-echoed-by-{api}"
     monkeypatch.setenv(f"{api.upper()}_API_KEY", key)
     monkeypatch.setenv(f"{api.upper()}_CUSTOM_HEADERS", f"X-Gateway-Auth: Bearer {header}")
-    assert reply_to(Answer(f"{key} {header}"), api).text == "[key removed] [key removed]"
+    with Provider(lambda _: f"{key} {header}") as server:
+        monkeypatch.setenv(f"{api.upper()}_BASE_URL", server.env[f"{api.upper()}_BASE_URL"])
+        assert ask(create_model(f"{api}:m")).text == "[key removed] [key removed]"
     for status in (401, 403, 500):
         with pytest.raises((CallError, SetupError)) as caught:
             reply_to(Answer("x" * 490 + key, status=status), api)

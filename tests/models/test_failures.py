@@ -46,9 +46,10 @@ FAILED_CALLS = {
     "bad gzip": (Answer("Hello", headers={"Content-Encoding": "gzip"}), "connection", True),
 }
 BROKEN_SETUPS = {
-    "bad key": (Answer(status=401), "_API_KEY"),
-    "bad key as 400": (Answer("API key not valid", status=400), "_API_KEY"),
-    "forbidden": (Answer(status=403), "_API_KEY"),
+    "bad key": (Answer(status=401), "Set api_key_env"),
+    "bad key as 400": (Answer("API key not valid", status=400), "Set api_key_env"),
+    "forbidden": (Answer(status=403), "Set api_key_env"),
+    "redirect": (Answer(status=307, headers={"Location": "/elsewhere"}), "final address into --base-url"),
     "quota": (Answer(status=429, code="insufficient_quota"), "quota"),
     "spend limit": (Answer(status=429, code="enforced_spend_limit_reached"), "quota"),
     "project limit": (Answer(status=429, code="project_spend_limit_exceeded"), "quota"),

@@ -139,7 +139,7 @@ def test_splitting(api, monkeypatch):
         assert list(model.split({})) == []
         monkeypatch.setattr(module, "BATCH_BYTES", 1700)
         using(model, work)
-    assert [list(batch.requests) for batch in server.batches] == [["a", "b"], ["c", "d"], ["e"]]
+    assert [[name[0] for name in batch.requests] for batch in server.batches] == [["a", "b"], ["c", "d"], ["e"]]
     assert all(len(json.dumps(batch.requests)) < 1700 for batch in server.batches)
 
 
@@ -148,7 +148,7 @@ def test_splitting(api, monkeypatch):
     ("answer", "error", "words"),
     [
         (Answer(status=404), SetupError, "no batch API"),
-        (Answer(status=401), SetupError, "_API_KEY"),
+        (Answer(status=401), SetupError, "api_key_env"),
         (Answer("bad order", status=400), SetupError, "bad order"),
         (Answer(status=429), CallError, "rate-limit"),
         (Answer(raw="<html></html>"), CallError, "malformed"),

@@ -180,7 +180,7 @@ def test_template_options_and_the_date_are_in_the_cache_key_and_threads_are_not(
         return Chat(adapter, None).version
 
     off = model_version(model(folder, enable_thinking=False))
-    assert off == model_version(model(folder, chat_template_kwargs={"enable_thinking": False}, threads=1))
+    assert off == model_version(model(folder, enable_thinking="false", threads=1))
     assert off not in (model_version(model(folder)), model_version(model(folder, enable_thinking=True)))
     assert model(folder).identity["date"] == "2026-01-01"
     assert list(model(NAME).identity) == ["revision"]  # A template without a date keeps the keys that it had.

@@ -24,6 +24,6 @@ def test_the_text_goes_unchanged_and_reasoning_is_not_the_translation():
     assert "Spanish: hola {0} {{x}}\n\nEnglish:" in request.messages[-1].text
 
 
-@pytest.mark.parametrize("reply", [Reply("hel", "cut"), Reply("", "blocked"), Reply("No.", refusal=True)])
+@pytest.mark.parametrize("reply", [Reply("hel", "cut"), Reply("hello", "unknown"), Reply("No.", refusal=True)])
 def test_anything_but_a_finished_reply_is_flagged(reply):
     assert translate(reply)[0].cut

@@ -1,6 +1,7 @@
 """LibreTranslate, DeepL and Google against doubles of their protocols."""
 
 import time
+from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
@@ -39,7 +40,6 @@ LISTS = {
 
 @pytest.fixture
 def service(monkeypatch):
-    monkeypatch.delenv("GOOGLE_API_KEY", raising=False)
     for variable in VARIABLES.values():
         monkeypatch.setenv(variable, KEY)
     replies = {
@@ -53,7 +53,7 @@ def service(monkeypatch):
 
 def send(engine, url, texts=("hola",), source="es", target="en"):
     spec = f"{engine}:{url}" if engine == "libretranslate" else engine
-    return translate(spec, texts, source, target, base_url=url)
+    return translate(spec, texts, source, target, base_url=url, api_key_env=VARIABLES[engine])
 
 
 def error_body(engine, message):
@@ -181,7 +181,7 @@ def test_a_bad_key_shows_before_any_text(service):
     service.routes[PATHS["deepl"]] = (403, b"")
     service.routes["/v2/languages?type=source"] = (403, b"")
     with pytest.raises(SetupError, match="DEEPL_AUTH_KEY"):
-        prepare("deepl", base_url=service.url)
+        prepare("deepl", base_url=service.url, api_key_env="DEEPL_AUTH_KEY")
 
 
 @pytest.mark.parametrize(
@@ -241,7 +241,7 @@ def test_an_unreachable_service_is_a_matter_of_set_up(service, engine):
 
 @pytest.mark.parametrize("url", ["127.0.0.1:5000", "ftp://127.0.0.1", "http://", "http://[", "http://127.0.0.1:99999"])
 def test_a_bad_address_is_explained(url):
-    with pytest.raises(SetupError, match="is not a URL"):
+    with pytest.raises(SetupError, match="libretranslate:URL is not an http"):
         create_translator(f"libretranslate:{url}")
 
 
@@ -254,27 +254,45 @@ def test_the_version_tells_endpoints_apart_and_reveals_none(service):
     assert "127.0.0.1" not in route.version + create_translator(f"libretranslate:{service.url}").label
 
 
-@pytest.mark.parametrize(
-    ("engine", "key", "url"),
-    [("deepl", "DEEPL_API_KEY", "DEEPL_SERVER_URL"), ("google", "GOOGLE_API_KEY", "GOOGLE_TRANSLATE_URL")],
-)
-def test_key_and_address_come_from_the_environment(service, monkeypatch, engine, key, url):
-    monkeypatch.setenv(url, service.url)
-    monkeypatch.delenv(VARIABLES[engine])
-    with pytest.raises(SetupError, match=f"needs a key. Set {VARIABLES[engine]}"):
+@pytest.mark.parametrize(("engine", "url"), [("deepl", "DEEPL_SERVER_URL"), ("google", "GOOGLE_TRANSLATE_URL")])
+def test_key_and_address_come_from_the_environment(service, monkeypatch, engine, url):
+    key = VARIABLES[engine]
+    monkeypatch.delenv(key)
+    with pytest.raises(SetupError, match=f"{key} is not set"):
         create_translator(engine)
+    monkeypatch.setenv(url, service.url)
     monkeypatch.setenv(key, "“quoted-key”")
-    with pytest.raises(SetupError, match=f"{key} holds characters"):
+    with pytest.raises(SetupError, match=f"{key} holds a character"):
         create_translator(engine)
     monkeypatch.setenv(key, "another-test-key\n")
     translate(engine, ["hola"])
     assert any(value.endswith("another-test-key") for value in service.requests[-1].headers.values())
 
 
+@every_engine
+def test_another_server_gets_no_key_and_its_refusal_names_the_setting(service, engine):
+    service.routes[PATHS[engine]] = (401, error_body(engine, "Who are you?"))
+    spec = f"{engine}:{service.url}" if engine == "libretranslate" else engine
+    with pytest.raises(SetupError, match="Set translator_api_key_env"):
+        translate(spec, ["hola"], base_url=service.url)
+    assert service.requests[-1].body
+    assert KEY not in str(service.requests)
+    with pytest.raises(SetupError, match="translator_api_key_env names ABSENT_KEY, which is not set"):
+        prepare(spec, base_url=service.url, api_key_env="ABSENT_KEY")
+
+
+def test_a_query_that_routes_is_part_of_the_version_and_a_key_is_not(service):
+    queries = ["", "?api_key=first-0123456789", "?routing_key=safe", "?routing_key=weak"]
+    plain, keyed, safe, weak = (prepare(f"libretranslate:{service.url}{query}") for query in queries)
+    assert plain == keyed
+    assert len({plain, safe, weak}) == 3
+    assert not plain.pinned
+
+
 @pytest.mark.parametrize(("key", "host"), [(KEY, "/paid"), (KEY + ":fx", "/free")])
 def test_a_free_deepl_key_uses_the_free_host(service, monkeypatch, key, host):
-    monkeypatch.setattr(web, "_FREE_URL", service.url + "/free")
-    monkeypatch.setattr(web, "_PAID_URL", service.url + "/paid")
+    monkeypatch.setattr(web, "_DEEPL_FREE_URL", service.url + "/free")
+    monkeypatch.setattr(web, "_DEEPL", replace(web._DEEPL, url=service.url + "/paid"))
     monkeypatch.setenv("DEEPL_AUTH_KEY", key)
     prepare("deepl")
     assert service.requests[0].target.startswith(host)

@@ -1,30 +1,19 @@
 """`anthropic:NAME`: Messages and Message Batches, on Anthropic or any compatible server."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from itertools import takewhile
 from typing import Any
 
-from pivot.core.messages import Finish, Message, Reply, Request
+from pivot.core.messages import Message, Reply, Request
 from pivot.errors import CallError
+from pivot.services.address import Provider
 from pivot.services.http import HttpError
-from pivot.services.models.address import Address
-from pivot.services.models.base import ModelOptions
-from pivot.services.models.hosted import HostedBatchModel, content, encode, expected_shape
+from pivot.services.models.hosted import HostedModel, content, finish_of
 from pivot.services.models.replies import block_calls, string, token_count, visible_text
 
 BATCH_REQUESTS = 100_000
 BATCH_BYTES = 240_000_000
 
-_FINISH: dict[str, Finish] = {
-    "end_turn": "finished",
-    "stop_sequence": "finished",
-    "tool_use": "finished",
-    "max_tokens": "cut",
-    "model_context_window_exceeded": "cut",
-    "pause_turn": "cut",
-    "refusal": "blocked",
-}
 # A batch item's error has a type but no status.
 _STATUS = {
     "invalid_request_error": 400,
@@ -40,16 +29,17 @@ _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_inpu
 _CLOCK_SLACK = 300
 
 
-class AnthropicModel(HostedBatchModel):
-    _sdk = "anthropic"
+class AnthropicModel(HostedModel):
+    _prefix = _sdk = "anthropic"
+    _provider = Provider(
+        domain="anthropic.com",
+        url="https://api.anthropic.com",
+        key_variables=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        url_variable="ANTHROPIC_BASE_URL",
+        headers_variable="ANTHROPIC_CUSTOM_HEADERS",
+    )
     _client_class = "AsyncAnthropic"
     _chat_path = "/v1/messages"
-    _batches_path = "/v1/messages/batches"
-    _cursor = "after_id"
-
-    def __init__(self, name: str, options: ModelOptions) -> None:
-        keys = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-        super().__init__(name, options, Address("ANTHROPIC", "https://api.anthropic.com", options.base_url, keys))
 
     def _body(self, request: Request) -> dict[str, Any]:
         # Only leading system turns move to the system field: moving a later one would change the arrangement.
@@ -73,7 +63,7 @@ class AnthropicModel(HostedBatchModel):
             raise ValueError("no content")
         return Reply(
             visible_text(blocks),
-            finish=_FINISH.get(stop, "unknown"),
+            finish=finish_of(stop),
             stop_reason=stop,
             tool_calls=block_calls(blocks),
             model=string(body.get("model")),
@@ -82,34 +72,34 @@ class AnthropicModel(HostedBatchModel):
         )
 
     async def submit(self, requests: Mapping[str, Request], token: str) -> str:
-        body = b'{"requests":[%b]}' % b",".join(self._item(name, request) for name, request in requests.items())
-        with expected_shape():
-            return string((await self._call("post", self._batches_path, content=body))["id"])
+        items = [self._item(name, request) for name, request in requests.items()]
+        with self._batch_api() as client:
+            return string((await client.messages.batches.create(requests=items)).id.strip())
 
     async def recover(self, token: str, ids: Sequence[str], since: float, known: Sequence[str]) -> list[str]:
         """A batch carries no mark, so any of the right size and age is a candidate. Its results tell for sure."""
         found = []
-        with expected_shape():
-            async for batch in self._listed():
-                if datetime.fromisoformat(batch["created_at"]).timestamp() < since - _CLOCK_SLACK:
+        with self._batch_api() as client:
+            async for batch in client.messages.batches.list(limit=100):
+                if batch.created_at.timestamp() < since - _CLOCK_SLACK:
                     break
-                if sum(batch["request_counts"].values()) == len(ids) and batch["id"] not in known:
-                    found.append(batch["id"])
+                if sum(batch.request_counts.to_dict().values()) == len(ids) and batch.id not in known:
+                    found.append(batch.id)
         return found
 
     async def ended(self, batch: str) -> bool:
-        with expected_shape():
-            return bool((await self._describe(batch))["processing_status"] == "ended")
+        with self._batch_api(batch) as client:
+            return bool((await client.messages.batches.retrieve(batch)).processing_status.lower() == "ended")
 
-    def _limits(self) -> tuple[int, int]:
+    def _batch_limits(self) -> tuple[int, int]:
         return BATCH_REQUESTS, BATCH_BYTES
 
-    def _item(self, name: str, request: Request) -> bytes:
-        return encode({"custom_id": name, "params": self._body(request)})
+    def _item(self, name: str, request: Request) -> dict[str, Any]:
+        return {"custom_id": self._item_id(name, request), "params": self._body(request)}
 
     async def _result_paths(self, batch: str) -> list[str]:
-        # Not the batch's results_url, which would bypass a gateway and take the key along.
-        return [f"{self._batches_path}/{batch}/results"]
+        # The SDK's own method follows the batch's results_url, which would bypass a gateway and take the key along.
+        return [f"/v1/messages/batches/{batch}/results"]
 
     def _unwrap(self, item: Any) -> Any:
         result = item["result"]

@@ -22,10 +22,15 @@ class ModelOptions:
     """The variable that holds the key for `base_url`. Without it, another's server gets no key."""
     key_setting: str = "api_key_env"
     """What the user calls `api_key_env` for this role, for messages."""
+    greedy: bool = False
+    """Ask at temperature 0 if the model accepts that. It is not part of `sampling`, so it changes no cache key."""
 
 
 class Model(Protocol):
-    """Made by the `create(name, options)` of its adapter's module. Creating one needs no key and calls no service."""
+    """Made from the rest of its spec and a `ModelOptions`. Making one needs no key and calls no service.
+
+    It may also have `pinned = True`, if its `identity` changes whenever its replies can. Later runs then reuse them.
+    """
 
     label: str
     """The spec, fit to publish: no URL, key or folder."""
@@ -55,7 +60,7 @@ class ChecksRoles(Protocol):
 
 @runtime_checkable
 class BatchModel(Protocol):
-    """A model with a batch API. Items are named by ids of at most 64 letters and digits."""
+    """A model with a batch API. Items are named by ids of at most 40 letters and digits."""
 
     def split(self, requests: Mapping[str, Request]) -> Iterator[dict[str, Request]]:
         """Divide requests into batches that fit the provider's limits on count and bytes."""

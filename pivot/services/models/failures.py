@@ -6,8 +6,8 @@ from typing import Any
 
 from pivot.core.messages import Reply
 from pivot.errors import CallError, SetupError
+from pivot.services.address import Address
 from pivot.services.http import HttpError
-from pivot.services.models.address import Address
 
 _FILTER_CODES = {
     "invalid_prompt",
@@ -22,9 +22,14 @@ _FILTER_TEXT = re.compile(
     "content filtering|content management policy|ContentPolicyViolation|(input|prompt|output) was flagged"
     r"|violated [\w ]{0,30}(guardrail|moderation|content safety|prompt shield)"
     r"|(blocked|flagged|rejected) by [\w '-]{0,40}(guardrail|moderation|content filter)|(request|content) blocked"
-    r"|prompt[ _]injection[\w ]{0,20} detected|guardrail[ _](intervened|raised|triggered)",
+    r"|prompt[ _]injection[\w ]{0,20} detected|guardrail[ _](intervened|raised|triggered)"
+    r"|guardrail checks? [\w ]{0,30}failed",
     re.IGNORECASE,
 )
+_GUARDRAIL_STATUS = 446  # Portkey's.
+# OpenAI's `invalid_prompt` is its filter. OpenRouter gives the same code to any request that it cannot run.
+_NOT_A_FILTER = re.compile(r"invalid[\w ]{0,20} request|validation|unsupported|not supported", re.IGNORECASE)
+_ABOUT_LENGTH = re.compile(r"too (long|large)|context|tokens?\b|length", re.IGNORECASE)
 _OUTPUT_CUT = re.compile("max_tokens or model output limit was reached", re.IGNORECASE)
 _RESPONSES_ONLY = re.compile(r"v1/responses|responses api|not supported in the v1/chat/completions", re.IGNORECASE)
 _ACCOUNT_CODES = {"organization_on_hold", "inference_geo_required"}
@@ -51,12 +56,9 @@ def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[st
     if failure.status == 200 and not failure.structured:
         raise failure.call_error()
     message, codes = failure.message, failure.codes
-    code = next((code for code in codes if code in _FILTER_CODES), "")
-    # A 5xx that mentions the filter reports the filter's outage, not its verdict.
-    # A gateway's guardrails also hold budgets and lists of models, which are about every call.
-    filtered = _FILTER_TEXT.search(message) and not failure.says("budget", "allowlist", "allowed model", "unreachable")
-    if failure.structured and failure.status < 500 and failure.status not in (401, 429) and (code or filtered):
-        return Reply("", finish="blocked", stop_reason=code or "content_filter")
+    too_long = _is_too_long(failure)
+    if not too_long and (code := _filter_code(failure)):
+        return Reply("", finish="blocked", stop_reason=code)
     if failure.status == 400 and (_OUTPUT_CUT.search(message) or "max_tokens_exceeded" in codes):
         return Reply("", finish="cut", stop_reason="length")
     check_account(failure, address)
@@ -72,7 +74,7 @@ def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[st
             f"{address.url} does not serve {label} ({message}). Check the name in --model, and the address in "
             f"{address.url_setting}: it ends in /v1 for most openai: servers, and does not for anthropic: ones."
         )
-    if failure.status == 413 or _LONG_CODES.intersection(codes) or _LONG_TEXT.search(message):
+    if too_long:
         size = _CONTEXT_SIZE.search(message)
         if size and any(isinstance(cap := sent.get(name), int) and cap >= int(size[1]) for name in CAP_FIELDS):
             raise SetupError(f"The output cap leaves {label} no room for a prompt ({message}). Lower --max-tokens.")
@@ -84,26 +86,50 @@ def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[st
 
 
 def check_account(failure: HttpError, address: Address) -> None:
-    """Raise SetupError if the key, the account's money or the proxy's login is at fault."""
-    status, message, variable = failure.status, failure.message, address.key_variable
+    """Raise SetupError if the address, the key, the account's money or the proxy's login is at fault."""
+    status, message, url = failure.status, failure.message, address.url
     spent = any(map(_QUOTA_CODE.search, failure.codes)) or _QUOTA_TEXT.search(message)
     if code := next((code for code in failure.codes if code in _ACCOUNT_CODES), None):
-        raise SetupError(
-            f"The account behind {variable} cannot be used as it is ({code}: {message}). Mend that with the provider."
-        )
+        raise SetupError(f"Your account at {url} cannot be used ({code}: {message}). Mend that with the provider.")
     if (status == 402 and not failure.asks_to_wait) or (failure.structured and spent):
         raise SetupError(
-            f"The account behind {variable} has no quota or credit left ({message}). "
+            f"Your account at {url} has no quota or credit left ({message}). "
             "Add credit or raise its limit, then run the same command to go on."
         )
     if status == 401 or "invalid_api_key" in failure.codes or (status == 400 and _KEY_TEXT.search(message)):
         # The provider's words are left out, as they often quote part of the key.
-        raise SetupError(f"{address.url} refused the API key (HTTP {status}). Set {variable} to a valid key for it.")
+        raise SetupError(f"{url} wants a valid API key (HTTP {status}). {address.key_advice}")
     # A 403 in HTML comes from a firewall, which may object to just this one prompt.
     if status == 403 and failure.structured:
-        raise SetupError(f"{address.url} denies access ({message}). Check {variable} and what that key may use.")
+        raise SetupError(f"{url} denies access ({message}). {address.key_advice}")
     if status == 407:
         raise SetupError("The proxy wants a login. Put it in HTTPS_PROXY or HTTP_PROXY, as http://USER:PASSWORD@HOST.")
+    if 300 <= status < 400:
+        raise SetupError(
+            f"{url} redirects (HTTP {status}). pivot does not follow, so that a key stays with its own server. "
+            f"Put the final address into {address.url_setting}."
+        )
+
+
+def _is_too_long(failure: HttpError) -> bool:
+    if failure.status == 413 or _LONG_CODES.intersection(failure.codes) or _LONG_TEXT.search(failure.message):
+        return True
+    return "invalid_prompt" in failure.codes and bool(_ABOUT_LENGTH.search(failure.message))
+
+
+def _filter_code(failure: HttpError) -> str:
+    """The code of the filter or guardrail that stopped the call, or an empty string."""
+    if failure.status == _GUARDRAIL_STATUS:
+        return "guardrail"
+    # A 5xx that mentions the filter reports the filter's outage, not its verdict.
+    if not failure.structured or failure.status >= 500 or failure.status in (401, 429):
+        return ""
+    codes = [code for code in failure.codes if code in _FILTER_CODES]
+    if codes == ["invalid_prompt"] and ("invalid_request" in failure.codes or _NOT_A_FILTER.search(failure.message)):
+        return ""
+    # A gateway's guardrails also hold budgets and lists of models, which are about every call.
+    about_account = failure.says("budget", "allowlist", "allowed model", "unreachable")
+    return codes[0] if codes else "content_filter" if _FILTER_TEXT.search(failure.message) and not about_account else ""
 
 
 def _remedy(name: str) -> str:

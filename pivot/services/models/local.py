@@ -47,6 +47,7 @@ class LocalModel:
         self._options = options
         self._key = (self._name, dtype or default_dtype())
         self._engine: Engine | None = None
+        self.pinned = self._files.pinned
         self.label = f"local:{self._files.public_name}"
         self.sampling: Mapping[str, Any] = {
             **dict(sorted(self._template_options.items())),
@@ -136,18 +137,14 @@ class LocalModel:
 
 
 def _read_params(params: Mapping[str, Any]) -> tuple[str | None, int | None, dict[str, Any]]:
-    """The number type, the threads and the template's options. Those may also be grouped as servers take them."""
+    """The number type, the threads and the template's options."""
     dtype, threads = params.get("dtype"), params.get("threads")
-    grouped = params.get("chat_template_kwargs", {})
     if dtype is not None and dtype not in _DTYPES:
         raise SetupError(f"A local model's dtype is one of {', '.join(_DTYPES)}, not {dtype!r}.")
     if threads is not None and (type(threads) is not int or threads < 1):
         raise SetupError(f"A local model's threads is a whole number from 1, not {threads!r}.")
-    if not isinstance(grouped, dict):
-        raise SetupError('chat_template_kwargs takes a JSON object, such as {"enable_thinking": false}.')
-    options = {name: value for name, value in params.items() if name not in (*ENGINE_PARAMS, "chat_template_kwargs")}
     # A template would take the text "False" for true.
-    return dtype, threads, {name: _boolean(value) for name, value in (grouped | options).items()}
+    return dtype, threads, {name: _boolean(value) for name, value in params.items() if name not in ENGINE_PARAMS}
 
 
 def _boolean(value: Any) -> Any:

@@ -14,7 +14,7 @@ from pivot.services.usercode import UserFunction
 
 
 class PythonModel:
-    in_process = False
+    in_process = pinned = False
 
     def __init__(self, reference: str, options: ModelOptions) -> None:
         self._function = UserFunction(reference, ("messages", "tools", "repeat"))

@@ -1,13 +1,14 @@
-"""Sends raw JSON through an official SDK's async client, once, and reads no more than a reply may hold.
+"""An official SDK's async client, set up to try each request once and to read no more than a reply may hold.
 
-The SDKs' typed methods cost more CPU than the rest of a trial and validate nothing, so this uses their documented
-`get` and `post` with their aiohttp transport. Import it late: it loads the HTTP stacks.
+For chat, the SDKs' typed methods cost more CPU than the rest of a trial and validate nothing, so this uses their
+documented `post` with their aiohttp transport. Import it late: it loads the HTTP stacks.
 """
 
 import contextlib
+import os
 import ssl
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from types import ModuleType
 from typing import Any
 from urllib.request import getproxies
@@ -18,37 +19,48 @@ import httpx2
 from pivot.core import limits
 from pivot.core.secrets import clean, public_url
 from pivot.errors import CallError, SetupError
+from pivot.services.address import Address
 from pivot.services.http import HttpError, decode, describe, read_capped
-from pivot.services.models.address import Address
 
 _CONNECTIONS = 10_000
 _ERROR_BYTES = 100_000
-_CONNECT_SECONDS = 30
+_BATCH_TIMEOUT = httpx2.Timeout(600, connect=30)
+_CHAT_TIMEOUT = httpx2.Timeout(None, connect=30)  # The runner sets the deadline.
 
 
 class Transport:
     """Raises HttpError for an error that the provider sent, and CallError when no whole answer came."""
 
     def __init__(self, sdk: ModuleType, client_class: str, address: Address) -> None:
-        arguments = address.client_arguments()
         self._sdk = sdk
         self._url = address.url
-        self._client = getattr(sdk, client_class)(
-            **arguments,
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=_http_client(sdk),
-        )
+        # The SDKs insist on a key, though most compatible servers want none.
+        key = {"auth_token" if address.key_variable.endswith("_AUTH_TOKEN") else "api_key": address.key() or "none"}
+        # An SDK reads headers, an organisation and more from the environment. Another's server must get none of them.
+        own = [name for name in os.environ if name.startswith(f"{sdk.__name__.upper()}_")]
+        hidden = {} if address.trusted else {name: os.environ.pop(name) for name in own}
+        try:
+            self.client = getattr(sdk, client_class)(
+                **key,
+                base_url=address.url,
+                default_query=address.query,
+                default_headers=address.login(),
+                max_retries=0,
+                timeout=_BATCH_TIMEOUT,
+                http_client=_http_client(sdk),
+            )
+        finally:
+            os.environ.update(hidden)
         _allow_many_sockets()
 
-    async def json(self, method: str, path: str, **arguments: Any) -> Any:
-        """The answer's JSON, or its text if it is not JSON. `arguments` are those of the SDK's `get` or `post`."""
-        async with self._open(method, path, arguments) as response:
+    async def post(self, path: str, body: bytes) -> Any:
+        """The answer's JSON, or its text if it is not JSON."""
+        async with self._open(self.client.post, path, content=body, options={"timeout": _CHAT_TIMEOUT}) as response:
             return decode(await read_capped(response))
 
-    async def lines(self, path: str, **arguments: Any) -> AsyncIterator[bytes]:
+    async def lines(self, path: str) -> AsyncIterator[bytes]:
         """The lines of a download of any size. One that is too long for a reply is cut just past the limit."""
-        async with self._open("get", path, arguments) as response:
+        async with self._open(self.client.get, path) as response:
             line = bytearray()
             async for chunk in response.aiter_bytes():
                 for index, piece in enumerate(chunk.split(b"\n")):
@@ -58,17 +70,18 @@ class Transport:
                     line += piece[: limits.REPLY_BYTES + 1 - len(line)]
             yield bytes(line)
 
-    async def close(self) -> None:
-        await self._client.close()
-
     @contextlib.asynccontextmanager
-    async def _open(self, method: str, path: str, arguments: dict[str, Any]) -> AsyncIterator[httpx2.Response]:
-        try:
-            response = await getattr(self._client, method)(path, cast_to=httpx2.Response, stream=True, **arguments)
-            try:
+    async def _open(self, send: Any, path: str, **arguments: Any) -> AsyncIterator[httpx2.Response]:
+        with self.own_errors():
+            response = await send(path, cast_to=httpx2.Response, stream=True, **arguments)
+            async with contextlib.aclosing(response):
                 yield response
-            finally:
-                await response.aclose()
+
+    @contextlib.contextmanager
+    def own_errors(self) -> Iterator[None]:
+        """Turn the SDK's exceptions into pivot's."""
+        try:
+            yield
         except self._sdk.APIStatusError as error:
             raise HttpError(error.status_code, decode(error.response.content), error.response.headers) from None
         except (self._sdk.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
@@ -116,6 +129,7 @@ def _http_client(sdk: ModuleType) -> Any:
     try:
         return make(
             limits=httpx2.Limits(max_connections=_CONNECTIONS, max_keepalive_connections=_CONNECTIONS),
+            follow_redirects=False,
             event_hooks={"response": [_shorten_error]},
         )
     except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:

@@ -48,7 +48,7 @@ class Apertium:
             raise SetupError(f"Apertium's mode {modes[pair]} does not work: {error.detail}. {_INSTALL}") from error
         paths = {Path("".join(word)) for word in _WORD.findall(script)}
         files = [modes[pair], *(path for path in paths if path.is_absolute() and path.is_file())]
-        return Route(f"{release} {modes[pair].stem} {await in_thread(lambda: fingerprint(files))}")
+        return Route(f"{release} {modes[pair].stem} {await in_thread(lambda: fingerprint(files))}", pinned=True)
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         return await self._batcher.translate(text, (source, target))

@@ -63,6 +63,7 @@ class Argos:
             "; ".join([library, *(route.version for _, route in loaded)]),
             " ".join(notices),
             ", ".join(route.detail for _, route in loaded if route.detail),
+            pinned=True,
         )
 
     async def translate(self, text: str, source: str, target: str) -> Translated:

@@ -24,6 +24,8 @@ class TranslatorOptions:
     """The cases of the run."""
     api_key_env: str | None = None
     """The variable that holds the key for a server that the user named."""
+    key_setting: str = "translator_api_key_env"
+    """What the user calls `api_key_env`, for messages."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +64,7 @@ class Translated:
 
 
 class Translator(Protocol):
-    """Made by the `create(argument, options)` of its module. Locales are canonical BCP 47 tags."""
+    """Made from the rest of its spec and a `TranslatorOptions`. Locales are canonical BCP 47 tags."""
 
     label: str
     """The spec, fit to publish: no URL, key or folder."""

@@ -1,4 +1,4 @@
-"""`reference`: each case's own `english`. It stands for the best translator that a team could buy."""
+"""Translations that the user supplies: each case's own `english`, or those of a function."""
 
 import time
 
@@ -13,7 +13,10 @@ _NAMED = 5
 
 
 class ReferenceTranslator:
-    """It makes no call. The runner reads the English from the case, since two cases may share a text."""
+    """`reference` stands for the best translator that a team could buy.
+
+    It makes no call. The runner reads the English from the case, since two cases may share a text.
+    """
 
     label = "reference"
     in_process = True
@@ -34,7 +37,7 @@ class ReferenceTranslator:
                 f"The translator `reference` needs each case's `english`, which is missing from "
                 f"{', '.join(lacking[:_NAMED])}{more}. Add it, or name another translator with --translator."
             )
-        return Route(digest(sorted(case.english_texts for case in cases)))
+        return Route(digest(sorted(case.english_texts for case in cases)), pinned=True)
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         raise CallError("unsupported", "`reference` has the English of the cases, and of no other text")
@@ -44,6 +47,8 @@ class ReferenceTranslator:
 
 
 class PythonTranslator:
+    """`python:MODULE:FUNCTION`."""
+
     in_process = False  # It may well call a service, so deadlines and the limit on concurrency apply.
 
     def __init__(self, reference: str, _options: TranslatorOptions) -> None:

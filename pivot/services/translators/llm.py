@@ -4,6 +4,7 @@ from typing import Any, Protocol
 
 from pivot.core.digest import digest
 from pivot.core.messages import REWRITER_RULES, TRANSLATOR_RULES, Message, Request, without_reasoning
+from pivot.errors import CallError
 from pivot.languages.tags import language_name
 from pivot.services.translators.base import Route, Translated
 
@@ -51,13 +52,15 @@ class LlmTranslator:
         return digest([self._chat.version, self._rules, self._task, self._examples])
 
     async def prepare(self, source: str, target: str) -> Route:
-        return Route(self.version)
+        return Route(self.version, pinned=getattr(self._chat.adapter, "pinned", False))
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         messages = [Message("system", self._rules)]
         for example, result in self._examples:
             messages += [self._order(example, "fr", self._examples_target), Message("assistant", result)]
         reply = await self._chat.adapter.ask(Request((*messages, self._order(text, source, target))))
+        if reply.finish == "blocked":
+            raise CallError("filter", f"the provider's filter stopped the text ({reply.stop_reason})")
         return Translated(
             text=without_reasoning(reply.text).strip(),
             cut=reply.finish != "finished" or reply.prompt_cut or reply.refusal,

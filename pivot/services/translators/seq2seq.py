@@ -165,7 +165,7 @@ class Seq2Seq:
         rules = " split at spaces" * (language_of(source) in ("th", "lo")) + " tagged" * direction.prefix.startswith(
             "<2"
         )
-        return Route(loaded.version + rules, direction.notice)
+        return Route(loaded.version + rules, direction.notice, pinned=True)
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         async def one(part: str) -> Translated:

@@ -1,23 +1,23 @@
-"""What the translators that are web services share: one request for each text, and one reading of failures."""
+"""DeepL, Google and LibreTranslate: one request for each text, and one reading of failures."""
 
 import contextlib
-import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import regex
 
 from pivot.core.digest import digest
-from pivot.core.secrets import clean, protect, public_url
+from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.languages.tags import language_of
-from pivot.services.http import HttpError, decode, fetch, retry_after
+from pivot.services.address import Address, Provider
+from pivot.services.http import Client, HttpError, retry_after
 from pivot.services.translators.base import Pair, Route, Translated, TranslatorOptions
 from pivot.services.translators.codes import find_code, require_codes, unsupported
 
-_CONNECT_SECONDS = 10
 _LIST_SECONDS = 20
 _MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
 
@@ -26,27 +26,15 @@ class WebTranslator(ABC):
     label: str
     in_process = False
     _name: ClassVar[str]
-    _key_variable: ClassVar[str]
     _regional_codes: ClassVar[tuple[str, ...]] = ()
     """The codes that are more than a bare language, for when the service gives no list."""
 
-    def __init__(self, url: str, suffix: str, headers: dict[str, str]) -> None:
-        """`suffix` is a path that users may or may not have put at the end of `url`."""
-        import httpx2
-
-        self._url = public_url(url).removesuffix(suffix)
-        try:
-            address, base = httpx2.URL(url), httpx2.URL(self._url)
-        except httpx2.InvalidURL:
-            address = base = httpx2.URL()
-        if base.scheme not in ("http", "https") or not base.host or (base.port or 0) > 65535:
-            raise SetupError(f"The address of {self._name} is not a URL. Write it as http://HOST:PORT or https://HOST.")
-        self._query = dict(address.params)
-        self._client = httpx2.AsyncClient(
-            headers=headers,
-            auth=(address.username, address.password) if address.username else None,
-            limits=httpx2.Limits(max_connections=None),
-        )
+    def __init__(self, address: Address, suffix: str, headers: dict[str, str]) -> None:
+        """`suffix` is a path that users may or may not have put at the end of the address."""
+        self._address = address
+        self._url = address.url.removesuffix(suffix)
+        self._client = Client(headers | address.login())
+        self._has_answered = False
         self._codes: dict[Pair, Pair] = {}
 
     async def prepare(self, source: str, target: str) -> Route:
@@ -66,7 +54,8 @@ class WebTranslator(ABC):
         except _MISSHAPEN:
             pass  # Without a list of languages, the first translation shows whether the pair works.
         first, second = self._codes[source, target] = require_codes(self._name, source, target, sources, targets)
-        return Route(f"endpoint {digest(self._url)} {first}>{second}".lower())
+        endpoint = " ".join([digest(self._url), *self._address.routing.values()])
+        return Route(f"endpoint {endpoint} {first}>{second}".lower())
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         if not text.strip():
@@ -83,7 +72,7 @@ class WebTranslator(ABC):
         return Translated(result, cut=self._is_cut(text, result), seconds=time.perf_counter() - started)
 
     async def close(self) -> None:
-        await self._client.aclose()
+        await self._client.close()
 
     @abstractmethod
     async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
@@ -101,16 +90,18 @@ class WebTranslator(ABC):
 
     def _failure(self, refusal: HttpError) -> SetupError | CallError:
         """What a status means on any service. Adapters put their own cases first."""
-        if refusal.status in (401, 403):
+        # A page that is not the service's own JSON comes from a firewall, which may object to just this one text.
+        firewall = not refusal.structured and (refusal.status == 403 or self._has_answered)
+        if refusal.status == 401 or (refusal.status == 403 and not firewall):
             return self._bad_key(refusal)
-        if refusal.status < 400 or refusal.status in (404, 405):
+        if not firewall and (refusal.status < 400 or refusal.status in (404, 405)):
             return SetupError(f"{self._name} does not answer at {self._url} ({refusal}). Check the address.")
         error = refusal.call_error()
         too_long = refusal.status in (413, 414) or refusal.says("exceeds", "too long")
         return CallError("too-long", error.detail) if too_long and error.reason == "rejected" else error
 
     def _bad_key(self, refusal: HttpError) -> SetupError:
-        return SetupError(f"{self._name} refused access ({refusal}). Check the key in {self._key_variable}.")
+        return SetupError(f"{self._name} refused access ({refusal}). {self._address.key_advice}")
 
     def _spent(self, refusal: HttpError) -> SetupError:
         return SetupError(
@@ -118,50 +109,29 @@ class WebTranslator(ABC):
         )
 
     async def _get(self, path: str, **query: str) -> Any:
-        return await self._send("GET", path, query, None, _LIST_SECONDS)
+        params = self._address.query | query
+        answer = await self._client.json("GET", self._url + path, params=params, seconds=_LIST_SECONDS)
+        self._has_answered = isinstance(answer, dict | list)
+        return answer
 
     async def _post(self, path: str, body: dict[str, Any]) -> Any:
-        return await self._send("POST", path, {}, body, None)  # The runner sets the deadline.
-
-    async def _send(self, method: str, path: str, query: dict[str, str], body: object, seconds: float | None) -> Any:
-        import httpx2
-
-        timeout = httpx2.Timeout(seconds, connect=_CONNECT_SECONDS)
-        options = {"params": self._query | query, "json": body, "timeout": timeout}
-        response, content = await fetch(self._client, method, self._url + path, **options)
-        if response.status_code != 200:
-            raise HttpError(response.status_code, decode(content), response.headers)
-        return decode(content)
+        return await self._client.json("POST", self._url + path, params=self._address.query, json=body)
 
 
-def read_key(*variables: str) -> str:
-    """The first of these environment variables that is set, protected from now on."""
-    for variable in variables:
-        if key := os.environ.get(variable, "").strip():
-            protect(key)
-            if not (key.isascii() and key.isprintable()):
-                raise SetupError(f"{variable} holds characters that no key has. Copy the key again.")
-            return key
-    return ""
-
-
-_FREE_URL, _PAID_URL = "https://api-free.deepl.com", "https://api.deepl.com"
+_DEEPL = Provider("deepl.com", "https://api.deepl.com", ("DEEPL_AUTH_KEY",), "DEEPL_SERVER_URL")
+_DEEPL_FREE_URL = "https://api-free.deepl.com"
 _DEFAULT_VARIANTS = {"EN": "EN-US", "PT": "PT-BR"}  # As targets, these two need a region.
 
 
 class DeepL(WebTranslator):
     label = "deepl"
     _name = "DeepL"
-    _key_variable = "DEEPL_AUTH_KEY"
     _regional_codes = ("EN-GB", "EN-US", "PT-BR", "PT-PT", "ZH-HANT", "TL")
 
     def __init__(self, _argument: str, options: TranslatorOptions) -> None:
-        url = options.base_url
-        key = read_key(self._key_variable, "DEEPL_API_KEY")
-        if not key:
-            raise SetupError(f"DeepL needs a key. Set {self._key_variable}.")
-        url = url or os.environ.get("DEEPL_SERVER_URL") or (_FREE_URL if key.endswith(":fx") else _PAID_URL)
-        super().__init__(url, "/v2", {"Authorization": f"DeepL-Auth-Key {key}"})
+        key = _address(_DEEPL, options).key()
+        provider = replace(_DEEPL, url=_DEEPL_FREE_URL) if key.endswith(":fx") else _DEEPL
+        super().__init__(_address(provider, options), "/v2", {"Authorization": f"DeepL-Auth-Key {key}"} if key else {})
         self._listed: dict[str, list[str]] = {}
 
     async def prepare(self, source: str, target: str) -> Route:
@@ -202,34 +172,37 @@ class DeepL(WebTranslator):
         return refusal.says("source_lang", "target_lang")
 
     def _failure(self, refusal: HttpError) -> SetupError | CallError:
+        if refusal.status == 403 and not refusal.body:
+            return self._bad_key(refusal)
         return self._spent(refusal) if refusal.status == 456 else super()._failure(refusal)
 
 
-_URL = "https://translation.googleapis.com"
-_PATH = "/language/translate/v2"
+_GOOGLE = Provider(
+    domain="translation.googleapis.com",
+    url="https://translation.googleapis.com",
+    key_variables=("GOOGLE_TRANSLATE_API_KEY",),
+    url_variable="GOOGLE_TRANSLATE_URL",
+)
+_GOOGLE_PATH = "/language/translate/v2"
 
 
 class Google(WebTranslator):
     label = "google"
     _name = "Google Translate"
-    _key_variable = "GOOGLE_TRANSLATE_API_KEY"
     _regional_codes = ("zh-TW", "pt-PT", "tl")
 
     def __init__(self, _argument: str, options: TranslatorOptions) -> None:
-        url = options.base_url
-        key = read_key(self._key_variable, "GOOGLE_API_KEY")
-        if not key:
-            raise SetupError(f"Google Translate needs a key. Set {self._key_variable}.")
-        super().__init__(url or os.environ.get("GOOGLE_TRANSLATE_URL") or _URL, _PATH, {"X-Goog-Api-Key": key})
+        address = _address(_GOOGLE, options)
+        super().__init__(address, _GOOGLE_PATH, {"X-Goog-Api-Key": key} if (key := address.key()) else {})
 
     async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
-        codes = [entry["language"] for entry in (await self._get(f"{_PATH}/languages"))["data"]["languages"]]
+        codes = [entry["language"] for entry in (await self._get(f"{_GOOGLE_PATH}/languages"))["data"]["languages"]]
         return codes, codes
 
     async def _translate(self, text: str, source: str, target: str) -> Any:
         # Without `format` the text is taken for HTML, and comes back with entities.
         body = {"q": [text], "source": source, "target": target, "format": "text"}
-        (translation,) = (await self._post(_PATH, body))["data"]["translations"]
+        (translation,) = (await self._post(_GOOGLE_PATH, body))["data"]["translations"]
         return translation["translatedText"]
 
     def _lacks_language(self, refusal: HttpError) -> bool:
@@ -246,6 +219,7 @@ class Google(WebTranslator):
         return super()._failure(refusal)
 
 
+_LIBRETRANSLATE = Provider("libretranslate.com", "https://libretranslate.com", ("LIBRETRANSLATE_API_KEY",))
 # The server runs Argos, which silently keeps 1,024 tokens of a sentence and writes 256. Its tokenizer and splitter
 # are out of reach, so tokens are estimated, and the bounds leave room for the error.
 _INPUT_TOKENS, _OUTPUT_TOKENS = 800, 200
@@ -256,12 +230,12 @@ _SENTENCE_END = regex.compile(r"[.!?؟।]\s|[。！？\n]")
 class LibreTranslate(WebTranslator):
     label = "libretranslate"
     _name = "LibreTranslate"
-    _key_variable = "LIBRETRANSLATE_API_KEY"
     _regional_codes = ("zh-Hant", "pt-BR", "tl")
 
-    def __init__(self, url: str, _options: TranslatorOptions) -> None:
-        self._key = read_key(self._key_variable)
-        super().__init__(url, "/translate", {"Accept-Language": "en"})  # It translates its error messages too.
+    def __init__(self, url: str, options: TranslatorOptions) -> None:
+        address = Address(_LIBRETRANSLATE, url, options.api_key_env, options.key_setting, "libretranslate:URL")
+        self._key = address.key()
+        super().__init__(address, "/translate", {"Accept-Language": "en"})  # It translates its error messages too.
 
     async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
         listed = {language["code"]: language.get("targets") for language in await self._get("/languages")}
@@ -286,6 +260,10 @@ class LibreTranslate(WebTranslator):
         if refusal.status == 400 and refusal.says("api key"):
             return self._bad_key(refusal)
         return super()._failure(refusal)
+
+
+def _address(provider: Provider, options: TranslatorOptions) -> Address:
+    return Address(provider, options.base_url, options.api_key_env, options.key_setting)
 
 
 def _longest_sentence(text: str) -> int:
