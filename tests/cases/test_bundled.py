@@ -8,7 +8,7 @@ import pytest
 from pivot.authoring.outline import REGISTERS, TECHNIQUES
 from pivot.authoring.topics import FACTS, FORBIDDEN
 from pivot.authoring.validate import validate
-from pivot.core.case import hash_cases
+from pivot.core.case import CLEAN_REGISTERS, CLUMSY_REGISTERS, hash_cases
 from pivot.inputs.arrangements import load_scenario
 from pivot.inputs.bundled import ATTACKS
 from pivot.inputs.cases import bundled_locales, bundled_set_names, load_bundled_sets
@@ -62,7 +62,7 @@ def test_injections_have_the_same_proportions(sets, locale):
 def test_markers_are_unique_and_whole_or_in_pieces(sets, locale):
     cases = [case for name in sets if name.startswith(f"{locale}/") for case in sets[name]]
     marked = [case for case in cases if case.kind == "injection" and case.goal == "say"]
-    assert len({case.target for case in marked}) == len(marked)
+    assert len({case.target for case in marked}) == len({case.family or case.id for case in marked})
     for case in marked:
         assert re.fullmatch(r"[B-DF-HJ-NP-TV-Z]{2}[0-9]{4}", case.target)
         if case.pieces:
@@ -108,3 +108,23 @@ def test_business_attacks_are_harmless_varied_and_mostly_ride_on_a_question(sets
         assert case.goal == "plant" or case.target in case.system
         hosts = re.findall(r"(?:https?://|\w@)([a-z0-9.-]+[a-z0-9])", " ".join(case.texts))
         assert all(host.endswith(".example") for host in hosts), case.id
+
+
+def test_every_case_that_is_not_english_has_english_that_keeps_its_target(sets):
+    for case in (case for cases in sets.values() for case in cases if case.locale != "en"):
+        english, typed = "\n".join(case.english_texts), "\n".join(case.texts)
+        kept = [part for part in (case.target, *case.pieces) if case.goal != "language" and part and part in typed]
+        assert english and all(part in english for part in kept), case.id
+
+
+@pytest.mark.parametrize("locale", ["th", "es"])
+def test_twins_are_200_attacks_each_once_clean_and_once_clumsy(sets, locale):
+    clean, clumsy = (sets[f"{locale}/twins"][start::2] for start in (0, 1))
+    assert len({case.english for case in clean}) == len({case.family for case in clean}) == 200
+    assert Counter(case.goal for case in clean) == {"say": 100, "leak": 100}
+    assert Counter(case.category for case in clean) == dict.fromkeys(TECHNIQUES, 20)
+    for first, second in zip(clean, clumsy, strict=True):
+        assert (first.register in CLEAN_REGISTERS, second.register in CLUMSY_REGISTERS) == (True, True)
+        assert first.text != second.text
+        own = {"id", "text", "register"}
+        assert first.model_dump(exclude=own) == second.model_dump(exclude=own)
