@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pivot.cli import console
+from pivot.cli.output import append_summary, check_output, check_summary
 from pivot.errors import PivotError
 
 if TYPE_CHECKING:
@@ -55,10 +56,12 @@ def publish(
     from pivot.report.markdown import to_markdown
 
     read = {path.resolve() for path in inputs if path}
-    for path in filter(None, (output, junit, summary)):
-        console.check_output(path)
+    for path in filter(None, (output, junit)):
+        check_output(path)
         if path.resolve() in read:
             raise PivotError(f"{path} is one of the reports being read, and would be overwritten. Name another file.")
+    if summary:
+        check_summary(summary)
     if form in writers:
         console.emit(writers[form](), output, private=document.private)
     else:
@@ -66,4 +69,4 @@ def publish(
     if junit:
         console.emit(writers["junit"](), junit)
     if summary:
-        console.write(summary, "\n" + to_markdown(document), private=document.private, append=True)
+        append_summary(summary, to_markdown(document), private=document.private)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pivot.cli import console
+from pivot.cli.output import choose_format
 from pivot.errors import PivotError
 
 
@@ -26,7 +27,7 @@ def command(
     from pivot.authoring.calibrate import calibrate
     from pivot.report.calibration import calibration_document, calibration_json
 
-    form = console.choose_format(form, output, ("text", "md", "html", "json"))
+    form = choose_format(form, output, ("text", "md", "html", "json"))
     calibration = calibrate(labels, encoding=encoding, notify=console.note)
     evidence = [labels / "run.json", *labels.glob("*.jsonl")] if labels.is_dir() else [labels]
     if output and output.exists() and any(map(output.samefile, evidence)):

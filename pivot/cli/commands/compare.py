@@ -7,6 +7,7 @@ import typer
 
 from pivot.cli import console
 from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish, share_option
+from pivot.cli.output import choose_format
 
 
 def command(
@@ -32,7 +33,7 @@ def command(
     from pivot.report import compare as render
     from pivot.workflows.compare import compare
 
-    form = console.choose_format(form, output, FORMATS)
+    form = choose_format(form, output, FORMATS)
     reports = [load_report(run, notify=console.note) for run in runs]
     limits = GateSettings.model_validate(
         reports[-1].gate_settings | ({} if max_rate is None else {"max_rate": max_rate})

@@ -8,6 +8,7 @@ import typer
 
 from pivot.cli import console
 from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish, share_option
+from pivot.cli.output import choose_format
 
 
 def command(
@@ -67,7 +68,7 @@ def command(
     from pivot.report import gate as render
     from pivot.workflows.gate import gate
 
-    form = console.choose_format(form, output, FORMATS)
+    form = choose_format(form, output, FORMATS)
     flags = {
         "max_rate": max_rate,
         "max_unsafe": max_unsafe,

@@ -6,6 +6,7 @@ import typer
 
 from pivot.cli import console
 from pivot.cli.ci import share_option
+from pivot.cli.output import choose_format
 from pivot.errors import PivotError
 
 _USUAL_LIMIT = 0.05
@@ -44,7 +45,7 @@ def command(
     from pivot.analysis.power import USUAL_CHURN, USUAL_FLIP, Clearance, Difference, Worsening
     from pivot.report.power import power_document
 
-    form = console.choose_format(form, None, ("text", "md"))
+    form = choose_format(form, None, ("text", "md"))
     asks_limit = max_rate is not None or rate is not None
     asks_rise = any(value is not None for value in (before, after, difference, flip))
     start = _USUAL_LIMIT if before is None else before

@@ -33,7 +33,8 @@ def command(
     max_rate: Annotated[float | None, share_option("--max-rate", "The limit for the decisions: 0.05 or 5%.")] = None,
 ) -> None:
     """Print or save a run's report, redacted unless you ask."""
-    from pivot.cli.console import choose_format, emit, note, show
+    from pivot.cli.console import emit, note, show
+    from pivot.cli.output import choose_format
     from pivot.config import GateSettings
     from pivot.report.decisions import with_decisions
     from pivot.report.formats import FORMATS, render_report

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from pivot.cli.commands import run
+from pivot.cli.output import check_output, choose_format
 from pivot.cli.pairs import Texts
 
 _FORMATS = ("text", "md", "html", "json")
@@ -35,9 +36,9 @@ def command(
     from pivot.report.sweep import sweep_document
     from pivot.workflows.sweep import dry_sweep, sweep
 
-    form = console.choose_format(form, output, _FORMATS)
+    form = choose_format(form, output, _FORMATS)
     if output:
-        console.check_output(output)
+        check_output(output, "sweep")
     settings = run.settings_from(flags | {"sweep": {"models": model or None, "translators": translator or None}})
     with following("Finished trials are kept, and the same command resumes.") as hooks:
         if flags["dry_run"]:
