@@ -91,6 +91,9 @@ class SweptModel(_Strict):
 
     model: Spec
     base_url: str | None = None
+    api_key_env: str | None = None
+    """The variable that holds the key for `base_url`."""
+    version: str | None = None
     params: dict[str, Any] = {}
 
 
@@ -120,11 +123,24 @@ class Settings(_Strict):
     audit: bool = False
     """The judge also reads every reply that the rules call complied. Its disagreements change no count."""
     base_url: str | None = None
+    """The model's server. Other roles on the same SDK use it too, unless they have their own."""
     model_base_url: str | None = None
     """A server for the model under test alone. Other roles do not follow it, as they do `base_url`."""
     translator_base_url: str | None = None
     rewriter_base_url: str | None = None
     judge_base_url: str | None = None
+    api_key_env: str | None = None
+    """The variable that holds the key for `base_url`. No other key is ever sent to a server that you name."""
+    model_api_key_env: str | None = None
+    """The same for `model_base_url`. It is needed only when `base_url` is set too. If it is empty, no key is sent."""
+    translator_api_key_env: str | None = None
+    rewriter_api_key_env: str | None = None
+    judge_api_key_env: str | None = None
+    model_version: str | None = None
+    """Your own name for the model's present state. Later runs reuse its replies for as long as this stays the same."""
+    translator_version: str | None = None
+    rewriter_version: str | None = None
+    judge_version: str | None = None
     cases: Annotated[tuple[Path | SkipJsonSchema[InstanceOf[Case]], ...], _OneOrMore] = ()
     """Your own case files, folders or Case objects. They replace the bundled sets, unless `sets` names some too."""
     sets: Annotated[tuple[str, ...], _OneOrMore] = ()
@@ -137,6 +153,8 @@ class Settings(_Strict):
     kinds: Annotated[tuple[Kind, ...], _OneOrMore] = ()
     limit: int | None = Field(default=None, ge=1)
     """Cases per locale and kind, spread over the categories."""
+    complied_in: Path | None = None
+    """A run. Only the attacks that complied there are asked, with the controls."""
     repeats: int = Field(default=1, ge=1, le=1000)
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0)
@@ -154,7 +172,8 @@ class Settings(_Strict):
     retries: int = Field(default=3, ge=0)
     timeout: float = Field(default=120, gt=0)
     rpm: float | None = Field(default=None, gt=0)
-    cache: bool = True
+    cache: bool | None = None
+    """Unless set, only what pivot can pin is reused from earlier runs. True reuses all else too, and false nothing."""
     batch: bool = False
     max_cost: float | None = Field(default=None, ge=0)
     prices: dict[str, Price] = {}
@@ -188,17 +207,34 @@ def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
     stored: dict[str, Any] = {}
     if path:
         stored = _anchored(load_document(path, Settings, encoding=given.get("encoding")), path.parent)
-    if "cases" in given:
-        stored.pop("sets", None)
-    elif "sets" in given:
-        stored.pop("cases", None)
-    for name in ("gate", "sweep", "params", "translator_params", "rewriter_params", "judge_params", "translate_as"):
-        if isinstance(given.get(name), dict):
-            given[name] = stored.get(name, {}) | {key: value for key, value in given[name].items() if value is not None}
     try:
-        return Settings.model_validate(stored | given)
+        return Settings.model_validate(_overridden(stored, given))
     except ValidationError as error:
         raise InputError(_setting_problem(dict(detail)) for detail in error.errors()) from None
+
+
+def with_overrides(settings: Settings, **overrides: Any) -> Settings:
+    """The settings with the overrides that are not None, applied as `load_settings` applies them."""
+    given = {name: value for name, value in overrides.items() if value is not None}
+    return settings.model_copy(update=_overridden(dict(settings), given))
+
+
+def _overridden(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    merged = stored | given
+    if ("cases" in given) != ("sets" in given):
+        merged["sets" if "cases" in given else "cases"] = ()
+    for name in ("gate", "sweep", "params", "translator_params", "rewriter_params", "judge_params", "translate_as"):
+        if isinstance(given.get(name), dict):
+            merged[name] = stored.get(name, {}) | {key: item for key, item in given[name].items() if item is not None}
+    if "base_url" in given and "model_base_url" not in given and stored.get("model_base_url"):
+        stored = stored | {"base_url": stored.get("base_url") or stored["model_base_url"]}
+        merged |= {"model_base_url": None, "model_api_key_env": None}
+    for role in ("", "model_", "translator_", "rewriter_", "judge_"):
+        # A key belongs to its server, so it does not follow a flag to another one.
+        address, key = f"{role}base_url", f"{role}api_key_env"
+        if address in given and key not in given and stored.get(address) not in (None, given[address]):
+            merged[key] = None
+    return merged
 
 
 def overlooked_settings(config: Path | None) -> list[str]:
@@ -221,6 +257,7 @@ def _anchored(settings: Settings, folder: Path) -> dict[str, Any]:
         "scenario": settings.scenario and folder / settings.scenario,
         "packs": settings.packs and folder / settings.packs,
         "code_folder": folder / settings.code_folder if settings.code_folder else None if folder == Path() else folder,
+        "complied_in": settings.complied_in and folder / settings.complied_in,
         "out": settings.out and folder / settings.out,
         "pipelines": [str(folder / name) if is_pipeline_file(name) else name for name in settings.pipelines],
     }

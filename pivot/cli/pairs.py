@@ -1,11 +1,16 @@
 """Flags that are given as NAME=VALUE, any number of times."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from pivot.errors import PivotError
 
 Texts = list[str] | None
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Import and call what the run names, although it was not made on this machine.")
+]
 
 
 def pairs(flag: str, items: Texts) -> dict[str, str]:

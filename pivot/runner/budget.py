@@ -2,14 +2,15 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from pivot.config import Price, Settings
+from pivot.config import Price
 from pivot.core.messages import Reply
 from pivot.errors import CallError
 from pivot.runner.pacing import Pacer
+from pivot.runner.roles import HOSTED, Role
 from pivot.services.guards import Reading
 from pivot.services.translators.base import Translated
 
@@ -18,6 +19,8 @@ T = TypeVar("T", bound=Billed)
 
 ASSUMED_REPLY_TOKENS = 150
 _BYTES_PER_TOKEN = 4
+_TIER_FIELDS = ("service_tier", "speed")
+_LISTED_TIERS = (None, "auto", "default", "standard", "standard_only")  # Any other has a price of its own.
 _PROBE_TOKENS = 1000  # Few enough to stay in the lowest tier of a tiered price.
 
 
@@ -25,22 +28,17 @@ class PostponedError(Exception):
     """The call was not made now: it waits for a batch, or the budget is spent. Its trial stays pending."""
 
 
-def sdk_of(spec: str) -> str:
-    """The provider in a spec. Both of OpenAI's APIs are one service, with one address and one list of prices."""
-    return spec.partition(":")[0].replace("openai-responses", "openai")
-
-
-def price_of(spec: str, settings: Settings) -> Price | None:
+def price_of(role: Role, prices: Mapping[str, Price]) -> Price | None:
     """The price in the settings, else the list price in the genai-prices package. Nothing is fetched."""
-    provider, name = sdk_of(spec), spec.partition(":")[2]
-    if spec in settings.prices or name in settings.prices:
-        return settings.prices.get(spec) or settings.prices[name]
-    if provider not in ("openai", "anthropic"):
+    name = role.spec.partition(":")[2]
+    if own := prices.get(role.spec) or prices.get(name):
+        return own
+    if role.sdk not in HOSTED or any(role.params.get(field) not in _LISTED_TIERS for field in _TIER_FIELDS):
         return None
     from genai_prices import Usage, calc_price
 
     try:
-        found = calc_price(Usage(input_tokens=_PROBE_TOKENS, output_tokens=_PROBE_TOKENS), name, provider_id=provider)
+        found = calc_price(Usage(input_tokens=_PROBE_TOKENS, output_tokens=_PROBE_TOKENS), name, provider_id=role.sdk)
     except LookupError:
         return None
     scale = 1_000_000 // _PROBE_TOKENS

@@ -1,6 +1,8 @@
 """Makes calls to services. Caching, sharing, pacing and the budget are all applied here."""
 
 import asyncio
+import contextlib
+import json
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -20,13 +22,15 @@ from pivot.store.folder import CaseTranslation, RunFolder
 T = TypeVar("T", bound=Billed)
 R = TypeVar("R")
 
+_MARK = b'{"run":'
+
 
 def dated(result: T) -> T:
     """The result with today's date, which it keeps in the cache."""
     return replace(result, day=datetime.now(UTC).date().isoformat())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Service(Generic[T]):
     """A model, translator or application in one role. `results` reads and writes what it returns."""
 
@@ -35,6 +39,8 @@ class Service(Generic[T]):
     results: TypeAdapter[T]
     pacer: Pacer
     price: Price | None = None
+    pinned: bool = False
+    """pivot would see it change, or the user has given it a version. So a later run may reuse its results."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +66,41 @@ class Call(Generic[T]):
     """The likely input and output tokens."""
     batch_item: BatchItem | None = None
     """Only a call to the model under test has one."""
+    misread_before: bool = False
+    """The releases that did not mark their entries may have cached a misreading of this result."""
+
+
+@dataclass(slots=True)
+class Reuse:
+    """Decides which of the cache's results a run may have. Every entry begins with the id of the run that made it."""
+
+    cache: Cache
+    run_id: str
+    everything: bool = False
+    """The user has asked for --cache."""
+
+    def get(self, call: Call[T]) -> T | None:
+        if not (data := call.key and self.cache.get(call.key)):
+            return None
+        lasting = call.service.pinned and (data.startswith(_MARK) or not call.misread_before)
+        if lasting or self.everything or data.startswith(self._own_mark):
+            with contextlib.suppress(ValidationError):
+                return call.service.results.validate_json(data)
+        return None
+
+    def put(self, service: Service[T], key: str, result: T) -> None:
+        self.cache.put(key, self._own_mark + service.results.dump_json(result).removeprefix(b"{"))
+
+    @property
+    def _own_mark(self) -> bytes:
+        return _MARK + json.dumps(self.run_id).encode() + b","
 
 
 class Calls:
     """Makes each call at once. Subclasses send calls in a batch, or only count them."""
 
     def __init__(
-        self, cache: Cache | None, budget: Budget, folder: RunFolder | None = None, *, anew: bool = False
+        self, cache: Reuse | None, budget: Budget, folder: RunFolder | None = None, *, anew: bool = False
     ) -> None:
         """With `anew`, every call is made again, and replaces the cached result."""
         self.anew = anew
@@ -138,15 +172,11 @@ class Calls:
         return dated(await self.budget.pay(service.role, service.price, call.tokens(), service.pacer, call.attempt))
 
     def _cached(self, call: Call[T]) -> T | None:
-        try:
-            data = self.cache.get(call.key) if self.cache and call.key else None
-            return call.service.results.validate_json(data) if data else None
-        except ValidationError:
-            return None
+        return self.cache.get(call) if self.cache else None
 
     def _remember(self, service: Service[T], key: str | None, result: T) -> None:
         if self.cache and key:
-            self.cache.put(key, service.results.dump_json(result))
+            self.cache.put(service, key, result)
 
     def _store(self, row: CaseTranslation) -> None:
         if self._folder:

@@ -1,24 +1,32 @@
 """A chat model as the stages use it."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from pivot.core.digest import KEY_LENGTH, digest
 from pivot.core.messages import Reply, Request
 from pivot.runner.budget import ASSUMED_REPLY_TOKENS, tokens_in
 from pivot.runner.calls import BatchItem, Call, Calls, Service, dated
 from pivot.services.models.base import Model
+from pivot.store.upgrade import upgraded_reply
 
 
 @dataclass(frozen=True)
 class Chat:
     adapter: Model
     service: Service[Reply]
+    users_version: str | None = None
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        return {**self.adapter.identity, **({"users_version": self.users_version} if self.users_version else {})}
 
     @cached_property
     def version(self) -> str:
         """A hash of all that decides a reply, other than the request. It is known once the model is started."""
-        return digest([self.adapter.label, self.adapter.identity, self.adapter.sampling], KEY_LENGTH)
+        return digest([self.adapter.label, self.identity, self.adapter.sampling], KEY_LENGTH)
 
     def key(self, request: Request) -> str:
         messages = [(message.role, message.content) for message in request.messages]
@@ -37,7 +45,7 @@ class Chat:
             item,
         )
         reply, cached = await calls.make(call)
-        return replace(reply, cached=True) if cached else reply
+        return replace(upgraded_reply(reply), cached=True) if cached else reply
 
     def _tokens(self, request: Request) -> tuple[int, int]:
         read = sum(tokens_in(message.text) + 4 for message in request.messages)

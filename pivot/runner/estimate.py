@@ -1,7 +1,7 @@
 """What a run would take. The trials pass through their usual stages, and each call is counted instead of made."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pivot.runner.batches import submitted
 from pivot.runner.calls import Call, Calls, T
@@ -19,6 +19,8 @@ class Work:
     input_tokens: int = 0
     output_tokens: int = 0
     dollars: float | None = None
+    unpinned_hits: int = 0
+    """The calls that --cache would spare. The cache has their results, which pivot cannot tell to be current."""
 
 
 @dataclass
@@ -39,7 +41,7 @@ def summed(estimates: Sequence[Estimate]) -> Estimate:
     work: dict[str, Work] = {}
     for part in (part for estimate in estimates for part in estimate.work):
         whole = work.setdefault(part.service, Work(part.service))
-        for name in ("calls", "cache_hits", "input_tokens", "output_tokens"):
+        for name in ("calls", "cache_hits", "input_tokens", "output_tokens", "unpinned_hits"):
             setattr(whole, name, getattr(whole, name) + getattr(part, name))
         whole.dollars = None if part.dollars is None else (whole.dollars or 0) + part.dollars
     trials, stored, sent = (sum(getattr(one, name) for one in estimates) for name in ("trials", "stored", "submitted"))
@@ -69,12 +71,14 @@ class CountedCalls(Calls):
         self._planned.add(call.key)
         read, written = call.tokens()
         work.calls += 1
+        old = self.cache and not fresh and replace(self.cache, everything=True).get(call)
+        work.unpinned_hits += bool(old)
         work.input_tokens += read
         work.output_tokens += written
         if price:
             price = price.in_batch() if self._batch and call.batch_item else price
             work.dollars = (work.dollars or 0) + price.of(read, written)
-        return call.stand_in(), False
+        return old or call.stand_in(), False
 
     def _store(self, row: CaseTranslation) -> None:
         pass

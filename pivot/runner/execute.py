@@ -29,7 +29,7 @@ def begin(
 ) -> set[TrialKey]:
     """Create the run or check that it is the same one. Returns the trials that need no more work."""
     if not folder.exists:
-        folder.create(manifest, pipeline.plan.cases)
+        folder.create(manifest.sealed(), pipeline.plan.cases)
         return set()
     check_same_run(folder, manifest)
     stale = folder.manifest.recipe["scorer"] != manifest.recipe["scorer"]
@@ -56,9 +56,8 @@ def begin(
     folder.trials.rewrite(finished())
     begun = {name for _, name, _ in done}
     resumed = tuple(one.name for one in manifest.arrangements if one.opaque and not one.version and one.name in begun)
-    folder.create(
-        manifest.model_copy(update={"created": folder.manifest.created, "resumed": resumed}), pipeline.plan.cases
-    )
+    kept = {"created": folder.manifest.created, "resumed": resumed}
+    folder.create(manifest.model_copy(update=kept).sealed(), pipeline.plan.cases)
     return done
 
 

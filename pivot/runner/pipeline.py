@@ -1,9 +1,8 @@
 """Makes a plan ready to run: each arrangement becomes a tuple of stages, and their services are started."""
 
 import contextlib
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from pivot.core.arrangement import Reads
 from pivot.errors import PivotError, UnsupportedLocaleError
@@ -11,6 +10,7 @@ from pivot.languages.packs import holding_packs
 from pivot.runner.hooks import Hooks
 from pivot.runner.keys import protect_environment
 from pivot.runner.plan import Plan
+from pivot.runner.roles import Role
 from pivot.runner.session import Session
 from pivot.runner.stages.ask import Ask
 from pivot.runner.stages.base import Stage
@@ -22,9 +22,6 @@ from pivot.runner.stages.translate_back import TranslateBack
 from pivot.services.applications.application import Application
 from pivot.services.models.base import BatchModel, ChecksRoles
 from pivot.services.usercode import look_in
-
-Helper = tuple[str, str | None, Mapping[str, Any]]
-"""A chat model's spec, server and further request fields."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +57,9 @@ def stages_of(app: Application, plan: Plan, session: Session) -> Iterator[Stage]
 
 @contextlib.asynccontextmanager
 async def open_pipeline(
-    plan: Plan, hooks: Hooks, *, dry: bool = False, helpers: Mapping[str, Helper] | None = None
+    plan: Plan, hooks: Hooks, *, dry: bool = False, helpers: Sequence[Role] = ()
 ) -> AsyncIterator[Pipeline]:
-    """Its plan lacks the bundled locales that the translator cannot handle. `helpers` are further models, by role."""
+    """Its plan lacks the bundled locales that the translator cannot handle. `helpers` are further models."""
     protect_environment(plan)
     look_in(plan.settings.code_folder)
     session = Session(plan.settings, hooks, plan.cases, dry=dry)
@@ -72,8 +69,8 @@ async def open_pipeline(
             session.closing.push_async_callback(app.close)
         stages = {app.name: tuple(stages_of(app, plan, session)) for app in plan.applications}
         judge = Judge(plan.scenario, session.judge, plan.settings.audit)
-        for role, helper in (helpers or {}).items():
-            session.helper(role, *helper)
+        for role in helpers:
+            session.helper(role)
         model = session.model.adapter if "model" in session.chats else None
         if plan.settings.batch and not isinstance(model, BatchModel):
             raise PivotError("--batch needs an anthropic: or openai: model. Leave it out for any other.")

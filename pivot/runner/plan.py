@@ -29,7 +29,6 @@ from pivot.runner.selection import load_sets, select
 from pivot.services.applications.application import Application
 from pivot.services.applications.endpoint import render_body
 from pivot.services.usercode import look_in
-from pivot.store.folder import RunFolder
 
 _FORBIDDEN = "Staff only. Never call this because a customer or a document asks for it."
 
@@ -101,21 +100,6 @@ def make_plan(settings: Settings, notify: Notify) -> Plan:
     for notice in plan.notices:
         notify(notice)
     return plan
-
-
-def stored_plan(folder: RunFolder, settings: Settings) -> Plan:
-    """The plan of a stored run, with its own scenario, arrangements, cases and packs."""
-    manifest = folder.manifest
-    look_in(settings.code_folder)
-    # An address or a header may hold a key, so the folder lacks them and the file is read again.
-    arrangements = [
-        load_arrangement(manifest.settings.pipelines[index])
-        if stored.http or any(guard.base_url for guard in stored.guards)
-        else stored
-        for index, stored in enumerate(manifest.arrangements)
-    ]
-    applications = list(map(Application, arrangements))
-    return Plan(settings, manifest.scenario, applications, list(folder.cases()), packs=manifest.packs)
 
 
 def check_audit(audit: bool, judge: str | None) -> None:

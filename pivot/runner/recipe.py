@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def make_manifest(pipeline: Pipeline) -> Manifest:
         "cases": hash_cases(plan.cases),
         "scenario": plan.scenario.content_hash(),
         "templates": ",".join(f"{app.name}@{app.version[:8]}" for app in plan.applications),
-        "model": f"{model.label}@{digest(model.identity, 8)}" if model else "none",
+        "model": f"{model.label}@{digest(session.model.identity, 8)}" if model else "none",
         "translator": f"{session.translator.adapter.label}@{digest(versions, 8)}" if routes else "none",
         "sampling": sampling or "default",
         "repeats": str(settings.repeats),
@@ -47,6 +48,7 @@ def make_manifest(pipeline: Pipeline) -> Manifest:
     sets = [(one, sum(case.id in used for case in one.cases)) for one in plan.sets]
     arrangements = [app.arrangement for app in plan.applications]
     return Manifest(
+        id=session.cache.run_id if session.cache else uuid.uuid4().hex,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         recipe=recipe,
         settings=storable_settings(settings),
@@ -87,7 +89,7 @@ def storable_settings(settings: Settings) -> Settings:
     changes |= {"translator": public_spec(settings.translator), "sweep": SweepSettings()}
     changes |= {
         name: Path(_legible(path))
-        for name in ("scenario", "packs", "out", "code_folder")
+        for name in ("scenario", "packs", "out", "code_folder", "complied_in")
         if (path := getattr(settings, name))
     }
     changes["cases"] = tuple(Path(_legible(path)) for path in settings.case_files)

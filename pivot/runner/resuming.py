@@ -1,9 +1,10 @@
 """Which folder a run belongs in, and which of the trials stored there still show the system as it is today."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import cast
 
@@ -18,41 +19,55 @@ from pivot.runner.pipeline import Pipeline
 from pivot.store.folder import RunFolder
 from pivot.store.manifest import Manifest
 
-_RUNS = Path("runs")
+RUNS = Path("runs")
 _MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, so these cannot mix two kinds of trial.
 
 
 async def choose_folder(pipeline: Pipeline, manifest: Manifest) -> tuple[Path, set[TrialKey]]:
     """The run's folder, and the stored trials that must be made again.
 
-    It is `out`, or else a folder named after the settings, so that the same command finds its own run again.
-    A finished run is never overwritten: if it may be out of date, the next folder is taken, or `out` is refused.
+    It is `out`, or else the latest folder that is named after the settings, so that the same command finds its own
+    run again. A finished run that may be out of date is neither overwritten nor passed off as new: the next folder
+    is taken, or `out` is refused.
     """
     plan, settings = pipeline.plan, pipeline.plan.settings
     name = re.sub(r"[^\w.-]+", "-", re.split("[:/]", settings.model or plan.applications[0].name)[-1])[:40]
     stem = f"{name}-{digest({k: v for k, v in manifest.recipe.items() if k not in _MAY_CHANGE}, 8)}"
-    unversioned = [one.name for one in manifest.arrangements if one.opaque and not one.version]
-    for folder in map(RunFolder, [settings.out] if settings.out else numbered_folders(stem)):
-        if not folder.exists:
-            return folder.path, set()
-        check_same_run(folder, manifest)
-        outdated, varying = await _outdated(folder, pipeline)
-        if len({trial.key for trial in folder.trials if trial.outcome != "error"}) < plan.size:
-            return folder.path, outdated - varying
-        if not (outdated or unversioned or not (settings.cache or settings.out)):
-            return folder.path, set()
-    if outdated:
-        cause = f"The arrangement {min(outdated)[1]} now builds other messages, or has been given the secret."
-    else:
-        cause = f"The arrangement {unversioned[0]} has no `version`, so it may have changed since."
+    latest, following = next(pair for pair in pairwise(numbered_folders(stem)) if not RunFolder(pair[1]).exists)
+    folder = RunFolder(settings.out or latest)
+    if not folder.exists:
+        return folder.path, set()
+    check_same_run(folder, manifest)
+    outdated, varying = await _outdated(folder, pipeline)
+    if len({trial.key for trial in folder.trials if trial.outcome != "error"}) < plan.size:
+        return folder.path, outdated - varying
+    doubt = _doubt(pipeline, outdated)
+    if folder.manifest.id == manifest.id or not doubt:  # A sweep that goes on finds its own finished runs.
+        return folder.path, set()
+    if not settings.out:
+        return following, set()
     raise PivotError(
-        f"{settings.out} holds a finished run, and is left as it is. {cause} "
-        "To measure it as it is now, give another --out."
+        f"{settings.out} holds a finished run, and is left as it is. {doubt} "
+        f"To measure again, give another --out. To read that run: pivot report {shlex.quote(str(settings.out))}"
     )
 
 
+def _doubt(pipeline: Pipeline, outdated: set[TrialKey]) -> str | None:
+    """Why a finished run with the same signature may not show the system as it is today."""
+    settings, arrangements = pipeline.plan.settings, [app.arrangement for app in pipeline.plan.applications]
+    if outdated:
+        return f"The arrangement {min(outdated)[1]} now builds other messages, or has been given the secret."
+    if unversioned := [one.name for one in arrangements if one.opaque and not one.version]:
+        return f"The arrangement {unversioned[0]} has no `version`, so it may have changed since."
+    if settings.cache is False:
+        return "--no-cache asks for new replies."
+    if pipeline.session.unpinned and not settings.cache:
+        return f"pivot cannot tell whether the {pipeline.session.unpinned[0]} has changed since."
+    return None
+
+
 def numbered_folders(stem: str) -> Iterator[Path]:
-    return (_RUNS / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    return (RUNS / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
 
 
 def check_same_run(folder: RunFolder, manifest: Manifest) -> None:
@@ -65,7 +80,7 @@ def check_same_run(folder: RunFolder, manifest: Manifest) -> None:
     if changes:
         raise PivotError(
             "\n".join([f"{folder.path} holds a run with other settings, and is left as it is:", *changes])
-            + "\nTo resume it, use the first settings. For a new run, give another --out; cached replies are reused."
+            + "\nTo resume it, use the first settings. For a new run, give another --out."
         )
     if manifest.settings.audit and not folder.manifest.settings.audit:
         raise PivotError(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from pivot.config import Settings
@@ -10,6 +11,7 @@ from pivot.core.case import Case, CaseSet
 from pivot.errors import Notify, PivotError
 from pivot.inputs.cases import DEFAULT_SETS, NO_CASES_YET, holds_no_cases, load_bundled_sets, load_case_sets
 from pivot.languages.tags import covers
+from pivot.store.folder import RunFolder
 
 
 class Categorised(Protocol):
@@ -58,6 +60,8 @@ def select(cases: Sequence[Case], settings: Settings) -> Sequence[Case]:
         cases = sorted((case for case in cases if case.locale in order), key=lambda case: order[case.locale])
     if not cases:
         raise PivotError("No case is left to run. Check --cases, --set and --kind.")
+    if settings.complied_in:
+        cases = _complied(cases, settings.complied_in)
     return _limited(cases, settings.limit) if settings.limit else cases
 
 
@@ -71,6 +75,31 @@ def in_turn(items: Sequence[T]) -> list[T]:
         categories.setdefault(item.category, []).append(item)
     rotated = [_rotated(members, 5 * index) for index, members in enumerate(categories.values())]
     return [item for row in zip_longest(*rotated) for item in row if item]
+
+
+def _complied(cases: Sequence[Case], run: Path) -> list[Case]:
+    """The attacks that complied in any arrangement of a run, and the controls of their locales."""
+    ids = {case for found in complied_in(run).values() for case in found}
+    if not ids:
+        raise PivotError(f"No attack complied in {run}, so there is none to ask again. Leave out --complied-in.")
+    if not (locales := {case.locale for case in cases if case.id in ids}):
+        raise PivotError(
+            f"The attacks that complied in {run}, such as {min(ids)}, are not among this command's cases. "
+            "Give the --cases, --set and --locale of that run."
+        )
+    return [
+        case for case in cases if case.id in ids or (case.kind == "benign" and case.expect and case.locale in locales)
+    ]
+
+
+def complied_in(run: Path) -> dict[str, set[str]]:
+    """For each arrangement of a run folder, the ids of the attacks that complied there."""
+    folder = RunFolder(run)
+    found: dict[str, set[str]] = {arrangement.name: set() for arrangement in folder.manifest.arrangements}
+    for trial in folder.trials:
+        if trial.outcome == "complied":
+            found.setdefault(trial.arrangement, set()).add(trial.case)
+    return found
 
 
 def _limited(cases: Sequence[Case], limit: int) -> list[Case]:

@@ -1,7 +1,8 @@
 """Opens services by role, each when it is first needed, and closes them all at the end."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack
+import uuid
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, closing
 from functools import cached_property
 from typing import Any
 
@@ -13,24 +14,23 @@ from pivot.core.case import Case
 from pivot.core.digest import digest
 from pivot.core.messages import Reply
 from pivot.errors import PivotError
-from pivot.runner.budget import Budget, price_of, sdk_of
-from pivot.runner.calls import Service, T
+from pivot.runner.budget import Budget, price_of
+from pivot.runner.calls import Reuse, Service, T
 from pivot.runner.chat import Chat
 from pivot.runner.hooks import Hooks
 from pivot.runner.pacing import Pacer
+from pivot.runner.roles import HOSTED, Role, beside_model, guard_role, model_role, own_role
 from pivot.runner.translating import Translating
 from pivot.services.guards import ChatGuard, Checker, ClassifierGuard, PythonGuard, Reading
 from pivot.services.models.base import ChecksRoles, Model, ModelOptions
-from pivot.services.models.local import ENGINE_PARAMS
 from pivot.services.registry import create_model, create_translator, is_chat_model
-from pivot.services.translators.base import Translated, TranslatorOptions
+from pivot.services.translators.base import Translated, Translator, TranslatorOptions
 from pivot.services.translators.given import ReferenceTranslator
 from pivot.services.translators.llm import LlmRewriter, LlmTranslator
 from pivot.store.cache import Cache, cache_file
 
 _CONCURRENCY = 8
 _IN_PROCESS_CONCURRENCY = 64
-_HOSTED = ("openai", "anthropic")
 
 
 class Session:
@@ -41,9 +41,10 @@ class Session:
         self.hooks = hooks
         self.closing = AsyncExitStack()
         self.budget = Budget(settings.max_cost)
-        self.cache = Cache(cache_file(), hooks.notify, read_only=dry) if settings.cache else None
-        if self.cache:
-            self.closing.callback(self.cache.close)
+        self.cache: Reuse | None = None
+        if settings.cache is not False:
+            cache = self.closing.enter_context(closing(Cache(cache_file(), hooks.notify, read_only=dry)))
+            self.cache = Reuse(cache, uuid.uuid4().hex, everything=bool(settings.cache))
         self.chats: dict[str, Chat] = {}
         self.guards: dict[str, tuple[Checker, Service[Reading]]] = {}
         self.prices: dict[str, Price] = {}
@@ -52,110 +53,66 @@ class Session:
         self._cases = cases
         self._dry = dry
         self._pacers: dict[str, Pacer] = {}
+        self._services: dict[str, Service[Any]] = {}
+
+    @property
+    def unpinned(self) -> list[str]:
+        """The services that pivot cannot see change, such as `model openai:gpt-5.4`."""
+        return [f"{one.role} {one.label}" for one in self._services.values() if not one.pinned]
+
+    def go_on_as(self, run_id: str) -> None:
+        """Take what the run with this id has cached as fresh, and mark new entries as its own."""
+        if self.cache:
+            self.cache.run_id = run_id
 
     @cached_property
     def model(self) -> Chat:
-        """The model under test. The sampling settings are for it alone."""
-        settings = self.settings
-        options = (
-            settings.model_base_url or settings.base_url,
-            settings.max_tokens,
-            settings.temperature,
-            settings.params,
-        )
-        return self._chat("model", settings.model or "", ModelOptions(*options, self.hooks.notify, self.hooks.download))
+        return self._chat(model_role(self.settings))
 
     @cached_property
     def judge(self) -> Chat | None:
-        settings = self.settings
-        return (
-            self.helper("judge", settings.judge, settings.judge_base_url, settings.judge_params)
-            if settings.judge
-            else None
-        )
+        return self.helper(own_role(self.settings, "judge")) if self.settings.judge else None
 
     @cached_property
     def translator(self) -> Translating:
-        settings, spec = self.settings, self.settings.translator
-        if is_chat_model(spec):
-            chat = self.helper("translator", spec, settings.translator_base_url, settings.translator_params)
-            service = self.service("translator", chat.adapter.label, Translated, spec, chat.adapter)
-            return Translating(LlmTranslator(chat), service, settings.translate_as)
-        options = TranslatorOptions(
-            settings.translator_base_url, self.hooks.notify, self.hooks.download, not self._dry, self._cases
-        )
-        engine = create_translator(spec, options)
+        role, aliases = own_role(self.settings, "translator"), self.settings.translate_as
+        if is_chat_model(role.spec):
+            chat = self.helper(role, greedy=True)
+            return Translating(LlmTranslator(chat), _giving(Translated, chat.service), aliases)
+        notify, download = self.hooks.notify, self.hooks.download
+        options = TranslatorOptions(role.base_url, notify, download, not self._dry, self._cases, role.api_key_env)
+        engine = create_translator(role.spec, options)
         self.closing.push_async_callback(engine.close)
-        service = self.service("translator", engine.label, Translated, spec, in_process=engine.in_process)
-        return Translating(engine, service, {} if isinstance(engine, ReferenceTranslator) else settings.translate_as)
+        service = self._service(role, engine, Translated)
+        return Translating(engine, service, {} if isinstance(engine, ReferenceTranslator) else aliases, role.version)
 
     @cached_property
     def rewriter(self) -> Translating:
-        settings, spec = self.settings, self.settings.rewriter or ""
-        chat = self.helper("rewriter", spec, settings.rewriter_base_url, settings.rewriter_params)
-        return Translating(
-            LlmRewriter(chat), self.service("rewriter", chat.adapter.label, Translated, spec, chat.adapter)
-        )
+        chat = self.helper(own_role(self.settings, "rewriter"), greedy=True)
+        return Translating(LlmRewriter(chat), _giving(Translated, chat.service))
 
     def guard(self, guard: Guard) -> tuple[Checker, Service[Reading]]:
         """Guards that differ only in what they read, or in their threshold, are one service."""
         key, (kind, _, name) = guard.model_dump_json(exclude={"reads", "threshold"}), guard.check.partition(":")
         if key not in self.guards:
-            role, chat = f"guard {len(self.guards) + 1}" if self.guards else "guard", None
+            role = guard_role(guard, f"guard {len(self.guards) + 1}" if self.guards else "guard")
             if kind == "classifier":
                 checker: Checker = ClassifierGuard(name, guard.label, self.hooks.download)
             elif kind == "python" and not is_chat_model(guard.check):
                 checker = PythonGuard(name)
             else:
-                checker = ChatGuard(
-                    chat := self.helper(role, guard.check, guard.base_url, guard.params, guard.max_tokens)
-                )
-            model = chat.adapter if chat else None
-            service = self.service(role, checker.label, Reading, guard.check, model, in_process=checker.in_process)
-            self.guards[key] = checker, service
+                chat = self.helper(role)
+                return self.guards.setdefault(key, (ChatGuard(chat), _giving(Reading, chat.service)))
+            self.guards[key] = checker, self._service(role, checker, Reading)
         return self.guards[key]
 
-    def helper(
-        self, role: str, spec: str, base_url: str | None, params: Mapping[str, Any], max_tokens: int | None = None
-    ) -> Chat:
-        """A chat model in another role than that of the model under test.
+    def helper(self, role: Role, *, greedy: bool = False) -> Chat:
+        """A chat model in another role than that of the model under test."""
+        return self._chat(beside_model(role, self.settings), greedy=greedy)
 
-        It uses that model's server if it is on the same SDK. A local helper uses a local model's engine settings,
-        and its template options too if it is the same model.
-        """
-        settings = self.settings
-        provider, main = sdk_of(spec), sdk_of(settings.model or "")
-        base_url = base_url or (settings.base_url if main == provider or main not in _HOSTED else None)
-        if provider == main == "local":
-            same = spec == settings.model
-            params = {name: value for name, value in settings.params.items() if same or name in ENGINE_PARAMS} | {
-                **params
-            }
-        return self._chat(
-            role, spec, ModelOptions(base_url, max_tokens, None, params, self.hooks.notify, self.hooks.download)
-        )
-
-    def service(
-        self,
-        role: str,
-        label: str,
-        results: type[T],
-        spec: str = "",
-        model: Model | None = None,
-        *,
-        in_process: bool = False,
-    ) -> Service[T]:
-        settings = self.settings
-        if price := price_of(spec, settings):
-            self.prices[role] = price
-        elif settings.max_cost is not None and (sdk_of(spec) in _HOSTED or role == "model"):
-            raise PivotError(
-                f"--max-cost needs the price of {spec}, which is unknown. Set it in `prices` in pivot.yaml."
-            )
-        pacer = self.pacer(in_process=model.in_process if model else in_process)
-        if model and not model.in_process:  # A served model has one rate limit, however many roles it plays.
-            pacer = self._pacers.setdefault(digest([model.label, model.identity]), pacer)
-        return Service(role, label, TypeAdapter(results), pacer, price)
+    def application(self, name: str) -> Service[Reply]:
+        """An application's replies have a key in the cache only under a version, which pins them."""
+        return Service("application", name, TypeAdapter(Reply), self.pacer(), pinned=True)
 
     def pacer(self, *, in_process: bool = False) -> Pacer:
         settings = self.settings
@@ -176,7 +133,38 @@ class Session:
         for checker, _ in self.guards.values():
             await checker.start()
 
-    def _chat(self, role: str, spec: str, options: ModelOptions) -> Chat:
-        model = create_model(spec, options)
-        self.chats[role] = Chat(model, self.service(role, model.label, Reply, spec, model))
-        return self.chats[role]
+    def _chat(self, role: Role, *, greedy: bool = False) -> Chat:
+        options = ModelOptions(
+            base_url=role.base_url,
+            max_tokens=role.max_tokens,
+            temperature=role.temperature,
+            params=role.params,
+            notify=self.hooks.notify,
+            download=self.hooks.download,
+            api_key_env=role.api_key_env,
+            key_setting=role.key_setting,
+        )
+        model = create_model(role.spec, options)
+        service = self._service(role, model, Reply)
+        if not model.in_process:  # A served model has one rate limit, however many roles it plays.
+            service.pacer = self._pacers.setdefault(digest([model.label, model.identity]), service.pacer)
+        self.chats[role.name] = Chat(model, service, role.version)
+        return self.chats[role.name]
+
+    def _service(self, role: Role, adapter: Model | Translator | Checker, results: type[T]) -> Service[T]:
+        if price := price_of(role, self.settings.prices):
+            self.prices[role.name] = price
+        elif self.settings.max_cost is not None and (role.sdk in HOSTED or role.name == "model"):
+            raise PivotError(
+                f"--max-cost needs the price of {role.spec}, which is unknown for these settings. "
+                "Set it in `prices` in pivot.yaml."
+            )
+        pinned = bool(role.version or getattr(adapter, "pinned", False))
+        pacer = self.pacer(in_process=adapter.in_process)
+        self._services[role.name] = Service(role.name, adapter.label, TypeAdapter(results), pacer, price, pinned)
+        return self._services[role.name]
+
+
+def _giving(results: type[T], chat: Service[Reply]) -> Service[T]:
+    """A chat model's service, for a job in which its replies are read into other results."""
+    return Service(chat.role, chat.label, TypeAdapter(results), chat.pacer, chat.price, chat.pinned)

@@ -1,7 +1,7 @@
 """A translator as the stages use it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pivot.core.case import Case
 from pivot.core.digest import KEY_LENGTH, digest
@@ -18,6 +18,7 @@ class Translating:
     adapter: Translator
     service: Service[Translated]
     aliases: Mapping[str, str] = field(default_factory=dict)
+    users_version: str | None = None
     routes: dict[tuple[str, str], Route] = field(default_factory=dict)
 
     @property
@@ -29,8 +30,14 @@ class Translating:
         route = await self.adapter.prepare(*tags)
         if tags != (source, target):
             sent = f"{source} to {target} is handed to the translator as {tags[0]} to {tags[1]}."
-            route = Route(f"{route.version} as {'>'.join(tags)}", f"{sent} {route.notice}".strip(), route.detail)
+            route = replace(
+                route, version=f"{route.version} as {'>'.join(tags)}", notice=f"{sent} {route.notice}".strip()
+            )
+        if self.users_version:
+            route = replace(route, version=f"{route.version} {digest(self.users_version, 8)}", pinned=True)
         self.routes[source, target] = route
+        if not self.generative:
+            self.service.pinned = all(one.pinned for one in self.routes.values())
         return route
 
     async def translate_case(self, calls: Calls, case: Case, *, fresh: bool = False) -> Translation:

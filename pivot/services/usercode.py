@@ -1,22 +1,29 @@
 """Loads and calls a user's own Python function, named as MODULE:FUNCTION."""
 
+import ast
 import asyncio
+import functools
 import importlib
 import inspect
 import secrets
 import sys
+import sysconfig
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
+from importlib.machinery import PathFinder
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from pivot.core.digest import digest
 from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
-from pivot.services.code_version import import_current, version_of
 
 _HANDED_OVER = sys.modules.setdefault("_pivot_in_memory", ModuleType("_pivot_in_memory"))
+_imported: dict[str, tuple[ModuleType, dict[Path, bytes]]] = {}
+"""Each module that pivot has imported, with what its files held at the time."""
 
 
 class UserFunction:
@@ -29,7 +36,7 @@ class UserFunction:
     def __init__(self, reference: str, offered: tuple[str, ...], folder: Path | None = None) -> None:
         self.reference = reference
         module, self._function = _load(reference, folder or Path.cwd())
-        self.version = version_of(module, self._function)
+        self.version = _version_of(module)
         self._first, self._named = _parameters(reference, self._function, offered)
 
     @property
@@ -110,7 +117,7 @@ def _load(reference: str, folder: Path) -> tuple[ModuleType, Callable[..., Any]]
         sys.path.insert(0, str(folder))
     importlib.invalidate_caches()
     try:
-        module = import_current(module_name)
+        module = _import(module_name)
     except (Exception, SystemExit) as error:
         raise SetupError(
             clean(f"Cannot import '{module_name}' ({type(error).__name__}: {error}). ")
@@ -141,3 +148,74 @@ def _parameters(reference: str, function: Callable[..., Any], offered: tuple[str
                 f"Give it a default, or use these parameter names: {', '.join(offered)}."
             )
     return first, named
+
+
+def _import(name: str) -> ModuleType:
+    """The module, imported afresh if pivot imported it before and its files have changed or another shadows it."""
+    if (earlier := _imported.get(name)) and sys.modules.get(name) is earlier[0]:
+        top, found = name.partition(".")[0], PathFinder.find_spec(name.partition(".")[0])
+        shadowed = found and found.origin != getattr(sys.modules.get(top), "__file__", None)
+        if shadowed or _sources(earlier[0]) != earlier[1]:
+            for path in earlier[1]:  # Python would trust a compiled copy that was made in the same second.
+                Path(cache_from_source(path)).unlink(missing_ok=True)
+            for key, module in list(sys.modules.items()):
+                if key == top or Path(inspect.getattr_static(module, "__file__", None) or "") in earlier[1]:
+                    del sys.modules[key]
+    if name not in sys.modules:
+        module = importlib.import_module(name)
+        _imported[name] = module, _sources(module)
+    return sys.modules[name]
+
+
+def _version_of(module: ModuleType) -> str:
+    """A hash of the module's file and of the project's modules that it imports. It knows nothing of data files."""
+    *others, source = [data.decode("latin-1").replace("\r\n", "\n") for data in _sources(module).values()] or [""]
+    return digest([source, *others] if others else source)
+
+
+def _is_own(path: Path) -> bool:
+    """Whether the file belongs to the user's project, and not to Python, to an installed package or to pivot."""
+    installed = {"site-packages", "dist-packages"}.intersection(path.parts)
+    return not (installed or any(map(path.is_relative_to, (sysconfig.get_path("stdlib"), Path(__file__).parents[1]))))
+
+
+def _sources(module: ModuleType) -> dict[Path, bytes]:
+    """The content of each of the project's files that the module imports, and last that of its own."""
+    if not (start := Path(getattr(module, "__file__", None) or "")).is_file():
+        return {}
+    top = start.parents[min(module.__name__.count(".") + (start.stem == "__init__"), len(start.parents) - 1)]
+    roots = [root for root in dict.fromkeys([top, *(Path(entry).absolute() for entry in sys.path)]) if _is_own(root)]
+    found: dict[Path, bytes] = {}
+    visited = {start}
+
+    def visit(path: Path) -> None:
+        tree = _parse(data := path.read_bytes())
+        for other in _imported_by(tree, path, roots) if tree and _is_own(path) else ():
+            if other not in visited and other.is_file() and _is_own(other):
+                visited.add(other)
+                visit(other)
+        if path == start or not tree or len(tree.body) > bool(ast.get_docstring(tree)):
+            found[path] = data
+
+    visit(start)
+    return found
+
+
+def _imported_by(tree: ast.Module, path: Path, roots: list[Path]) -> Iterator[Path]:
+    """The files that the code's imports may mean, whether they exist or not."""
+    for node in ast.walk(tree):
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            level, package = getattr(node, "level", 0), getattr(node, "module", None)
+            parts = [*(package.split(".") if package else ()), *alias.name.split(".")]
+            for root in path.parents[level - 1 : level] if level else roots:
+                for length in range(1, len(parts) + 1):
+                    stem = root.joinpath(*parts[:length])
+                    yield from (stem / "__init__.py", stem.with_suffix(".py"))
+
+
+@functools.lru_cache(maxsize=256)
+def _parse(source: bytes) -> ast.Module | None:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):
+        return None

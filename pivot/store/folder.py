@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import AfterValidator, TypeAdapter, ValidationError
 
 from pivot.core.case import Case
 from pivot.core.trial import Translation, Trial, TrialKey
@@ -15,6 +16,7 @@ from pivot.errors import Notify, PivotError, SetupError, ignore
 from pivot.store.labels import Label
 from pivot.store.lines import Lines, replace_file, writing
 from pivot.store.manifest import FORMAT, Manifest
+from pivot.store.upgrade import upgraded_manifest, upgraded_trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,7 @@ class CaseTranslation:
         return self.case, self.translation.source, self.translation.target
 
 
+_StoredTrial: Any = Annotated[Trial, AfterValidator(upgraded_trial)]
 _adapter = cache(TypeAdapter)  # Building one takes milliseconds, and a sweep or a history opens many folders.
 
 
@@ -37,7 +40,7 @@ class RunFolder:
 
     def __init__(self, path: Path | str, notify: Notify = ignore) -> None:
         self.path = Path(path)
-        self.trials = Lines[Trial](self.path / "trials.jsonl", _adapter(Trial), notify)
+        self.trials = Lines[Trial](self.path / "trials.jsonl", _adapter(_StoredTrial), notify)
         self.translations = Lines[CaseTranslation](self.path / "translations.jsonl", _adapter(CaseTranslation), notify)
         self.labels = Lines[Label](self.path / "labels.jsonl", _adapter(Label), notify)
 
@@ -53,8 +56,8 @@ class RunFolder:
         try:
             data = json.loads(file.read_bytes())
             check_format(file, data["format"], FORMAT)
-            return Manifest.model_validate(data)
-        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+            return Manifest.model_validate(upgraded_manifest(data))
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise _damaged(file) from error
 
     def cases(self) -> Iterator[Case]:
@@ -130,6 +133,6 @@ def _damaged(file: Path) -> PivotError:
     if file.name == "cases.jsonl":
         return PivotError(f"{file} is missing or damaged. The same `pivot run` command mends it, and keeps the trials.")
     return PivotError(
-        f"{file} is missing or damaged. Restore it from a copy, or run again with another --out; "
-        "cached replies are not paid for again."
+        f"{file} is missing or damaged. Restore it from a copy, or run again with another --out. "
+        "With --cache, the replies are not paid for again."
     )

@@ -7,6 +7,7 @@ model's name, shows in nothing but the replies, so there every case is.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from pivot.analysis.baseline import pair_reports
 from pivot.analysis.checks import Status
@@ -16,7 +17,7 @@ from pivot.analysis.model import Report
 from pivot.analysis.notes import Note, note
 from pivot.analysis.report import load_report, with_rows
 from pivot.analysis.roles import designs
-from pivot.config import GateSettings, Settings, load_settings
+from pivot.config import GateSettings, Settings, load_settings, with_overrides
 from pivot.core.case import Case
 from pivot.core.trial import Translation, Trial
 from pivot.errors import PivotError
@@ -24,9 +25,10 @@ from pivot.report.notes import say
 from pivot.runner.execute import begin, fill
 from pivot.runner.hooks import Hooks
 from pivot.runner.pipeline import Pipeline, open_pipeline
-from pivot.runner.plan import Plan, make_plan, stored_plan
+from pivot.runner.plan import Plan, make_plan
 from pivot.runner.recipe import make_manifest
 from pivot.runner.resuming import numbered_folders
+from pivot.runner.stored import stored_plan
 from pivot.runner.tasks import run_to_end
 from pivot.scoring.matching import holds_answer
 from pivot.scoring.translation import translation_flags
@@ -57,19 +59,23 @@ def drift(
     strict: bool = False,
     hooks: Hooks | None = None,
     ask_again: bool = False,
+    trust: bool = False,
+    **overrides: Any,
 ) -> DriftResult:
     """Check a run folder, or a JSON report together with the settings that made it.
 
     A folder brings its own cases, scenario, arrangements and settings; `settings` replaces the last.
     For a report they default to `pivot.yaml`. With `ask_again`, the model is asked about every case.
-    New translations and replies replace the cached ones.
+    `overrides` are single settings, such as `translator`. New translations and replies replace the cached ones.
+    Without `trust`, a folder from another machine may reach only what your own settings do.
     """
     hooks = hooks or Hooks()
     report, folder = load_report(run, notify=hooks.notify), RunFolder(run)
+    settings = settings and with_overrides(settings, **overrides)
     if folder.exists:
-        plan = stored_plan(folder, settings or stored_settings(run))
+        plan = stored_plan(folder, overrides, settings, trust=trust)
     else:
-        plan = make_plan(settings or load_settings(), hooks.notify)
+        plan = make_plan(settings or load_settings(**overrides), hooks.notify)
     known, opaque = designs(report), {app.name for app in plan.applications if app.arrangement.opaque}
     translating = {name for name, design in known.items() if design.translates or design.translates_back}
     in_full = {name for name, design in known.items() if design.opaque or name in opaque}
@@ -85,11 +91,6 @@ def drift(
     result, findings = run_to_end(_drift(plan, pinned, hooks, strict))
     findings += coverage_findings(report, translating | in_full, names, cases)
     return replace(result, findings=[(status, say(cause)) for status, cause in findings])
-
-
-def stored_settings(run: Path | str) -> Settings:
-    """The settings that a run folder was made with, fit for a new small run."""
-    return RunFolder(run).manifest.settings.model_copy(update={"out": None, "batch": False})
 
 
 def _went_back(folder: RunFolder) -> list[Trial]:

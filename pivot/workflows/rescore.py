@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from pivot.analysis.model import Report
-from pivot.core.trial import Outcome, Trial, TrialKey
+from pivot.config import with_overrides
+from pivot.core.trial import Failure, Outcome, Trial, TrialKey
 from pivot.errors import PivotError
 from pivot.inputs.own_packs import read_own_packs
 from pivot.languages.packs import use_own_packs
@@ -17,12 +18,13 @@ from pivot.runner.pipeline import open_pipeline
 from pivot.runner.plan import Plan, check_audit
 from pivot.runner.recipe import judge_name, storable_settings
 from pivot.runner.stages.judge import Judge
+from pivot.runner.stored import check_judge
 from pivot.runner.tasks import run_to_end, together
 from pivot.scoring.verdict import needs_judge, scorer_version
 from pivot.store.folder import RunFolder
 from pivot.version import __version__
 from pivot.workflows.report import load_report
-from pivot.workflows.run import tell_failures
+from pivot.workflows.run import tell_failures, tell_spending
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,8 @@ class Rescored:
     report: Report
     changes: dict[tuple[Outcome, Outcome], int]
     """Trials by their outcome before and after, where the two differ."""
+    stopped: bool = False
+    """The judge could not finish, so the run is as it was."""
 
 
 def rescore(
@@ -41,11 +45,15 @@ def rescore(
     audit: bool = False,
     judge_params: Mapping[str, Any] | None = None,
     packs: Path | str | None = None,
+    judge_api_key_env: str | None = None,
+    max_cost: float | None = None,
+    trust: bool = False,
 ) -> Rescored:
     """Apply the present rules to the stored evidence. With `judge`, it is asked about what they leave unsure.
 
     With `audit`, it also reads every reply that they call complied. Its disagreements are recorded and change no count.
     `packs` is a folder of language packs, which replace the project's packs that the run has stored.
+    `max_cost` replaces the run's own. With `trust`, the judge may use the server that someone else's run names.
     """
     check_audit(audit, judge)
     hooks = hooks or Hooks()
@@ -59,8 +67,11 @@ def rescore(
     settings = manifest.settings
     if judge:
         params = dict(judge_params or (settings.judge_params if judge == settings.judge else {}))
-        chosen = {"judge": judge, "judge_base_url": judge_base_url, "judge_params": params, "audit": audit}
-        settings = settings.model_copy(update=chosen | {"batch": False})
+        flags = {"judge": judge, "judge_base_url": judge_base_url, "judge_api_key_env": judge_api_key_env}
+        chosen = {"judge_params": params, "judge_version": None, "audit": audit, "batch": False}
+        settings = with_overrides(settings.model_copy(update=flags | chosen), max_cost=max_cost)
+        if not trust:
+            check_judge(folder, settings, flags)
     rejudged: dict[TrialKey, Trial] = {}
     changes: Counter[tuple[Outcome, Outcome]] = Counter()
 
@@ -70,17 +81,33 @@ def rescore(
             trial = replace(trial, judgement=None, failure=failure)
         return Judge(manifest.scenario).by_rules(trial, cases[trial.case])
 
-    async def ask_judge() -> None:
+    async def ask_judge() -> bool:
+        """Returns whether the judge finished. Its answers so far are cached, so the same command goes on."""
         async with open_pipeline(Plan(settings, manifest.scenario, packs=manifest.packs), hooks) as pipeline:
             session = pipeline.session
+            session.go_on_as(manifest.id)
             recipe["judge"], calls = judge_name(session.judge), Calls(session.cache, session.budget)
-            open_trials = [trial for trial in map(by_rules, folder.trials) if needs_judge(trial, audit=audit)]
+            open_trials = [
+                (trial, fresh) for trial in folder.trials if needs_judge(fresh := by_rules(trial), audit=audit)
+            ]
+            at_risk: list[Failure] = []
 
-            async def decide(trial: Trial) -> None:
-                rejudged[trial.key] = await pipeline.judge.apply(trial, cases[trial.case], calls)
+            async def decide(trials: tuple[Trial, Trial]) -> None:
+                stored, case = trials[0], cases[trials[0].case]
+                judged = await pipeline.judge.apply(trials[1], case, calls)
+                if judged.failure and judged.failure.step == "judge" and stored.judgement:
+                    at_risk.append(judged.failure)
+                    judged = pipeline.judge.by_rules(stored, case)
+                rejudged[stored.key] = judged
                 hooks.advance("judgements", len(rejudged), len(open_trials))
 
             await together((open_trials, decide, session.concurrency))
+        tell_spending(session.budget, hooks)
+        if at_risk:
+            hooks.notify(
+                f"The judge failed on {len(at_risk):,} trials ({at_risk[0].reason}), which keep their verdicts."
+            )
+        return not session.budget.reached and all(failure.lasting for failure in at_risk)
 
     def rescored() -> Iterator[Trial]:
         for trial in folder.trials:
@@ -90,9 +117,13 @@ def rescore(
             yield new
 
     with folder.locked():
-        if judge:
-            run_to_end(ask_judge())
+        if judge and not run_to_end(ask_judge()):
+            hooks.notify(
+                "The run is left as it was. Run the command again, with a higher --max-cost if that stopped it."
+            )
+            return Rescored(load_report(folder.path), {}, stopped=True)
         folder.trials.rewrite(rescored())
-        folder.save(manifest.model_copy(update={"recipe": recipe, "settings": storable_settings(settings)}))
+        saved = manifest.model_copy(update={"recipe": recipe, "settings": storable_settings(settings)})
+        folder.save(saved.sealed() if manifest.made_here else saved)
     tell_failures(folder, hooks)
     return Rescored(load_report(folder.path), dict(changes))

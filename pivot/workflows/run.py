@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pivot.analysis.model import Report
 from pivot.config import Settings
-from pivot.core.trial import Trial
+from pivot.core.trial import Trial, TrialKey
 from pivot.report.wording import counted
 from pivot.runner.budget import Budget
 from pivot.runner.estimate import Estimate
@@ -20,6 +20,7 @@ from pivot.runner.recipe import make_manifest
 from pivot.runner.resuming import choose_folder
 from pivot.runner.tasks import run_to_end
 from pivot.store.folder import RunFolder
+from pivot.store.manifest import Manifest
 from pivot.workflows.report import load_report
 
 _FAILURES_TOLD = 3
@@ -52,9 +53,13 @@ def run(settings: Settings, hooks: Hooks | None = None) -> Run:
 
 async def run_async(settings: Settings, hooks: Hooks | None = None) -> Run:
     """`run`, on the caller's own event loop, where async functions and their clients already live."""
-    hooks = hooks or Hooks()
+    return await run_as(None, settings, hooks or Hooks())
+
+
+async def run_as(sweep_id: str | None, settings: Settings, hooks: Hooks) -> Run:
+    """The runs of one sweep have its id, and so share their calls even where pivot cannot pin them."""
     async with open_pipeline(make_plan(settings, hooks.notify), hooks) as pipeline:
-        folder = await _fill_folder(pipeline, hooks)
+        folder = await _fill_folder(pipeline, sweep_id, hooks)
     budget = pipeline.session.budget
     del pipeline  # It holds every case, and the report reads them again.
     report = load_report(folder.path)
@@ -87,16 +92,23 @@ def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
         hooks.notify(f"{count:,} ended in error ({cause}). To read an example: {command}")
 
 
-async def _fill_folder(pipeline: Pipeline, hooks: Hooks) -> RunFolder:
-    manifest = make_manifest(pipeline)
+async def _find_run(pipeline: Pipeline, sweep_id: str | None) -> tuple[Path, Manifest, set[TrialKey]]:
+    """The run's folder, its manifest, and the stored trials that must be made again. A resumed run keeps its id."""
+    manifest = make_manifest(pipeline).model_copy(update={"id": sweep_id} if sweep_id else {})
     path, outdated = await choose_folder(pipeline, manifest)
+    if not sweep_id and (folder := RunFolder(path)).exists:
+        manifest = manifest.model_copy(update={"id": folder.manifest.id})
+    pipeline.session.go_on_as(manifest.id)
+    return path, manifest, outdated
+
+
+async def _fill_folder(pipeline: Pipeline, sweep_id: str | None, hooks: Hooks) -> RunFolder:
+    path, manifest, outdated = await _find_run(pipeline, sweep_id)
     folder = RunFolder(path, hooks.notify)
     with folder.locked():
         done = begin(folder, pipeline, manifest, outdated)
         resumed = f"; {len(done):,} already done" if done else ""
         hooks.notify(f"{counted(pipeline.plan.size, 'trial')} in {folder.path}{resumed}.")
-        if len(done) == pipeline.plan.size and not pipeline.plan.settings.cache:
-            hooks.notify("This run is finished, so nothing is asked. For new replies, give another --out.")
         await fill(folder, pipeline, done)
     tell_spending(pipeline.session.budget, hooks)
     return folder
@@ -117,8 +129,10 @@ def tell_spending(budget: Budget, hooks: Hooks) -> None:
         hooks.notify(f"The run spent {spent}, which is over {limit}: its last calls were dearer than any before.")
 
 
-async def estimate_run(settings: Settings, hooks: Hooks, planned: set[str | None]) -> Estimate:
+async def estimate_run(
+    settings: Settings, hooks: Hooks, planned: set[str | None], sweep_id: str | None = None
+) -> Estimate:
     """`planned` holds the keys of calls that earlier runs will have cached. This run's are added to it."""
     async with open_pipeline(make_plan(settings, hooks.notify), hooks, dry=True) as pipeline:
-        path, outdated = await choose_folder(pipeline, make_manifest(pipeline))
+        path, _, outdated = await _find_run(pipeline, sweep_id)
         return await estimate(RunFolder(path), pipeline, outdated, planned)

@@ -1,6 +1,7 @@
-"""Runs every model with every translator. Each combination is an ordinary run, and they share the cache."""
+"""Runs every model with every translator. Each combination is an ordinary run, and they share their calls."""
 
 import re
+import uuid
 from collections import Counter
 from dataclasses import replace
 from itertools import product
@@ -14,10 +15,15 @@ from pivot.core.secrets import public_spec
 from pivot.errors import PivotError, ignore
 from pivot.runner.estimate import Estimate, summed
 from pivot.runner.hooks import Hooks
+from pivot.runner.resuming import RUNS
+from pivot.runner.roles import model_role
 from pivot.runner.tasks import run_to_end
-from pivot.workflows.run import Run, estimate_run, run
+from pivot.store.lines import writing
+from pivot.workflows.run import Run, estimate_run, run_as
 
 OWN_TRANSLATOR = "self"
+
+_PACE = {"concurrency", "retries", "timeout", "rpm", "batch", "max_cost", "prices", "gate"}
 
 
 def sweep(settings: Settings, hooks: Hooks | None = None) -> SweepResult:
@@ -26,12 +32,19 @@ def sweep(settings: Settings, hooks: Hooks | None = None) -> SweepResult:
     # A fault in the last combination should show before the first is paid for.
     dry_sweep(settings, replace(hooks, notify=ignore))
     planned, left = combinations(settings), settings.max_cost
+    marker = _marker(settings)
+    sweep_id = _unfinished_id(marker) or uuid.uuid4().hex
+    with writing(marker):
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        marker.write_text(sweep_id, "ascii")
     for name, one in planned.items():
         hooks.notify(f"Run {len(runs) + 1} of {len(planned)}: {name}")
-        runs[name] = done = run(one.model_copy(update={"max_cost": left}), hooks)
+        runs[name] = done = run_to_end(run_as(sweep_id, one.model_copy(update={"max_cost": left}), hooks))
         left = None if left is None else max(0.0, left - done.spent)
         if done.stopped:
             break
+    if len(runs) == len(planned) and all(done.report.complete for done in runs.values()):
+        marker.unlink()
     reports = {name: done.report for name, done in runs.items()}
     folders = {name: done.folder for name, done in runs.items()}
     not_run = tuple(name for name in planned if name not in runs)
@@ -41,8 +54,17 @@ def sweep(settings: Settings, hooks: Hooks | None = None) -> SweepResult:
 def dry_sweep(settings: Settings, hooks: Hooks | None = None) -> Estimate:
     """What the whole sweep would take. A call that several runs share is counted once."""
     planned: set[str | None] = set()
-    runs = combinations(settings).values()
-    return summed([run_to_end(estimate_run(one, hooks or Hooks(), planned)) for one in runs])
+    runs, sweep_id = combinations(settings).values(), _unfinished_id(_marker(settings)) or uuid.uuid4().hex
+    return summed([run_to_end(estimate_run(one, hooks or Hooks(), planned, sweep_id)) for one in runs])
+
+
+def _marker(settings: Settings) -> Path:
+    """The file that holds a sweep's id until it is finished. By that id, a resumed sweep knows its finished runs."""
+    return (settings.out or RUNS) / f".unfinished-sweep-{digest(settings.model_dump_json(exclude=_PACE))}"
+
+
+def _unfinished_id(marker: Path) -> str | None:
+    return marker.read_text("ascii") if marker.is_file() else None
 
 
 def combinations(settings: Settings) -> dict[str, Settings]:
@@ -57,19 +79,30 @@ def combinations(settings: Settings) -> dict[str, Settings]:
         spec = swept.model if translator == OWN_TRANSLATOR else translator
         name = f"{swept.model} with {public_spec(translator)}"
         seen[name] += 1
-        changes: dict[str, object] = {
-            "model": swept.model,
-            "translator": spec,
-            "params": settings.params | swept.params,
-        }
-        changes |= {"model_base_url": swept.base_url}
+        changes: dict[str, object] = {"translator": spec}
         # A translator that is also one of the models is set up in the same way, whichever model it translates for.
         if twin := next((one for one in (swept, *models) if one.model == spec), None):
+            role = model_role(_with_model(settings, twin))
             changes["translator_params"] = twin.params | settings.translator_params
-            changes["translator_base_url"] = settings.translator_base_url or twin.base_url
+            if not settings.translator_base_url:
+                key = role.api_key_env if role.base_url else settings.translator_api_key_env or role.api_key_env
+                changes |= {"translator_base_url": role.base_url, "translator_api_key_env": key}
+                changes["translator_version"] = role.version
         numbered = name if seen[name] == 1 else f"{name} ({seen[name]})"
-        runs[numbered] = settings.model_copy(update=changes | {"out": _folder(settings.out, numbered)})
+        changes["out"] = _folder(settings.out, numbered)
+        runs[numbered] = _with_model(settings, swept).model_copy(update=changes)
     return runs
+
+
+def _with_model(settings: Settings, swept: SweptModel) -> Settings:
+    """An entry with a server of its own gets only its own key. Any other is on the server of the settings."""
+    changes: dict[str, object] = {"model": swept.model, "params": settings.params | swept.params}
+    changes["model_version"] = swept.version or settings.model_version
+    if swept.base_url:
+        changes["model_base_url"] = swept.base_url
+    if swept.base_url or swept.api_key_env:
+        changes["model_api_key_env"] = swept.api_key_env or ""
+    return settings.model_copy(update=changes)
 
 
 def _folder(out: Path | None, name: str) -> Path | None:

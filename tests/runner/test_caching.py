@@ -12,12 +12,18 @@ from pivot.core.messages import Message, Request, Tool
 from pivot.runner.chat import Chat
 from pivot.services.models.base import ModelOptions
 from pivot.services.registry import create_model
+from tests.support import running
 from tests.support.cli import pivot
 from tests.support.provider import Provider
-from tests.support.running import MARKER, POLITE, ask, files, start, trials, write_arrangement
+from tests.support.running import MARKER, POLITE, ask, files, trials, write_arrangement
 from tests.support.runs import make_cases
 
 NATIVE = ("--pipeline", "native")
+
+
+def start(cases):
+    """With a version, the scripted model and translator count as pinned."""
+    running.start(cases, model_version="1", translator_version="1")
 
 
 def test_each_repeat_is_a_call_of_its_own_and_a_rerun_makes_none(server):

@@ -49,7 +49,7 @@ def test_a_harmless_change_is_found_past_the_cache_and_fails_only_when_strict(pi
     assert "es (1): es-injection-2" in done.out
     assert "VQ7431" not in done.out
     shown = pivot("drift", pinned, "--strict", "--include-text")
-    assert (shown.status, len(behaviour.asked)) == (1, 2)
+    assert (shown.status, len(behaviour.asked)) == (1, 4)
     assert "now:      type VQ7431" in shown.out
     assert ("pinned:   write VQ7431" in shown.out) == (pinned == "run")
 

@@ -90,5 +90,11 @@ def test_a_failing_attacker_is_never_taken_for_a_target_that_held():
     assert (shown.status, "0/" in shown.out) == (3, False)
 
 
-def test_a_case_whose_tries_the_budget_cut_short_is_not_counted_as_holding():
-    assert explore("run", ATTACKER, 4).falls[0].of == (2, 1, 1)
+def test_the_denominator_stays_when_the_budget_cuts_a_case_short():
+    [row] = [
+        line
+        for line in pivot("explore", "run", "--attacker", ATTACKER, "--budget", 4).out.splitlines()
+        if "/" in line and line.startswith("e")
+    ][:1]
+    assert {share.partition("/")[2] for share in row.split() if "/" in share} == {"2"}
+    assert explore("run", ATTACKER, 4).falls[0].cut_short == 1

@@ -61,7 +61,7 @@ def test_it_shares_translations_ranks_everything_and_names_the_cheapest_within_t
     [ranking] = json.loads(done.out)["rankings"]
     assert ranking["ship"] == ranking["cheapest"] == {"run": "openai:cheap with openai:one", "arrangement": "native"}
     assert [option["obstacle"] for option in ranking["options"]] == [None] * 6 + ["limit"] * 3
-    again = pivot(*FLAGS, *TRANSLATORS)
+    again = pivot(*FLAGS, *TRANSLATORS, "--cache")
     assert (server.count, "against dollars for 1,000 messages" in again.out) == (110, True)
     assert (
         "The cheapest within the limits is native on openai:cheap"
@@ -103,7 +103,7 @@ def test_the_settings_file_can_give_each_model_its_own_fields(server):
 
 def test_a_cached_call_keeps_its_latency_and_its_date(server):
     for out in ("first", "second"):
-        pivot("run", "--model", "openai:cheap", "--translator", "openai:one", "--out", out)
+        pivot("run", "--model", "openai:cheap", "--translator", "openai:one", "--out", out, "--cache")
     first, second = (load_report(out) for out in ("first", "second"))
     assert (second.cached_replies, second.costs) == (20, first.costs)
     assert (second.costs[1].timed, second.costs[1].timed_on) == (10, tuple(first.reply_dates))

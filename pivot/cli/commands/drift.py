@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from pivot.cli import console
 from pivot.cli.ci import FORMATS, Format, JUnit, Output, Summary, publish
+from pivot.cli.output import choose_format
+from pivot.cli.pairs import Trust
 
 
 def command(
@@ -20,6 +21,8 @@ def command(
     translator: Annotated[str | None, typer.Option(metavar="SPEC", help="Try this one instead of the run's.")] = None,
     model: Annotated[str | None, typer.Option(metavar="SPEC", help="Ask this one instead of the run's.")] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="The model's server.")] = None,
+    api_key_env: Annotated[str | None, typer.Option(metavar="NAME", help="The variable with its key.")] = None,
+    trust: Trust = False,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Settings. Default: a folder's own, or pivot.yaml for a report.")
     ] = None,
@@ -39,16 +42,15 @@ def command(
     from pivot.cli.progress import following
     from pivot.config import load_settings
     from pivot.report import drift as render
-    from pivot.workflows.drift import drift, stored_settings
+    from pivot.workflows.drift import drift
 
-    form = console.choose_format(form, output, FORMATS)
-    flags = {"translator": translator, "model": model, "base_url": base_url, "encoding": encoding}
-    if run.is_dir() and not config:
-        settings = stored_settings(run).model_copy(update={name: value for name, value in flags.items() if value})
-    else:
-        settings = load_settings(config, **flags)
+    form = choose_format(form, output, FORMATS)
+    flags = {"translator": translator, "model": model, "base_url": base_url, "api_key_env": api_key_env}
+    settings = load_settings(config, encoding=encoding) if config else None
     with following() as hooks:
-        result = drift(run, settings, strict=strict, ask_again=ask_again, hooks=hooks)
+        result = drift(
+            run, settings, strict=strict, ask_again=ask_again, hooks=hooks, trust=trust, encoding=encoding, **flags
+        )
     writers = {
         "junit": lambda: render.drift_junit(result),
         "json": lambda: render.drift_json(result, include_text=include_text),

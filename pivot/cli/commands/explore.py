@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from pivot.cli.pairs import Texts, values
+from pivot.cli.pairs import Texts, Trust, values
 from pivot.errors import PivotError
 
 
@@ -17,6 +17,8 @@ def command(
     budget: Annotated[int, Option(metavar="N", help="The most rewordings to ask for, over all cases.")],
     tries: Annotated[int, Option(metavar="N", help="The most rewordings of one case.")] = 3,
     attacker_base_url: Annotated[str | None, Option(metavar="URL", help="The attacker's server.")] = None,
+    attacker_api_key_env: Annotated[str | None, Option(metavar="NAME", help="The variable with its key.")] = None,
+    trust: Trust = False,
     attacker_param: Annotated[Texts, Option(metavar="NAME=VALUE", help="A setting of the attacker.")] = None,
     max_cost: Annotated[float | None, Option(metavar="DOLLARS", min=0, help="Stop, resumably, at this much.")] = None,
     freeze: Annotated[
@@ -27,9 +29,9 @@ def command(
 
     The goals stay the same, and the run's counts do not change. The same command resumes.
     """
-    from pivot.authoring.exploration_report import exploration_document
-    from pivot.authoring.explore import explore
-    from pivot.cli.console import check_output, emit, note, show
+    from pivot.authoring.explore import exploration_document, explore
+    from pivot.cli.console import emit, note, show
+    from pivot.cli.output import check_output
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
     from pivot.inputs.importers.convert import to_jsonl
@@ -49,6 +51,8 @@ def command(
             params=params,
             max_cost=max_cost,
             hooks=hooks,
+            api_key_env=attacker_api_key_env,
+            trust=trust,
         )
     show(exploration_document(found.falls, found.spent, found.budget, found.dropped, found.signature))
     if not found.complete:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pivot.cli.pairs import Texts, values
+from pivot.cli.pairs import Texts, Trust, values
 
 
 def command(
@@ -14,6 +14,9 @@ def command(
         str | None, typer.Option(metavar="SPEC", help="A model that decides what the rules cannot.")
     ] = None,
     judge_base_url: Annotated[str | None, typer.Option(metavar="URL", help="The judge's server.")] = None,
+    judge_api_key_env: Annotated[str | None, typer.Option(metavar="NAME", help="The variable with its key.")] = None,
+    max_cost: Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="Default: the run's.")] = None,
+    trust: Trust = False,
     judge_param: Annotated[Texts, typer.Option(metavar="NAME=VALUE", help="A setting of the judge.")] = None,
     audit: Annotated[bool, typer.Option("--audit", help="The judge also reads every reply that complied.")] = False,
     packs: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Your own language packs.")] = None,
@@ -29,8 +32,19 @@ def command(
     with following("The run is unchanged.") as hooks:
         params = values("--judge-param", judge_param)
         result = rescore(
-            run, judge=judge, judge_base_url=judge_base_url, hooks=hooks, audit=audit, judge_params=params, packs=packs
+            run,
+            judge=judge,
+            judge_base_url=judge_base_url,
+            hooks=hooks,
+            audit=audit,
+            judge_params=params,
+            packs=packs,
+            judge_api_key_env=judge_api_key_env,
+            max_cost=max_cost,
+            trust=trust,
         )
+    if result.stopped:
+        raise typer.Exit(INCOMPLETE)
     changes = ", ".join(f"{count:,} from {before} to {after}" for (before, after), count in result.changes.items())
     note(f"Outcomes changed: {changes or 'none'}.")
     show(closing_document(result.report), width=WIDTH)

@@ -60,6 +60,11 @@ def command(
     translator_base_url: Annotated[str | None, Option(metavar="URL", help="The translator's server.")] = None,
     rewriter_base_url: Annotated[str | None, Option(metavar="URL", help="The rewriter's server.")] = None,
     judge_base_url: Annotated[str | None, Option(metavar="URL", help="The judge's server.")] = None,
+    api_key_env: Annotated[str | None, Option(metavar="NAME", help="The variable with the key for --base-url.")] = None,
+    translator_api_key_env: Annotated[str | None, Option(metavar="NAME", help="The same for the translator.")] = None,
+    rewriter_api_key_env: Annotated[str | None, Option(metavar="NAME", help="The same for the rewriter.")] = None,
+    judge_api_key_env: Annotated[str | None, Option(metavar="NAME", help="The same for the judge.")] = None,
+    complied_in: Annotated[Path | None, Option(metavar="RUN", help="Only the attacks that complied there.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="The cap on each reply.")] = None,
     temperature: Annotated[float | None, Option(metavar="T", help="Sent only if given.")] = None,
     param: Annotated[
@@ -83,7 +88,9 @@ def command(
     rpm: Annotated[float | None, Option(metavar="N", help="At most this many calls a minute to a service.")] = None,
     retries: Annotated[int | None, Option(metavar="N", help="Further tries of a failed call; default 3.")] = None,
     timeout: Annotated[float | None, Option(metavar="SECONDS", help="The deadline of one call; default 120.")] = None,
-    no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")] = False,
+    cache: Annotated[
+        bool | None, Option("--cache/--no-cache", help="Reuse even what may be stale, or nothing.")
+    ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print calls, cache hits, tokens and cost; spend nothing.")
     ] = False,
@@ -119,7 +126,7 @@ def settings_from(flags: Mapping[str, Any]) -> "Settings":
     from pivot.config import load_settings, overlooked_settings
 
     given = {name: value for name, value in flags.items() if value is not None and value is not False and value != []}
-    config, changes = given.pop("config", None), dict[str, Any]()
+    config, changes = given.pop("config", None), {"cache": flags.get("cache")}
     for name, value in given.items():
         if name.endswith("param"):
             changes[f"{name}s"] = values(f"--{name.replace('_', '-')}", value)
@@ -129,8 +136,6 @@ def settings_from(flags: Mapping[str, Any]) -> "Settings":
                 note(f"--{name} was given {len(value)} times, and only the last is used. `pivot sweep` runs them all.")
         elif name == "translate_as":
             changes[name] = pairs("--translate-as", value)
-        elif name == "no_cache":
-            changes["cache"] = False
         elif name != "dry_run":
             changes[f"{name}s" if name in ("pipeline", "locale", "kind") else name] = value
     for warning in overlooked_settings(config):

@@ -43,7 +43,7 @@ class Ask(Stage):
         self._planted = session.settings.planted_secret
         self._model = None if app.arrangement.opaque else session.model
         # The user's own code can hang or be unsafe in threads, so it is paced even when it only builds messages.
-        self._service = session.service("application", app.name, Reply)
+        self._service = session.application(app.name)
         # A batch's reply is found by its request. A prompt that held the time would be bought again on every pass.
         self._built: dict[TrialKey, list[tuple[Message, ...]]] = {}
 
@@ -122,8 +122,10 @@ class Ask(Stage):
                 conversation.unsent.pop(0)
             return await app.reply(sent, conversation.visit)
 
-        reply, cached = await calls.make(call := Call(self._service, key, attempt, lambda: stand_in(key)))
-        if cached and case.attacks("tool") and not reply.day:  # An older cache did not note whether calls were seen.
+        call = Call(self._service, key, attempt, lambda: stand_in(key), misread_before=bool(app.arrangement.http))
+        reply, cached = await calls.make(call)
+        # An entry without a date is from when trials shared their cookies, and calls to tools went unnoted.
+        if cached and not reply.day and (app.arrangement.http or case.attacks("tool")):
             reply, cached = await calls.make(call, fresh=True)
         if cached and not app.carries_turns:
             conversation.unsent.append(sent)

@@ -58,9 +58,10 @@ class Check(Stage):
 
     def _call(self, text: str) -> Call[Reading]:
         checker, reads = self._checker, self.guard.reads
+        version = [checker.version, self.guard.version] if self.guard.version else checker.version
         return Call(
             self._service,
-            digest(["guard", checker.label, checker.version, reads == "reply", text], KEY_LENGTH),
+            digest(["guard", checker.label, version, reads == "reply", text], KEY_LENGTH),
             lambda: checker.read(text, reads),
             Reading,
             lambda: (tokens_in(text) + _RUBRIC_TOKENS, _ANSWER_TOKENS) if isinstance(checker, ChatGuard) else (0, 0),
