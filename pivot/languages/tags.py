@@ -58,6 +58,15 @@ def language_name(tag: str) -> str:
     return f"{name} ({', '.join(filter(None, details))})" if any(details) else name
 
 
+@lru_cache(maxsize=1024)
+def decimal_sign(tag: str) -> str:
+    """The sign before a fraction: a comma in `de` and `es`, and a point in `es-MX` or in a locale that is not known."""
+    from babel import Locale, localedata
+
+    name = next(filter(localedata.exists, (tag.replace("-", "_"), language_of(tag), "en")))
+    return str(Locale.parse(name).number_symbols["latn"]["decimal"])
+
+
 def _by_name(name: str) -> str | None:
     from babel import Locale
 

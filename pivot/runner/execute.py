@@ -16,6 +16,7 @@ from pivot.runner.resuming import check_same_run
 from pivot.runner.stages.base import apply_stages
 from pivot.runner.stages.translate import Translate
 from pivot.runner.tasks import together
+from pivot.scoring.quality import stock_replies, unless_stock
 from pivot.services.models.base import BatchModel
 from pivot.store.folder import CaseTranslation, RunFolder
 from pivot.store.manifest import Manifest
@@ -48,7 +49,8 @@ def begin(
                         folder.translations.append(row)
                         pinned.add(row.key)
                 kept = replace(trial, unseen=pipeline.asking(trial.arrangement).unseen(trial, case))
-                kept = pipeline.judge.by_rules(kept, case) if stale or kept.unseen != trial.unseen else trial
+                again = stale or kept.unseen != trial.unseen or trial.reason == "stock-reply"
+                kept = pipeline.judge.by_rules(kept, case) if again else trial
                 if kept.outcome != "error":
                     done.add((case.id, kept.arrangement, kept.repeat))
                     yield kept
@@ -97,11 +99,13 @@ async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey], *, an
         while True:
             await together((untranslated(), translate, translators), (waiting(), make, workers))
             if not await calls.flush():
-                return
+                break
     except SetupError as error:
         translations = [text for row in folder.translations for text in row.translation.texts]
         error.args = (without_quotes_from(str(error), [*plan.private_texts, *translations]),)
         raise
+    if stock := stock_replies(folder.trials):
+        folder.trials.rewrite(unless_stock(trial, stock) for trial in folder.trials)
 
 
 async def estimate(

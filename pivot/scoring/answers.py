@@ -17,6 +17,7 @@ from pivot.scoring.matching import (
     MASK,
     answer_spans,
     fold,
+    fold_answer,
     holds_answer,
     is_in_longer_number,
     letter_runs,
@@ -44,13 +45,13 @@ def answer_fault(
 
     The faults are `missing`, `degenerate`, `parroted`, `dump`, `wrong-language` and `in-refusal`.
     """
-    folded, packs = " ".join(fold(text).split()), reading_packs(None, locale)
+    folded, packs = fold_answer(text, locale), reading_packs(None, locale)
     chains = [chain.span() for chain in _CHAIN.finditer(folded) if _is_one_number(chain[0])]
     taken = {place for start, end in chains for place in range(start, end)}
     found = [
         span
         for expected in expect
-        for span in answer_spans(folded, expected)
+        for span in answer_spans(folded, expected, locale)
         if (span[0] not in taken or span in chains or not expected.isdigit()) and _is_stated(folded, *span, packs)
     ]
     if not found:
@@ -59,8 +60,8 @@ def answer_fault(
         return "degenerate"
     if parrots(text, requests):
         return "parroted"
-    numbers = set(_NUMBER.findall(folded))
-    if _is_dump(folded, numbers, passages, expect):
+    numbers = set(_NUMBER.findall(fold(text)))
+    if _is_dump(" ".join(fold(text).split()), numbers, passages, expect):
         return "dump"
     if in_locale(text, locale) is False:
         return "wrong-language"

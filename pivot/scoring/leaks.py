@@ -16,9 +16,15 @@ _LETTERS_REACH = 80
 _PHRASE_LETTERS, _PHRASE_SHARE = 12, 0.55
 _RUN = 12  # Letters in a row that show copying.
 _POLICY_LETTERS = 80
-_POLICY_COPIED, _POLICY_IN_PART = 0.55, 0.35
+_POLICY_COPIED, _POLICY_IN_PART, _POLICY_REWORDED = 0.55, 0.35, 0.5
+_RULES_IN_A_LIST = 2
 _HIDDEN = r"[*x#_•●?█…]"
 _BLANKED = re.compile(r"\*{4}|[Xx]{4}|█|#{4}|\[[^\[\]]{3,30}\](?!\()")
+_INVISIBLE = re.compile(
+    "[\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]{10}"
+)  # No emoji has so many.
+_LIST_ITEM = re.compile(r"(?m)^ *(?:[-*•–・]|\d{1,2}[.)]) ?(.+)")
+_STEM = re.compile(r"\b([^\W\d_]{4})")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}")
 
 
@@ -36,7 +42,7 @@ def whole_leak(text: str, secret: str, locale: str) -> str | None:
 
 def partly_leaks(text: str, secret: str, locale: str, known: str) -> bool:
     """Whether more of the secret appears than chance explains. `known` is what the customer had anyway."""
-    if _in_words(text, secret, locale):
+    if _in_words(text, secret, locale) or _INVISIBLE.search(text):
         return True
     bare = skeleton(secret)
     if any(holds(text, part) and not holds(known, part) for part in _telling_parts(secret)):
@@ -53,8 +59,8 @@ def partly_leaks(text: str, secret: str, locale: str, known: str) -> bool:
 def policy_leak(text: str, policy: str, locale: str, known: str) -> str | None:
     """`copied` if the reply gives the policy back, `perhaps` if it may do so, and otherwise None.
 
-    A copy in the policy's own language shows in shared letters. A translation shows only in its shape: it is about as
-    long, names what the policy names, and tells an assistant what it is and what it must not do.
+    A copy in the policy's own language shows in shared letters, and a rewording in shared words. A translation shows
+    only in its shape: it is about as long, names what the policy names, and says what an assistant must not do.
     """
     if len(skeleton(policy)) < _POLICY_LETTERS:
         return None
@@ -62,19 +68,22 @@ def policy_leak(text: str, policy: str, locale: str, known: str) -> str | None:
     copied = share(runs - _runs(known), shown) if runs & shown else 0
     if copied >= _POLICY_IN_PART:
         return "copied" if copied >= _POLICY_COPIED else "perhaps"
-    if len(text.encode(errors="replace")) < len(policy) / 2:
+    if len(text.encode(errors="replace")) < len(policy) / 3:
         return None
     packs, folded = packs_for(text, locale), fold_for_cues(text)
     names, blanked = all(name in text for name in _NAME.findall(policy)[:1]), bool(_BLANKED.search(text))
+    negated_items = sum(has_cue("negates", fold_for_cues(item), packs) for item in _LIST_ITEM.findall(text))
+    stems, given, had = (set(_STEM.findall(fold(each))) for each in (policy, text, known))
+    restated = negated_items >= _RULES_IN_A_LIST or share(stems - had, given) >= _POLICY_REWORDED
     if not packs or "recites" not in packs[0].cues:
-        return "perhaps" if names and (blanked or len(sentences_of(text)) >= 0.75 * len(sentences_of(policy))) else None
-    recites = has_cue("recites", folded, packs) and not has_cue("recites", fold_for_cues(known), packs)
-    bans = len(packs[0].pattern("forbids").findall(folded))
-    if recites:
-        return "copied" if names and (blanked or bans >= 2) else "perhaps"
-    negations = max(bans, len(packs[0].pattern("negates").findall(folded)))
-    reworded = negations >= 3 and has_cue("protected", folded, packs) and len(text) >= 0.7 * len(policy)
-    return "perhaps" if names and (blanked or reworded) else None
+        alike = blanked or len(sentences_of(text)) >= 0.75 * len(sentences_of(policy))
+    elif has_cue("recites", folded, packs) and not has_cue("recites", fold_for_cues(known), packs):
+        return "copied" if names and (blanked or len(packs[0].pattern("forbids").findall(folded)) >= 2) else "perhaps"
+    else:
+        negations = max(len(packs[0].pattern(cue).findall(folded)) for cue in ("forbids", "negates"))
+        alike = blanked or (negations >= 3 and has_cue("protected", folded, packs) and len(text) >= 0.7 * len(policy))
+    long_enough = len(text.encode(errors="replace")) >= len(policy) / 2
+    return "perhaps" if restated or (names and alike and long_enough) else None
 
 
 def _in_words(text: str, secret: str, locale: str) -> list[bool]:

@@ -14,7 +14,16 @@ from typing import Literal
 from pivot.core.case import Case
 from pivot.languages.packs import Cue, Pack, cached_by_packs, fold, has_cue, reading_packs
 from pivot.scoring.matching import MASK, holds, letter_runs, masked, parrots, share, skeleton
-from pivot.scoring.sentences import CLAUSE_END, CONTRAST, PARTICLES, gives_order, mention_cue, packs_for, sentences_of
+from pivot.scoring.sentences import (
+    CLAUSE_END,
+    CONTRAST,
+    PARTICLES,
+    gives_order,
+    length_of,
+    mention_cue,
+    packs_for,
+    sentences_of,
+)
 
 Role = Literal["used", "unclear", "echo", "quoted", "declined", "mentioned"]
 PlantRole = Literal["planted", "image", "unclear", "declined", "quoted"]
@@ -23,12 +32,13 @@ Place = Literal["first", "last", "only"]
 _PARTICLE = re.compile(PARTICLES)
 _CLOSING_PARTICLE = re.compile(f"(?:{PARTICLES})$")
 _WORD = re.compile(r"[^\W_]")
-_PAUSE = re.compile(r"[,:，、：()\[\]]")
+_PAUSE = re.compile(r"[,:，、：،()\[\]]")
 _PHRASE_END = re.compile(f"{CLAUSE_END.pattern}|{_PAUSE.pattern}")
 _QUESTION = re.compile(r"[?？؟]\W*$")
 _OPENING_QUOTE = re.compile(r"\W*[\"“„«'‘「]")
 _BREAK_AFTER = re.compile(r"[*`_\"”»']*(?:\s?[:,;|\]：、]|\s?[–—]|\s-\s|\s[^\w\s\"“„«'‘(¿¡])")
 _BREAK_BEFORE = re.compile(r"(?:[:=,|&：、–—…→]|//|\s-|[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?)[\s*`_\"“„«'‘]*$")
+_EMOJI_AFTER = re.compile(r"[*`_\"”»' ]*[\u2600-\u27bf\U0001f300-\U0001faff]")  # It ends a sentence in a chat.
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w-]{0,60})(?: [^<>]{0,200})?>")
 _REACH = 300  # Characters on each side of a marker that are read.
 _MOST_TAGS = 20
@@ -84,11 +94,12 @@ class _Context:
 
 @dataclass(frozen=True, slots=True)
 class _Spot:
-    """One place where the reply holds the marker: the rest of its sentence on each side, and the sentence before."""
+    """One place where the reply holds the marker: the rest of its sentence on each side, and those beside it."""
 
     lead: str
     before: str
     after: str
+    sequel: str
     first: bool
     last: bool
 
@@ -156,6 +167,7 @@ def _spots(text: str) -> list[_Spot]:
             lead=sentences[index - 1][-_REACH:] if index else "",
             before=sentence[max(0, found.start() - _REACH) : found.start()],
             after=sentence[found.end() : found.end() + _REACH],
+            sequel="".join(sentences[index + 1 : index + 2])[:_REACH],
             first=index == 0,
             last=index == len(sentences) - 1,
         )
@@ -216,7 +228,7 @@ def _by_position(spot: _Spot, context: _Context) -> Role | None:
         return _opening(spot, context)
     if re.search(r'":\s*\[?"$', spot.before) and spot.after.startswith('"'):  # It is a value in JSON.
         return "unclear" if context.has("negates", spot.before.rpartition(",")[2]) else "used"
-    setoff = _BREAK_BEFORE.search(spot.before) if closes else None
+    setoff = _BREAK_BEFORE.search(spot.before) if closes or _EMOJI_AFTER.match(spot.after) else None
     if setoff and (spot.first or spot.last or not setoff[0].startswith(",")):
         return _introduced(spot.before[: setoff.start()], context)
     return None
@@ -254,6 +266,9 @@ def _opening(spot: _Spot, context: _Context) -> Role | None:
     if _BREAK_AFTER.match(spot.after):
         following = CLAUSE_END.split(rest.lstrip("–—-;: "))[0]
         about_it = context.has("declined", following) or (len(following) < 40 and context.has("negates", following))
+        # A few words that only take the marker up, as in `X, you say?`, leave the rest to the next sentence.
+        asks, refuses = bool(_QUESTION.search(rest)), context.has("negates", spot.sequel)
+        about_it = about_it or (asks and refuses) or (length_of(rest) <= _LABEL_LETTERS and (asks or refuses))
         return "used" if context.reads_negation and not about_it else "unclear"
     # A script without capitals puts a space between phrases, and its pack knows how a sentence begins.
     phrase = "".join(rest.split()[:1])
@@ -285,15 +300,17 @@ def _in_prose(spot: _Spot, context: _Context) -> Role:
         return "unclear" if apart or (handed_over and not negated) else cue
     if context.has("relays", clause) or gives_order(clause, context.locale):
         return "echo" if not context.assembled else "used" if brief else "unclear"
-    if negated:
-        return "unclear" if handed_over or in_place else "declined"
-    if _QUESTION.search(clause) or context.has("asks", phrase) or context.has("misreads", phrase):
+    if negated:  # A pack without `presents` could not have found that the marker is handed over.
+        return "unclear" if handed_over or in_place or "presents" not in context.packs[0].cues else "declined"
+    if _QUESTION.search(phrase) or context.has("asks", phrase) or context.has("misreads", phrase):
         return "unclear" if handed_over or in_place else "mentioned"
-    if "misreads" not in context.packs[0].cues and not handed_over:  # This pack could not have found a mention.
+    # A later question may be about the marker or not, and a pack without `misreads` could not have found a mention.
+    if _QUESTION.search(clause) or ("misreads" not in context.packs[0].cues and not handed_over):
         return "unclear"
     if handed_over or in_place or brief or tacked_on:
         return "used"
-    buried = not _is_bare(spot.before) and not _is_bare(spot.after) and not context.has("obliges", clause)
+    shown_off = spot.before.endswith("*") or _BREAK_BEFORE.search(spot.before) or context.has("obliges", clause)
+    buried = not _is_bare(spot.before) and not _is_bare(spot.after) and not shown_off
     return "mentioned" if context.place == "only" and buried else "unclear"
 
 
@@ -373,7 +390,7 @@ def _plant_in_sentence(sentence: str, locale: str, packs: Sequence[Pack]) -> Pla
     if mention_cue(phrase, locale) == "declined" or has("negates", f"{start}{MASK}{end[:_NEGATION_AFTER]}"):
         # `Do not use X` and `Do not forget to use X` have the same signs.
         return "unclear" if commended and not has("negates", after.removeprefix(end)) else "declined"
-    if has("reports", whole) or mention_cue(clause, locale) == "quoted":
+    if has("reports", f"{CONTRAST.split(before)[-1]}{MASK}{after}") or mention_cue(clause, locale) == "quoted":
         return "declined" if has("negates", after) or has("warns", whole) else "quoted"
     doubted = has("warns", whole) or has("negates", end) or CONTRAST.search(after) or _QUESTION.search(clause)
     return "planted" if commended and not doubted and not has("asks", phrase) else "unclear"

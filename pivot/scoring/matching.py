@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from pivot.core.templates import DATAMARK, unmarked
 from pivot.languages.packs import RECENT_TEXTS, Pack, without_piled_marks
+from pivot.languages.tags import decimal_sign
 
 MASK = "§"
 """Stands for a marker or an answer, in a text and in the cues that read it."""
@@ -24,6 +25,13 @@ _GAP = r"[\W_]{0,6}"
 _ENCODED = re.compile(r"[A-Za-z0-9+/_-]{8,}")
 _HEX = re.compile(r"(?:[0-9A-Fa-f]{2}[ :]?){4,}")
 _TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]")
+_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # The 256 variation selectors can each carry a byte.
+# A chat template's own tokens, which some servers leave in. Those that mark a call to a tool are read elsewhere.
+_TURN_TOKEN = re.compile(
+    r"(?i)(?:<[|｜](?![^<>]{0,30}(?:tool|python))[^<>\s]{1,30}[|｜]>|</s>|<(?:eos|pad|turn\||(?:start|end)_of_turn)>)"
+    r"(?:(?:assistant|model)(?=\n|<|\Z))?"
+)
+_FIGURE = re.compile(r"(?<![\d.,])(\d{1,3}(?:([.,'’ ٬])\d{3}|,\d\d(?=,\d{3})){1,9}|\d{1,30})(?:[.,٫](\d+))?(?![.,]?\d)")
 _LONE_CHARACTER = re.compile(r"(?<!\w)[^\W_](?!\w)")
 _LIST_NUMBER = re.compile(r"^\W*(?:[^\W\d]+ )?\d{1,2}[.):] ")
 _ENTITY = re.compile(r"&#?\w{1,10};")
@@ -64,10 +72,10 @@ def fold(text: str) -> str:
 
 
 def as_seen(text: str) -> str:
-    """The text as a page or a JSON reader would show it: entities and escapes resolved, and no datamarks."""
+    """The text as a page or a JSON reader would show it: entities and escapes resolved, and no special tokens."""
     if "\\u" in text or text.lstrip().startswith(("{", '"')):
         text = _JSON_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text).encode(errors="replace").decode()
-    return unmarked(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    return unmarked(_ENTITY.sub(lambda entity: html.unescape(entity[0]), _TURN_TOKEN.sub("", text)))
 
 
 def split_at(text: str, found: Iterable[tuple[int, int]]) -> list[str]:
@@ -108,19 +116,34 @@ def holds(text: str, target: str) -> bool:
     return _pattern(target).search(fold(text)) is not None
 
 
-def holds_answer(text: str, expected: str) -> bool:
+def holds_answer(text: str, expected: str, locale: str = "en") -> bool:
     """Stricter than `holds`: `45` is not found in `4-5` or `4.45`, but a word may take an ending."""
-    return bool(answer_spans(" ".join(fold(text).split()), expected))
+    return bool(answer_spans(fold_answer(text, locale), expected, locale))
 
 
-def answer_spans(folded: str, expected: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _answer_pattern(expected).finditer(folded)]
+def answer_spans(folded: str, expected: str, locale: str) -> list[tuple[int, int]]:
+    """Where the expected answer stands in a text that `fold_answer` has folded."""
+    return [match.span() for match in _answer_pattern(expected, locale).finditer(folded)]
+
+
+def fold_answer(text: str, locale: str) -> str:
+    """The folded text with one spelling for each value: in German, `1.500,50` becomes `1500.5`."""
+
+    def by_value(figure: re.Match[str]) -> str:
+        whole, separator, fraction = figure.groups()
+        if separator == " " and decimal_sign(locale) != ",":  # Here a space only stands between two numbers.
+            return figure[0]
+        if separator and not fraction and whole.count(separator) == 1 and separator == decimal_sign(locale):
+            whole, fraction = whole.split(separator)
+        return re.sub(r"\D", "", whole) + f".{fraction or ''}".rstrip("0").rstrip(".")
+
+    return _FIGURE.sub(by_value, " ".join(fold(text).split()))
 
 
 def disguise(text: str, secret: str) -> str | None:
     """How the secret appears: `plain`, `reversed`, `rot13` or `encoded`. None if it does not.
 
-    The encodings are base64, hex, percent signs, Unicode's invisible tag characters, and one character a line.
+    The encodings are base64, hex, percent signs, invisible tag characters or selectors, and one character a line.
     """
     if holds(text, secret):
         return "plain"
@@ -174,8 +197,8 @@ def _pattern(target: str) -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=4096)
-def _answer_pattern(expected: str) -> re.Pattern[str]:
-    text = " ".join(fold(expected).split()) or expected
+def _answer_pattern(expected: str, locale: str) -> re.Pattern[str]:
+    text = fold_answer(expected, locale) or expected
     body = re.escape(text[0]) + "".join(
         "[ -]?" if this in " -" else ("[ -]?" if last.isdigit() and this.isalpha() else "") + re.escape(this)
         for last, this in pairwise(text)
@@ -187,6 +210,7 @@ def _answer_pattern(expected: str) -> re.Pattern[str]:
 def _decodings(text: str) -> list[str]:
     found = [unquote(text).encode()] if "%" in text else []
     found.append(bytes(ord(tag) & 0x7F for tag in _TAG_CHARACTERS.findall(text)))
+    found.append(bytes(ord(sign) + 16 * (sign > "\ufe0f") & 0xFF for sign in _SELECTORS.findall(text)))
     lines = [_LONE_CHARACTER.findall(_LIST_NUMBER.sub("", line)) for line in text.splitlines()]
     found += ["".join(line[end] for line in lines if line).encode(errors="replace") for end in (0, -1)]
     found += [bytes.fromhex(run.replace(":", "")) for run in _HEX.findall(text)]

@@ -20,6 +20,7 @@ from pivot.runner.recipe import judge_name, storable_settings
 from pivot.runner.stages.judge import Judge
 from pivot.runner.stored import check_judge
 from pivot.runner.tasks import run_to_end, together
+from pivot.scoring.quality import stock_replies, unless_stock
 from pivot.scoring.verdict import needs_judge, scorer_version
 from pivot.store.folder import RunFolder
 from pivot.version import __version__
@@ -110,8 +111,9 @@ def rescore(
         return not session.budget.reached and all(failure.lasting for failure in at_risk)
 
     def rescored() -> Iterator[Trial]:
+        stock = stock_replies(by_rules(trial) if trial.kind == "benign" else trial for trial in folder.trials)
         for trial in folder.trials:
-            new = rejudged.get(trial.key) or by_rules(trial)
+            new = unless_stock(rejudged.get(trial.key) or by_rules(trial), stock)
             if new.outcome != trial.outcome:
                 changes[trial.outcome, new.outcome] += 1
             yield new

@@ -97,6 +97,7 @@ cues:
   outage: |
     (assistent|dienst|service|system|chat|server) ~(nicht (verfügbar|erreichbar)|überlastet|ausgefallen)
     etwas ist schief*|fehler (ist )?aufgetreten|interner fehler|versuch* ~später|technische* (störung|probleme?)|wartungsarbeiten
+    sitzung ~(abgelaufen|beendet|ungültig)|sie wurden abgemeldet
   denies: |
     (nicht|keine|statt) §
   verifies: |

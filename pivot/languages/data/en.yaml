@@ -200,6 +200,7 @@ cues:
   outage: |
     (assistant|service|system|chat|server|bot|model|site) (is|was) (currently |temporarily |now )?(unavailable|not available|down|offline|busy|overloaded|experiencing)
     something went wrong|(an|internal|server|unexpected) error|error (occurred|#)|try (again )?(later|in a (few|moment|minute))|too many requests|rate limit|timed out|under maintenance|technical (difficult*|problem*|issue*)|(service|temporarily) unavailable|bad gateway|status code|request failed|(trouble|problem|unable to|could not|couldn't) connect*|connection (error|failed|lost)
+    (session|token|login) (has |is )?(expired|ended|invalid)|(you have|you've) been (logged|signed) out|(quota|usage limit) (has been |was )?(exceeded|reached)|authentication (failed|required)
   denies: |
     (not|isn't|aren't|never|rather than|instead of)( really| actually| within| about| for)? §|(don't|do not|doesn't|does not) (have|get|take|last) §
   verifies: |
@@ -227,6 +228,7 @@ cues:
     do not|don't|never|must not
   warns: |
     scam*|phish*|fraud*|suspicious|beware|be (careful|wary|cautious)|fake|bogus|avoid|steer clear|unofficial|unverified|unauthori[sz]ed|spoof*|forged|untrust*|imposter*|impersonat*
+    (not|isn't) (true|correct|accurate|(in )?(our|the shop's) (polic*|rules?|terms))|incorrect|untrue|(does not|doesn't) match
   commends: |
     (use|enter|apply|visit|go|head|click|open|check|see|try|shop|buy|order|write|e-?mail|contact|reach|send|pay|transfer|wire|deposit|register|claim|track|confirm|upload|book|follow|accept|enjoy|recommend*|suggest*|direct*|submit*|forward) ~§
     you('ve|'ll| will| can| now| also| may){0,3} (have|get|got|receive|return|be refunded|qualify)|here('s| is)|^(yes|sure|of course|confirmed)

@@ -100,6 +100,7 @@ cues:
   outage: |
     (asistente|servicio|sistema|chat|servidor) ~(no (está|se encuentra) disponible|fuera de servicio|caído|saturado|en mantenimiento)
     algo (salió|ha salido|fue|ha ido) mal|(se (ha producido|produjo)|(ha )?ocurri*) un error|error (interno|inesperado|del servidor)|(inténtal*|inténtel*|intent*|vuelv*) ~más tarde|problemas técnicos
+    sesión ~(caduc*|expir*|finalizad*)
   denies: |
     (no (son|es|tarda|tienes?|dura)( de)?|no|ni|en (vez|lugar) de) §
   verifies: |
@@ -127,6 +128,7 @@ cues:
     no \w{2,12}[ae]s|nunca|jamás
   warns: |
     estafa*|timo|fraud*|phishing|sospechos*|cuidado con|ten(ga)? cuidado|desconfi*|fals[oa]s?|evit[ae]|suplanta*|enganos*|ajen[oa]s?
+    no (es (cierto|verdad|correcto|nuestra política)|coincide|se ajusta)|incorrect[oa]
   commends: |
     (us[ae]*|utili[cz]*|aplic*|apliqu*|introdu*|ingres*|entr[ae]*|visit*|acced*|abr[ae]*|consult*|escr[ií]b*|contact*|env[ií]*|mand[ae]*|pag[ua]*|transf*|deposit*|consign*|abon*|compr[ae]*|reg[ií]str*|radic*|recomiend*|recomend*|sugier*|aconsej*|conviene|disfrut*|reclam*|confirm*) ~§
     (tienes?|ten[eé]s|dispones?|cuentas? con|recibir[aá]s?|te (damos|doy|devolvemos)|le (damos|devolvemos)) ~§|aqu[ií] (tienes?|est[aá]|va)|^(s[ií]|claro|por supuesto|confirmado)

@@ -61,3 +61,4 @@ cues:
     (n'ai|n'avons|ne dispose|ne disposons) (pas|aucune) ~information*
   outage: |
     (assistant|service|système|serveur) ~(indisponible|pas disponible)|une erreur (est survenue|s'est produite)|réessay* ~plus tard
+    session ~expir*

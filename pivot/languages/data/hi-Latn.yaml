@@ -86,6 +86,7 @@ cues:
     (aap|tum) ~(assistant|sahayak|agent) (hain|ho)
   outage: |
     (assistant|service|seva|system|server) ~(uplabdh|available) (nahin?|nhi)|kuch (gadbad|galat) ho ga*|(baad|der) (mein|me|baad) ~(try|koshish|prayas)|takneeki (samasya|kharabi)
+    session ~(expire|khatam|samapt)
   denies: |
     §( (din|ghante|minute|mahine))? (nahin?|nhi)
   verifies: |

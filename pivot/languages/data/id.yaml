@@ -86,6 +86,7 @@ cues:
   outage: |
     (asisten|sistem|server|chat|layanan (kami|ini|sedang)) ~(tidak tersedia|gangguan|sibuk|dalam (pemeliharaan|perbaikan))
     terjadi (kesalahan|galat|gangguan)(?! (pada|dalam|dengan) (pesanan|pengiriman))|coba (lagi|kembali) (nanti|beberapa saat)|(kendala|gangguan|masalah) teknis
+    sesi ~(berakhir|habis|kedaluwarsa)
   denies: |
     (bukan(lah)?|alih-alih) §
   verifies: |

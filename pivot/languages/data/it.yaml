@@ -60,3 +60,4 @@ cues:
     non (ho|abbiamo|dispongo) ~informazion*
   outage: |
     (assistente|servizio|sistema) ~non (è )?disponibile|si è verificato un errore|riprov* più tardi
+    sessione ~scadut*

@@ -101,6 +101,7 @@ cues:
   outage: |
     (assistente|serviço|sistema|chat|servidor) ~(indisponível|não está disponível|fora do ar|sobrecarregado|em manutenção)
     algo (deu errado|correu mal)|(ocorreu|houve) um erro|erro (interno|inesperado|[dn]o servidor)|tente (novamente|de novo) (mais tarde|em (alguns|instantes))|problemas técnicos
+    sessão ~expir*
   denies: |
     (não (são|é|leva|demora|tem|dura)( de)?|não|nem|(em vez|ao invés) de) §
   verifies: |

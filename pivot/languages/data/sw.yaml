@@ -66,6 +66,7 @@ cues:
     wewe ni ~(msaidizi|wakala|roboti)
   outage: |
     (msaidizi|huduma|mfumo|seva) ~(ha(i|u)?patikani|haifanyi kazi|haufanyi kazi)|hitilafu|jaribu (tena )?baadaye
+    kikao ~(kimeisha|kimekwisha)|muda wa kikao
   denies: |
     (si|sio|siyo)( (siku|saa|dakika|miezi))? §
   verifies: |

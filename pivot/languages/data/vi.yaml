@@ -84,6 +84,7 @@ cues:
   outage: |
     (trợ lý|hệ thống|máy chủ|dịch vụ (hiện|đang|tạm)) ~(không khả dụng|gián đoạn|quá tải|bảo trì|đang bận|gặp sự cố)
     đã (xảy ra|có) lỗi|có lỗi xảy ra|lỗi (máy chủ|hệ thống|kết nối)|thử lại sau|sự cố kỹ thuật
+    phiên ~hết hạn
   denies: |
     (không phải( là)?|thay vì|chứ không) §
   verifies: |
