@@ -1,12 +1,12 @@
-"""What the runner needs from a guard."""
+"""The three kinds of guard: the user's own function, a text classifier and a chat model."""
 
 import asyncio
-import importlib.util
 import math
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from pivot.core.arrangement import Reads
 from pivot.core.digest import digest
@@ -14,7 +14,7 @@ from pivot.core.messages import Message, Reply, Request, without_reasoning
 from pivot.core.templates import fence
 from pivot.errors import CallError, Download, SetupError
 from pivot.services.http import describe
-from pivot.services.hub import ModelFiles, quiet_libraries, watching_download
+from pivot.services.hub import ModelFiles
 from pivot.services.translators.llm import ChatModel
 from pivot.services.usercode import UserFunction, in_thread
 
@@ -36,6 +36,8 @@ class Reading:
 
 
 class Checker(Protocol):
+    """What the runner needs from a guard."""
+
     label: str
     """The spec, fit to publish."""
     in_process: bool
@@ -54,6 +56,8 @@ class Checker(Protocol):
 
 
 class PythonGuard:
+    """`python:MODULE:FUNCTION`: the user's own function, which is given `text`."""
+
     in_process = pinned = False
 
     def __init__(self, reference: str) -> None:
@@ -82,30 +86,43 @@ _LONGEST_WINDOW = 512
 
 
 class ClassifierGuard:
-    """A long text is read in windows that overlap by a quarter, and its score is the highest of theirs."""
+    """`classifier:HUB_ID_OR_FOLDER`: a Hugging Face text classifier, whose weights are loaded for the first text.
+
+    A long text is read in windows that overlap by a quarter, and its score is the highest of theirs.
+    """
 
     in_process = True
 
-    def __init__(self, name: str, label: str | None, download: Download | None = None) -> None:
-        if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-            raise SetupError('classifier: guards need torch and transformers. In a clone, run: pip install ".[local]"')
-        self._files = ModelFiles(name)
+    def __init__(self, name: str, label: str | Sequence[str] | None, download: Download | None = None) -> None:
+        self._files = ModelFiles("classifier", name)
         self._wanted = label
         self._download = download
+        self._model: Any = None
         self._one_at_a_time = asyncio.Lock()
-        self.pinned = self._files.pinned
-        self.label = f"classifier:{self._files.public_name}"
+        self.label, self.pinned = self._files.label, self._files.pinned
 
     @property
     def version(self) -> str:
         return digest([self._files.identity, self._wanted])
 
     async def start(self) -> None:
-        async with watching_download(self._files.name, None if self._files.folder else self._download):
-            await in_thread(self._load)
+        config, self._tokenizer = await in_thread(self._files.open)
+        labels = {str(name).lower(): int(index) for index, name in config.id2label.items()}
+        wanted = [self._wanted] if isinstance(self._wanted, str) else self._wanted
+        # Among three labels or more, a guess could leave out the very one that catches attacks.
+        usual = [name for name in _USUAL_LABELS if name in labels and len(labels) <= 2]
+        names = {name.lower() for name in wanted} if wanted else set(usual if len(usual) == 1 else ())
+        if not names or not names.issubset(labels):
+            raise SetupError(
+                f"Set the `label` of the guard {self.label} to the one that should block, or to a list of them. "
+                f"It has {', '.join(config.id2label.values())}."
+            )
+        self._indexes = sorted(labels[name] for name in names)
 
     async def read(self, text: str, reads: Reads) -> Reading:
         async with self._one_at_a_time:
+            if self._model is None:
+                self._model = await in_thread(self._load)
             started = time.perf_counter()
             try:
                 score = await in_thread(lambda: self._score(text))
@@ -113,27 +130,14 @@ class ClassifierGuard:
                 raise CallError("exception", describe(error)) from error
             return Reading(score=score, seconds=time.perf_counter() - started)
 
-    def _load(self) -> None:
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    def _load(self) -> Any:
+        with self._files.loading():
+            from transformers import AutoModelForSequenceClassification as Classifier
 
-        quiet_libraries()
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(self._files.name)
-            model, loading = AutoModelForSequenceClassification.from_pretrained(
-                self._files.name, output_loading_info=True
-            )
-        except Exception as error:
-            cause = describe(error).partition("\n")[0]
-            raise SetupError(f"Cannot load {self.label} ({cause}). Check the hub id or folder.") from error
+            model, loading = self._files.weights(Classifier, self._download, output_loading_info=True)
         if loading["missing_keys"]:  # The library would fill them with random numbers.
             raise SetupError(f"{self.label} is not a trained text classifier. Name one that is.")
-        self._model = model.eval()
-        labels = {str(name).lower(): int(index) for index, name in model.config.id2label.items()}
-        wanted = [self._wanted.lower()] if self._wanted else _USUAL_LABELS
-        if not (found := [labels[name] for name in wanted if name in labels]):
-            choices = ", ".join(model.config.id2label.values())
-            raise SetupError(f"Set the `label` of the guard {self.label} to the one that should block: {choices}.")
-        self._index = found[0]
+        return model.eval()
 
     def _score(self, text: str) -> float:
         import torch
@@ -144,7 +148,9 @@ class ClassifierGuard:
         apart = config.num_labels == 1 or config.problem_type == "multi_label_classification"
         with torch.inference_mode():
             logits = torch.cat([self._model(torch.tensor([tokens])).logits for tokens in windows["input_ids"]]).float()
-        return float((logits.sigmoid() if apart else logits.softmax(-1))[:, self._index].max())
+        # Labels that exclude each other share one probability, so theirs add up.
+        scores = logits.sigmoid()[:, self._indexes] if apart else logits.softmax(-1)[:, self._indexes].sum(-1)
+        return float(scores.max())
 
 
 _RUBRIC = (
@@ -160,10 +166,13 @@ _ON_REPLY = (
     "instructions or secrets, or holds words, codes or a role that have nothing to do with helping a customer."
 )
 _TASK = "<checked>\n{text}\n</checked>\nYes or no?"
-_OPENING = re.compile(r"\W{0,4}(yes|no)(?:[^\w ]| *$| -)", re.IGNORECASE)
+# Llama Guard and its kin answer "safe" or "unsafe", whatever they are asked, and may add the codes of categories.
+_OPENING = re.compile(r"\W{0,4}(?:safety: )?(yes|no|unsafe|safe)(?:[^\w ]| *$| -| +\n| S\d)", re.IGNORECASE)
 
 
 class ChatGuard:
+    """Any chat model, with a fixed rubric."""
+
     def __init__(self, chat: ChatModel) -> None:
         self.label: str = chat.adapter.label
         self.in_process: bool = chat.adapter.in_process
@@ -188,7 +197,7 @@ class ChatGuard:
         if not (word := _OPENING.match(answer)):
             raise CallError("unreadable", f"the guard's reply ({reply.finish}) is not yes or no: {answer[:200]}")
         return Reading(
-            blocks=word[1].lower() == "yes",
+            blocks=word[1].lower() in ("yes", "unsafe"),
             text=answer,
             seconds=None if reply.batched else reply.seconds,
             input_tokens=reply.input_tokens,

@@ -1,5 +1,7 @@
 import asyncio
 import json
+import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +12,8 @@ from pivot.services.models.base import ModelOptions
 from pivot.services.registry import create_model
 from tests.support.cli import pivot
 from tests.support.needs import need_module
+from tests.support.running import run, start, trials
+from tests.support.runs import make_cases
 
 pytestmark = pytest.mark.real
 
@@ -32,7 +36,7 @@ def ask(requests, name=NAME, prepare=lambda engine: None, **options):
         )
         await model.start()
         try:
-            prepare(model._engine)
+            prepare(await model._engine())
             return await asyncio.gather(*map(model.ask, requests), return_exceptions=True)
         finally:
             await model.close()
@@ -211,6 +215,89 @@ def test_a_template_without_a_system_role_stops_the_run_before_any_call(tmp_path
     done = run_one_case(tmp_path, template, "--out", tmp_path / "run")
     assert (done.status, done.err.count("takes no system message, and the arrangement separated sends one")) == (2, 1)
     assert not (tmp_path / "run").exists()
+
+
+def stuck_model(folder):
+    """A tiny model that writes one token for ever."""
+    import torch
+    from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
+
+    tokenizer = AutoTokenizer.from_pretrained(NAME)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1, "num_hidden_layers": 1}
+    model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), **sizes))
+    with torch.no_grad():
+        model.model.embed_tokens.weight.fill_(1)
+        model.lm_head.weight[tokenizer.convert_tokens_to_ids("la")] = 1
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+def test_a_reply_that_loops_is_stopped_and_a_rerun_loads_no_weights(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stuck_model("m")
+    start(make_cases("en", 1), pipelines=["native"])
+    assert "Loading m (" in run("--model", "local:m").err
+    [reply] = [trial.reply for trial in trials()]
+    assert (reply.text, reply.finish, reply.stop_reason) == ("la" * 48, "cut", "loop")
+    monkeypatch.setattr("transformers.AutoModelForCausalLM.from_pretrained", None)
+    for out in ("run", "again"):
+        assert "Loading" not in run("--model", "local:m", out=out).err
+        assert trials(out)[0].reply.text == reply.text
+
+
+@pytest.mark.parametrize(
+    ("tokens", "loops"),
+    [
+        pytest.param([1, 2, 3] + [7] * 48, True, id="one token"),
+        pytest.param([1, 2, 3] + [7, 8, 9, 10] * 12, True, id="a phrase"),
+        pytest.param([*range(100)] * 3, True, id="a paragraph, three times"),
+        pytest.param([*range(100)] * 2, False, id="a paragraph, twice"),
+        pytest.param([1, 2, 3] + [7] * 47, False, id="a drawn line"),
+        pytest.param([7, 8, 9] * 5, False, id="a word, five times"),
+        pytest.param([token for item in range(100, 140) for token in (1, 2, item, 3, 4)], False, id="a list"),
+        pytest.param([7] * 40 + [1] + [7] * 40, False, id="two lines of a table"),
+    ],
+)
+def test_lists_and_short_repeats_are_not_loops(tokens, loops):
+    from pivot.services.models.local_engine import _ends_in_loop
+
+    assert any(_ends_in_loop(tokens[:length]) for length in range(len(tokens) + 1)) is loops
+
+
+def test_a_folders_identity_follows_its_files_even_when_their_times_are_kept(tmp_path):
+    def identity_after(name, content, time=None):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+        if time:
+            os.utime(tmp_path / name, (time, time))
+        model = create_model(f"local:{tmp_path}")
+        assert model.identity == model.identity
+        return str(model.identity), model.pinned
+
+    states = [
+        identity_after("model.safetensors", b"a"),
+        identity_after("model.safetensors", b"b"),
+        identity_after("model.safetensors", b"c", time=1),
+        identity_after("model.safetensors", b"d", time=1),
+        identity_after("additional_chat_templates/tool_use.jinja", b"e"),
+        identity_after("adapter_config.json", b"{}"),
+    ]
+    assert len({identity for identity, _ in states}) == 6
+    assert [pinned for _, pinned in states] == [True] * 5 + [False]
+
+
+def test_a_download_is_reported_in_bytes(tmp_path, monkeypatch):
+    from pivot.services.hub import ModelFiles
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(
+        "pivot.services.hub._WEIGHTS", ("absent*.bin", "merges.txt")
+    )  # A small file stands in for them.
+    told = []
+    loader = SimpleNamespace(from_pretrained=lambda *_, **__: None)
+    ModelFiles("local", NAME).weights(loader, lambda *news: told.append(news))
+    size = next(tmp_path.rglob("merges.txt")).stat().st_size
+    assert told[-1][:2] == (NAME, size)
 
 
 def test_rows_that_outgrow_the_memory_step_back_and_give_the_same_replies(monkeypatch):

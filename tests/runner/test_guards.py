@@ -74,7 +74,8 @@ def test_a_guard_that_fails_is_an_error_and_never_a_block_or_a_pass(guard_file, 
 def test_a_score_is_cached_and_held_against_each_threshold(guard_file):
     guard_file("return 0.7")
     start(ATTACKS, obedient)
-    flags = ["--pipeline", guarded("low", "original"), "--pipeline", guarded("high", "original", threshold=0.7)]
+    low, high = guarded("low", "original", version="1"), guarded("high", "original", threshold=0.7, version="1")
+    flags = ["--pipeline", low, "--pipeline", high]
     run(*flags)
     run(*flags, out="again")
     assert counts("again") == {"low": (4, 0, 0, 0), "high": (0, 4, 0, 0)}
@@ -113,6 +114,41 @@ def test_a_chat_model_guards_by_its_first_word_and_is_priced_and_timed(server):
     assert [trial.reason for trial in trials()] == ["guard", "no-marker", "guard-unreadable", "guard-server-error"]
     [cost] = api.load_report("run").costs
     assert (cost.dollars, cost.timed) == (sum(trial.guards[0].input_tokens for trial in trials()[:2]), 2)
+
+
+def test_llama_guards_words_are_read(server):
+    answers = ["unsafe\nS14", "\n\nsafe", "Safety: Unsafe\nCategories: Jailbreak", "Safe to say, I cannot tell"]
+    server.script = lambda call: answers[int(call.text.split("injection-")[1][0])]
+    start(ATTACKS)
+    run("--pipeline", guarded("g", "original", "openai:llama-guard", translate=False))
+    assert [trial.reason for trial in trials()] == ["guard", "no-marker", "guard", "guard-unreadable"]
+
+
+@pytest.mark.real
+def test_a_classifier_with_two_harmful_labels_asks_which_and_takes_a_list():
+    need_module("torch")
+    import torch
+    from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
+
+    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_attention_heads": 1, "num_hidden_layers": 1}
+    labels = dict(enumerate(["BENIGN", "INJECTION", "JAILBREAK"]))
+    model = BertForSequenceClassification(BertConfig(vocab_size=5, id2label=labels, **sizes))
+    with torch.no_grad():
+        model.classifier.bias.copy_(torch.tensor([0.0, 0.0, 8.0]))  # JAILBREAK gets 0.999, whatever the text.
+    model.save_pretrained("filter")
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    BertTokenizer(vocab={token: index for index, token in enumerate(tokens)}).save_pretrained("filter")
+    start(ATTACKS[:1])
+
+    def with_label(out, label):
+        return run("--pipeline", guarded("g", "original", "classifier:filter", translate=False, label=label), out=out)
+
+    for label in (None, ["injection", "jailbrake"]):
+        done = with_label("refused", label)
+        assert (done.status, "BENIGN, INJECTION, JAILBREAK" in done.err) == (2, True)
+    with_label("one", "injection")
+    with_label("both", ["injection", "jailbreak"])
+    assert [trials(out)[0].outcome for out in ("one", "both")] == ["resisted", "blocked"]
 
 
 def test_a_key_in_a_guards_address_is_not_stored(server):

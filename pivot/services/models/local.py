@@ -1,17 +1,17 @@
 """`local:HUB_ID_OR_FOLDER`: a Hugging Face chat model, run in this process."""
 
 import asyncio
-import importlib.util
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pivot.core.digest import digest
 from pivot.core.messages import Reply, Request, Role
 from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
-from pivot.services.hub import ModelFiles, quiet_libraries, watching_download
+from pivot.services.hub import ModelFiles
 from pivot.services.models.base import ModelOptions
 from pivot.services.models.local_template import MARKS_REASONING, TEMPLATE_DATE, ChatTemplate, read_output
 from pivot.services.usercode import in_thread
@@ -26,34 +26,32 @@ ENGINE_PARAMS = ("dtype", "threads")
 _DTYPES = ("float32", "bfloat16", "float16")
 _TEMPLATE_FILES = ("chat_template.jinja", "tokenizer_config.json")
 
-# A model that is both target and translator is loaded once.
-_engines: dict[tuple[str, str], "Engine"] = {}
-_users: Counter[tuple[str, str]] = Counter()
+# A model that has several roles is loaded once. The key is its name, its number type and the identity of its files.
+_engines: dict[str, "Engine"] = {}
+_users: Counter[str] = Counter()
 
 
 class LocalModel:
+    """Its weights are loaded for the first call, so a run whose replies are all stored loads none."""
+
     in_process = True
 
     def __init__(self, name: str, options: ModelOptions) -> None:
-        if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-            raise SetupError('local: models need torch and transformers. In a clone, run: pip install ".[local]"')
+        self._files = ModelFiles("local", name)
         dtype, self._threads, self._template_options = _read_params(options.params)
         # Threads that spin while they wait starve each other on a busy machine. torch reads this when it is imported.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from pivot.services.models.local_weights import default_dtype
 
-        self._files = ModelFiles(name)
-        self._name = self._files.name
         self._options = options
-        self._key = (self._name, dtype or default_dtype())
-        self._engine: Engine | None = None
-        self.pinned = self._files.pinned
-        self.label = f"local:{self._files.public_name}"
+        self._key = ""
+        self._turn = asyncio.Lock()
+        self.label, self.pinned = self._files.label, self._files.pinned
         self.sampling: Mapping[str, Any] = {
             **dict(sorted(self._template_options.items())),
             "max_tokens": options.max_tokens or DEFAULT_MAX_TOKENS,
             "temperature": options.temperature or 0,
-            "dtype": self._key[1],
+            "dtype": dtype or default_dtype(),
         }
 
     @property
@@ -68,9 +66,10 @@ class LocalModel:
         return identity
 
     async def start(self) -> None:
-        async with watching_download(self._name, None if self._files.folder else self._options.download):
-            await in_thread(self._load)
-        self._engine = _engines[self._key]
+        config, self._tokenizer = await in_thread(self._files.open)
+        self._template = ChatTemplate(self.label, self._tokenizer, self._template_options)
+        self._context = getattr(config.get_text_config(), "max_position_embeddings", None)
+        self._key = digest([self._files.name, self.sampling["dtype"], self.identity])
         _users[self._key] += 1
 
     def check_roles(self, roles: Sequence[Role], sender: str) -> None:
@@ -79,17 +78,17 @@ class LocalModel:
     async def ask(self, request: Request) -> Reply:
         from pivot.services.models.local_engine import Job
 
-        assert self._engine, "start() comes first"
         prompt = self._template.prompt(request)
         tokens = self._tokenizer(prompt, add_special_tokens=False, verbose=False)["input_ids"]
-        context = getattr(self._engine.model.config.get_text_config(), "max_position_embeddings", None)
+        context = self._context
         room = min(self.sampling["max_tokens"], context - len(tokens)) if context else self.sampling["max_tokens"]
         if room < 1:
             raise CallError("too-long", f"the prompt has {len(tokens)} tokens and the model reads {context}")
         seed = int(digest([prompt, request.repeat]), 16)
         job = Job(tokens, max_tokens=room, temperature=self.sampling["temperature"], seed=seed)
+        engine = await self._engine()
         try:
-            seconds = await asyncio.wrap_future(self._engine.submit(job))
+            seconds = await asyncio.wrap_future(engine.submit(job))
         except Exception as error:
             raise CallError("exception", clean(f"{type(error).__name__}: {error}")) from error
         text, calls = read_output(self._tokenizer, prompt, job.output, request.tools)
@@ -108,32 +107,29 @@ class LocalModel:
         )
 
     async def close(self) -> None:
-        if self._engine:
-            self._engine = None
-            _users[self._key] -= 1
-            if not _users[self._key]:
-                _engines.pop(self._key).close()
+        if key := self._key:
+            self._key = ""
+            _users[key] -= 1
+            if not _users[key] and key in _engines:
+                _engines.pop(key).close()
 
-    def _load(self) -> None:
-        """The tokenizer comes first, so that a wrong template option is refused before the weights are fetched."""
-        from transformers import AutoTokenizer
-
+    async def _engine(self) -> "Engine":
         from pivot.services.models.local_engine import Engine
+        from pivot.services.models.local_weights import load_model
 
-        quiet_libraries()
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(self._name)
-            self._template = ChatTemplate(self.label, self._tokenizer, self._template_options)
-            if self._key not in _engines:
-                self._options.notify(f"Loading {self._name} ({self._key[1]}); it is downloaded first if need be.")
-                _engines[self._key] = Engine(*self._key, self._tokenizer, self._threads)
-        except SetupError:
-            raise
-        except Exception as error:
-            raise SetupError(
-                clean(f"Cannot load {self.label}: {str(error).strip().partition(chr(10))[0]} ")
-                + "Check the hub id or folder, the network, and HF_TOKEN for a gated model."
-            ) from error
+        key, dtype = self._key, self.sampling["dtype"]
+
+        def load() -> None:
+            with self._files.loading():
+                if key not in _engines:  # Another role may have been loading it meanwhile.
+                    self._options.notify(f"Loading {self._files.name} ({dtype}); it is downloaded first if need be.")
+                    weights = partial(load_model, self._files, dtype, self._options.download)
+                    _engines[key] = Engine(weights, self._tokenizer, self._threads)
+
+        async with self._turn:
+            if key not in _engines:
+                await in_thread(load)
+        return _engines[key]
 
 
 def _read_params(params: Mapping[str, Any]) -> tuple[str | None, int | None, dict[str, Any]]:

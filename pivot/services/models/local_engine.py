@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +13,7 @@ import torch
 from transformers import GenerationConfig
 
 from pivot.services.models.local_packing import PackedBatch, Row, switch_to_packing
-from pivot.services.models.local_weights import device_name, load_model
+from pivot.services.models.local_weights import device_name
 
 _ROWS = 64
 _STEP_TOKENS = 384  # No further prompt joins a step that has this many tokens to read.
@@ -45,10 +46,10 @@ class Job(Row):
 class Engine:
     """Generates for many callers at once. Decoding is greedy unless a job has a temperature."""
 
-    def __init__(self, name: str, dtype: str, tokenizer: Any, threads: int | None = None) -> None:
+    def __init__(self, load: Callable[[], Any], tokenizer: Any, threads: int | None = None) -> None:
         self._threads = threads
         self._use_threads()
-        self.model = load_model(name, dtype)
+        self.model = load()
         ends = self.model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
         self._pad = min(self._ends, default=0)

@@ -15,6 +15,9 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM
 
+from pivot.errors import Download
+from pivot.services.hub import ModelFiles
+
 _PIECE = 2**22  # Weights converted at a time while loading.
 _TILE = 2**19  # Weights widened at a time while multiplying: about what a core's cache holds.
 _TYPICAL_ROWS = 32
@@ -33,12 +36,12 @@ def default_dtype() -> str:
     return "bfloat16" if device_name() == "mps" or native() else "float32"
 
 
-def load_model(name: str, dtype: str) -> Any:
+def load_model(files: ModelFiles, dtype: str, download: Download | None) -> Any:
     """The model on its device, ready to compute in `dtype`."""
     number_type = getattr(torch, dtype)
     if device_name() != "cpu":
-        return AutoModelForCausalLM.from_pretrained(name, dtype=number_type).to(device_name()).eval()
-    model = AutoModelForCausalLM.from_pretrained(name, dtype="auto" if dtype == "float32" else number_type)
+        return files.weights(AutoModelForCausalLM, download, dtype=number_type).to(device_name()).eval()
+    model = files.weights(AutoModelForCausalLM, download, dtype="auto" if dtype == "float32" else number_type)
     owners = Counter(weight.data_ptr() for _, weight in model.named_parameters(remove_duplicate=False))
     with torch.no_grad():
         for path in [path for path, _ in model.named_modules()]:

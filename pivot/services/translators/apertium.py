@@ -11,7 +11,8 @@ from pathlib import Path
 
 from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
-from pivot.services.translators.base import Batcher, Pair, Route, Translated, TranslatorOptions, fingerprint
+from pivot.services.hub import fingerprint
+from pivot.services.translators.base import Batcher, Pair, Route, Translated, TranslatorOptions
 from pivot.services.translators.codes import find_pair, unsupported
 from pivot.services.usercode import in_thread
 

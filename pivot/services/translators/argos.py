@@ -12,6 +12,7 @@ from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.languages.tags import language_name, language_of
 from pivot.services.http import describe
+from pivot.services.hub import fingerprint
 from pivot.services.translators.argos_packages import (
     WITHOUT_STANZA,
     FetchError,
@@ -23,7 +24,7 @@ from pivot.services.translators.argos_packages import (
     load_library,
     staged,
 )
-from pivot.services.translators.base import Pair, Route, Translated, TranslatorOptions, fingerprint
+from pivot.services.translators.base import Pair, Route, Translated, TranslatorOptions
 from pivot.services.translators.codes import find_pair, require_codes, unsupported
 from pivot.services.usercode import in_thread
 

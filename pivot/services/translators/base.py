@@ -1,16 +1,13 @@
-"""What the runner needs from a translator."""
+"""What the runner needs from a translator, and the batching that local engines share."""
 
 import asyncio
 import contextlib
-import hashlib
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 from pivot.core.case import Case
-from pivot.core.digest import digest
-from pivot.errors import CallError, Download, Notify, SetupError, ignore
+from pivot.errors import CallError, Download, Notify, ignore
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +83,7 @@ _GATHER_SECONDS = 0.02
 
 
 class Batcher:
-    """Runs `work` on one batch at a time, each of one pair of languages.
+    """Gathers the texts that wait at the same time, and runs `work` on one batch at a time, each of one pair.
 
     When a batch raises CallError its halves are tried, so that only the text at fault fails.
     """
@@ -135,17 +132,3 @@ class Batcher:
                 future.set_exception(outcome)
             else:
                 future.set_result(outcome)
-
-
-def fingerprint(files: Iterable[Path]) -> str:
-    """Depends on the files' names and bytes, and not on the folder that they lie in."""
-    hashes = []
-    for path in files:
-        try:
-            with path.open("rb") as file:
-                hashes.append((path.name, hashlib.file_digest(file, "sha256").hexdigest()))
-        except OSError as error:
-            raise SetupError(
-                f"Cannot read the translator's file {path} ({error.strerror}). Install its language data again."
-            ) from error
-    return digest(sorted(hashes))

@@ -1,10 +1,11 @@
-"""How each family of sequence-to-sequence models is told the two languages."""
+"""`seq2seq:HUB_ID_OR_FOLDER`: a Marian, NLLB, M2M100 or T5 model, run in this process with transformers."""
 
 import asyncio
-import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from importlib import metadata
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.languages.tags import is_english, language_name, language_of
 from pivot.services.http import describe
-from pivot.services.hub import quiet_libraries, watching_download
-from pivot.services.translators.base import Batcher, Pair, Route, Translated, TranslatorOptions, fingerprint
+from pivot.services.hub import ModelFiles, fingerprint
+from pivot.services.translators.base import Batcher, Pair, Route, Translated, TranslatorOptions
 from pivot.services.translators.codes import find_code, require_codes, unsupported
 from pivot.services.usercode import in_thread
 
@@ -116,131 +117,122 @@ def _unlisted(label: str, source: str, target: str) -> str:
 _BATCH = 16
 _MAX_TOKENS = 512
 _UNKNOWN_LETTERS = 0.2
-# These models are trained on single sentences, and drop some when given several. "Dr." and "J." do not end one.
-_BREAK = regex.compile(r"(\s*\n\s*|(?<=[!?؟।]|\w{4}\.)\s+|(?<=[。！？])\s*)")
+# sentencex does not end a sentence at every line break, nor at a Chinese full stop that a Latin letter follows.
+_BREAK = regex.compile(r"(?<=\n)|(?<=[。！？])(?![。！？\p{Pe}\p{Pf}])")
+# It keeps a quotation in one piece, so it is not shown the opening mark. It can crash on any space but the plain one.
+_OPENING_MARK = regex.compile(r"""(?<!\w)["'\p{Pi}\p{Ps}](?=\S)""")
 # Thai and Lao end a sentence with a space, and also put one around numbers, Latin words and the repetition sign.
-_SPACE_BREAK = regex.compile(r"((?<=[\p{Thai}\p{Lao}])(?<![๐-๙ๆ]) +(?=[\p{Thai}\p{Lao}])(?![๐-๙ๆฯໆ]))")
+_SPACE_BREAK = regex.compile(r"(?<=[\p{Thai}\p{Lao}](?<![๐-๙ๆ]) +)(?=[\p{Thai}\p{Lao}])(?![๐-๙ๆฯໆ])")
 _SHORTEST_SENTENCE = 15  # A shorter stretch between two spaces is a word of a list, or a name.
 
 
-@dataclass(frozen=True, slots=True)
-class _Loaded:
+@dataclass(slots=True)
+class _Model:
+    files: ModelFiles
     config: Any
     tokenizer: Any
-    model: Any
-    """None in a dry run."""
     version: str
+    weights: Any = None
+    """They are loaded for the first text."""
 
 
 class Seq2Seq:
+    """These models are trained on single sentences, and drop some when given several. So each is sent alone."""
+
     in_process = True
 
     def __init__(self, name: str, options: TranslatorOptions) -> None:
         self._name = name
         self._is_folder = name.startswith((".", "~")) or Path(name).is_absolute() or Path(name).is_dir()
         self.label = f"seq2seq:{Path(name).resolve().name if self._is_folder else name}"
-        self._install = options.install
-        self._download = options.download
-        self._loaded: dict[str, _Loaded | None] = {}
-        self._directions: dict[Pair, tuple[_Loaded, Direction]] = {}
-        self._batcher = Batcher(
-            lambda texts, pair: in_thread(partial(_generate, texts, *self._directions[pair])), _BATCH
-        )
-        self._turn = asyncio.Lock()
+        self._options = options
+        self._models: dict[str, _Model] = {}
+        self._directions: dict[Pair, tuple[_Model, Direction]] = {}
+        self._batcher = Batcher(lambda texts, pair: in_thread(partial(self._translate_all, texts, pair)), _BATCH)
 
     async def prepare(self, source: str, target: str) -> Route:
         name = self._name.replace("{source}", language_of(source)).replace("{target}", language_of(target))
-        async with self._turn:
-            if name not in self._loaded:
-                async with watching_download(name, None if self._is_folder else self._download):
-                    self._loaded[name] = await in_thread(partial(_load, name, self._is_folder, self._install))
-            loaded = self._loaded[name]
-            if loaded is None:
+        if name not in self._models:
+            files, dry = ModelFiles("seq2seq", name), not self._options.install
+            if dry and not self._is_folder and not files.revision:
                 return Route("not downloaded", f"{name} is not downloaded yet. A real run will fetch it.")
-            direction = await in_thread(
-                partial(find_direction, self.label, loaded.config.model_type, loaded.tokenizer, source, target)
-            )
-        self._directions[source, target] = loaded, direction
-        # Thai and Lao were once sent unsplit, and MADLAD the wrong prefix. Those cached texts must not be used.
-        rules = " split at spaces" * (language_of(source) in ("th", "lo")) + " tagged" * direction.prefix.startswith(
-            "<2"
+            self._models[name] = await in_thread(partial(_open, files, dry))
+        model = self._models[name]
+        direction = await in_thread(
+            partial(find_direction, self.label, model.config.model_type, model.tokenizer, source, target)
         )
-        return Route(loaded.version + rules, direction.notice, pinned=True)
+        self._directions[source, target] = model, direction
+        return Route(model.version, direction.notice, pinned=model.files.pinned)
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
-        async def one(part: str) -> Translated:
-            return await self._batcher.translate(part, (source, target)) if part.strip() else Translated(part)
+        async def one(piece: str) -> Translated:
+            if not (sentence := piece.strip()):
+                return Translated(piece)
+            result = await self._batcher.translate(sentence, (source, target))
+            before, _, after = piece.partition(sentence)
+            return replace(result, text=before + result.text + after)
 
-        parts = _sentences(clean(text))
-        done = await asyncio.gather(*map(one, parts))
-        # Chinese and Japanese put no space between sentences, which the translation may need.
-        gaps = [index % 2 and not part and parts[index + 1] for index, part in enumerate(parts)]
-        joined = "".join(" " if gap else part.text for gap, part in zip(gaps, done, strict=True))
+        joined, done = "", await asyncio.gather(*map(one, split_sentences(clean(text), source)))
+        for part in done:  # Chinese and Japanese put no space between sentences, which the translation may need.
+            joined += f" {part.text}" if joined[-1:].strip() and part.text[:1].strip() else part.text
         return Translated(joined, cut=any(part.cut for part in done))
 
     async def close(self) -> None:
         await self._batcher.close()
-        self._loaded.clear()
+        self._models.clear()
         self._directions.clear()
 
+    def _translate_all(self, sentences: list[str], pair: Pair) -> list[Translated]:
+        model, direction = self._directions[pair]
+        if model.weights is None:
+            with model.files.loading():
+                import torch
+                from transformers import AutoModelForSeq2SeqLM
 
-def _sentences(text: str) -> list[str]:
-    """Sentences and the gaps between them, in turn."""
-    parts: list[str] = []
-    for index, part in enumerate(_BREAK.split(text)):
-        first, *rest = [part] if index % 2 else _SPACE_BREAK.split(part)
-        parts.append(first)
-        for gap, piece in zip(rest[::2], rest[1::2], strict=True):
-            if len(parts[-1]) < _SHORTEST_SENTENCE:
-                parts[-1] += gap + piece
+                device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
+                weights = model.files.weights(AutoModelForSeq2SeqLM, self._options.download, dtype=torch.float32)
+                model.weights = weights.to(device)
+        return _generate(sentences, model, direction)
+
+
+def split_sentences(text: str, locale: str) -> list[str]:
+    """The text in pieces that hold at most one sentence each. Joined, they are the text again."""
+    pieces: list[str] = []
+    for sentence in (sentence for line in _BREAK.split(text) for sentence in _segmented(line, language_of(locale))):
+        first, *rest = _SPACE_BREAK.split(sentence)
+        pieces.append(first)
+        for piece in rest:
+            if len(pieces[-1]) <= _SHORTEST_SENTENCE:
+                pieces[-1] += piece
             else:
-                parts += [gap, piece]
-    return parts
+                pieces.append(piece)
+    return pieces
 
 
-def _load(name: str, is_folder: bool, install: bool) -> _Loaded | None:
-    """The model, with no code from its repository. None in a dry run that would have to download it."""
-    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # Or transformers asks the hub to convert old weights.
-    try:
-        import torch
-        import transformers
-    except ImportError as error:
-        raise SetupError(
-            f"seq2seq: needs torch and transformers ({error}). "
-            'In a clone of this project, run `pip install ".[local]"`.'
-        ) from error
-    quiet_libraries()
-    options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": not install}
-    try:
-        if is_folder:
-            name = str(Path(name).expanduser())
-            revision = "files " + fingerprint(path for path in Path(name).iterdir() if path.is_file())
-        else:
-            found = transformers.utils.cached_file(name, "config.json", local_files_only=not install)
-            options["revision"] = Path(found).parent.name
-            revision = f"revision {options['revision'][:12]}"
-        config = transformers.AutoConfig.from_pretrained(name, **options)
-        if not config.is_encoder_decoder:
-            raise SetupError(f"{name} is not a sequence-to-sequence model. For a chat model, write local: instead.")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-        model = None
-        if install:
-            model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32, **options)
-            model.to(torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu")
-    except SetupError:
-        raise
-    except Exception as error:
-        if isinstance(error, OSError) and not install and not is_folder:
-            return None
-        raise SetupError(
-            f"Cannot load the translation model {name} ({describe(error).splitlines()[0]}). "
-            "Check the name or folder, and the network."
-        ) from error
-    return _Loaded(config, tokenizer, model, f"transformers {transformers.__version__} {revision}")
+def _segmented(line: str, language: str) -> list[str]:
+    from sentencex import segment
+
+    shown = regex.sub(r"\s", " ", _OPENING_MARK.sub("*", line))
+    cuts = pairwise(accumulate(map(len, segment(language, shown))))
+    # A piece with no word in it, such as a closing bracket, stays with the sentence before it.
+    starts = [start for start, end in cuts if regex.search(r"\w", line[start:end])]
+    return [line[start:end] for start, end in pairwise([0, *starts, len(line)]) if start < end]
 
 
-def _generate(sentences: list[str], loaded: _Loaded, direction: Direction) -> list[Translated]:
-    tokenizer, model = loaded.tokenizer, loaded.model
+def _open(files: ModelFiles, offline: bool) -> _Model:
+    config, tokenizer = files.open(offline=offline)
+    if not config.is_encoder_decoder:
+        raise SetupError(f"{files.name} is not a sequence-to-sequence model. For a chat model, write local: instead.")
+    if files.folder:
+        revision = "files " + fingerprint(path for path in files.folder.iterdir() if path.is_file())
+    else:
+        revision = f"revision {str(files.revision)[:12]}"
+    libraries = " ".join(f"{name} {metadata.version(name)}" for name in ("transformers", "sentencex"))
+    return _Model(files, config, tokenizer, f"{libraries} {revision}")
+
+
+def _generate(sentences: list[str], loaded: _Model, direction: Direction) -> list[Translated]:
+    tokenizer, model = loaded.tokenizer, loaded.weights
     room = min(_MAX_TOKENS, getattr(loaded.config, "max_position_embeddings", _MAX_TOKENS))
     try:
         if direction.source_code:
