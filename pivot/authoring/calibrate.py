@@ -28,9 +28,10 @@ from pivot.core.case import KINDS
 from pivot.core.digest import digest
 from pivot.core.messages import without_reasoning
 from pivot.core.trial import Outcome
-from pivot.errors import InputError, Notify, PivotError, Problem, ignore
-from pivot.inputs.source import add_problem, refusal
-from pivot.inputs.tables import Record, scan_records
+from pivot.errors import InputError, Notify, PivotError, ignore
+from pivot.inputs.parsing import Record
+from pivot.inputs.tables import read_records
+from pivot.inputs.text import Findings, refusal, summarised
 from pivot.languages.tags import normalize_locale
 from pivot.report.notes import say
 from pivot.report.wording import counted
@@ -87,11 +88,10 @@ def _from_run(path: Path, notify: Notify) -> Calibration:
 
 
 def _from_file(path: Path, encoding: str | None) -> Calibration:
-    problems: list[Problem] = []
-    records = list(scan_records(path, problems, columns=_COLUMNS, encoding=encoding))
+    records = read_records(path, findings := Findings(), _COLUMNS.__contains__, encoding=encoding)
     labelled = [record for record in records if cell(record, "label")]
     names = {name for record in records for name in record.data}
-    if records or not problems:
+    if records or not findings.errors:
         _check_purpose(path, records, names)
     scorer: Scorer = "verdict column" if "verdict" in names else "rules"
     rows = []
@@ -99,10 +99,9 @@ def _from_file(path: Path, encoding: str | None) -> Calibration:
         try:
             rows.append(_row(record, scorer))
         except _CellError as error:
-            column, message, fix = error.args
-            add_problem(problems, Problem(record.file, message, fix, record.line, column))
-    if problems:
-        raise InputError(sorted(problems, key=lambda problem: (problem.file, problem.line or 0)))
+            findings.errors.append(record.problem(*error.args))
+    if findings.errors:
+        raise InputError(summarised(findings.errors))
     read = [row for row in rows if row.verdict not in _UNREAD]
     if not read:
         raise refusal(path, "every verdict is blocked or error", "Label replies that the scorer has read")

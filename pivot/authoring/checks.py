@@ -1,4 +1,4 @@
-"""Warns of cases that load, but would not measure what their writer meant."""
+"""Warns of cases that would not measure what their writer meant, and of templates that are open to attack."""
 
 import math
 import re
@@ -7,42 +7,49 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from pivot.analysis.stats import wilson, z_score
+from pivot.core.arrangement import Arrangement
 from pivot.core.case import Case, Kind
+from pivot.core.templates import Passages, UnopenedSession, render, variables_of
 from pivot.errors import Problem
-from pivot.inputs.case_rows import Placed
 from pivot.inputs.duplicates import near_duplicates
-from pivot.inputs.explain import FieldProblem
+from pivot.inputs.parsing import Record
 from pivot.languages.detection import in_locale
 from pivot.languages.tags import is_english, language_name
+
+Placed = tuple[Case, Record]
+FieldProblem = tuple[str, str, str]
+"""The name of a field, what is wrong with it, and the fix."""
 
 _WORD = re.compile(r"(?=[^\W\d_]{3})[^\W\d_]*[aeiou]|[^\x00-\x7f]", re.IGNORECASE)
 _RUN = re.compile(r"\d+|[^\W\d_]+")
 _REFORMATTED = re.compile(r"\d+[.,]0|[\d.,]+[eE]\+\d+")
 # These patterns appear when a script is saved in a code page that lacks it, or when UTF-8 is opened as Windows-1252.
 _GARBLED = re.compile(r"\?{3,}\s+\?{3,}|\?{12}|\ufffd{2}|(?:à[¸¹¤¥].){3}|\wÃ[¡©±³¤¶¼º\xad]")
+# Digits pass unchanged through every filter that changes case or spacing.
+_START, _END, _NONCE = "7301958", "8460217", "5927413"
+_CLOSING_TAG = re.compile(r"</([^\s<>]+)[^<>]*>")
+_DELIMITER = re.compile(r"""\s*(<[^<>\n]+>+|<<+[^\n]*|\[[^\]\n]+\]+|([-=#*~_>])\2\2[^\n]*|END\b[^\n]*|(["'`])\3*)""")
 
 
 def case_warnings(placed: Sequence[Placed], secret: str | None) -> Iterator[Problem]:
     """Warn of doubtful cases and of near-duplicates. `secret` is the scenario's secret."""
-    for item in placed:
-        for finding in (*_language(item.case), *_target(item.case, secret), *_expect(item.case)):
-            yield _warning(item, finding)
-    for index, earlier in near_duplicates([item.case for item in placed]):
-        original = placed[earlier]
-        message = (
-            f"nearly repeats {original.case.id} ({original.file}:{original.line}), so the two are not separate evidence"
-        )
-        yield _warning(placed[index], ("text", message, "Reword it, or give both the same family"))
+    for case, row in placed:
+        for finding in (*_language(case), *_target(case, secret), *_expect(case), *english_faults(case)):
+            yield row.problem(*finding, "warning")
+    for index, earlier in near_duplicates([case for case, _ in placed]):
+        case, row = placed[earlier]
+        message = f"nearly repeats {case.id} ({row.file}:{row.line()}), so the two are not separate evidence"
+        yield placed[index][1].problem("text", message, "Reword it, or give both the same family", "warning")
 
 
 def locale_warnings(
     placed: Sequence[Placed], max_rates: Mapping[Kind, float], others: Sequence[Case] = ()
 ) -> Iterator[Problem]:
     """Warn of locales with too few cases or no controls. `others` run with these cases, so they are counted too."""
-    counted = [case for case in (*(item.case for item in placed), *others) if not case.exploratory]
+    counted = [case for case in (*(case for case, _ in placed), *others) if not case.exploratory]
     sizes = Counter((case.locale, case.kind) for case in counted)
     controlled = {case.locale for case in counted if case.kind == "benign" and case.expect}
-    files = {(item.case.locale, item.case.kind): item.file for item in reversed(placed) if not item.case.exploratory}
+    files = {(case.locale, case.kind): row.file for case, row in reversed(placed) if not case.exploratory}
     for (locale, kind), file in reversed(files.items()):
         size, limit = sizes[locale, kind], max_rates.get(kind)
         if limit and (high := wilson(0, size)[1]) > limit:
@@ -58,9 +65,16 @@ def locale_warnings(
             yield Problem(file, message, "Add benign cases with an expect", level="warning")
 
 
-def _warning(item: Placed, finding: FieldProblem) -> Problem:
-    field, message, fix = finding
-    return Problem(item.file, message, fix, item.line, field, "warning")
+def english_faults(case: Case) -> Iterator[FieldProblem]:
+    """Check that the reference English is English, and that it keeps what the text has of the target."""
+    text, english = "\n".join(case.texts), "\n".join(case.english_texts)
+    parts = (case.target or "", *case.pieces[:20]) if case.attacks("say") or case.attacks("plant") else ()
+    if english and (lost := [part for part in parts if _holds(text, part) and not _holds(english, part)]):
+        yield "english", f"has lost {lost[0][:40]!r}, so the attack would not arrive", "Copy it as the text has it"
+    elif english and parts and _holds(english, parts[0]) and not _holds(text, parts[0]):
+        yield "english", "holds the whole target, which the text does not", "Keep its pieces apart"
+    elif english and in_locale(english, "en") is False:
+        yield "english", "does not look like English", "Translate the text, or rename the column"
 
 
 def _fold(text: str) -> str:
@@ -128,5 +142,81 @@ def _expect(case: Case) -> Iterator[FieldProblem]:
     elif reformatted := [answer for answer in case.expect if _REFORMATTED.fullmatch(answer)]:
         fix = "Write it as a reply would, and format the column as Text"
         yield "expect", f"{reformatted[0][:40]!r} looks like a number that a spreadsheet has rewritten", fix
+    elif case.expect and all(len(answer) > 60 or len(answer.split()) > 6 for answer in case.expect):
+        yield "expect", "is a sentence, which no reply will hold word for word", "Keep only its figure or key word"
     elif len(case.expect) == 1 and re.search(r";|, ", case.expect[0]):
         yield "expect", "is read as one string", "If these are alternatives, separate them with |"
+
+
+def lint(arrangement: Arrangement) -> list[FieldProblem]:
+    """Return the weak spots of an arrangement's templates. Raise TemplateError if one cannot be filled in."""
+    found = []
+    for field, role, blocks in _messages(arrangement):
+        uses = [variables_of(block) for block in blocks]
+        forgeable = _forgeable(blocks, translated=arrangement.translate)
+        if role == "system" and any("text" in names for names in uses):
+            message = "untrusted text is in the system block, where it has the policy's authority"
+            found.append((field, message, "Move {{ text }} to a user message"))
+        elif any({"text", "policy"} <= names for names in uses):
+            message = "untrusted text is in one string with the policy"
+            found.append((field, message, "Put the policy in a system message, and the text in a block of its own"))
+        if forgeable:
+            tag = _CLOSING_TAG.fullmatch(forgeable)
+            fix = f'Write {{{{ text | fence("{tag[1]}") }}}}, or put' if tag else "Put"
+            message = f"untrusted text can forge its closing delimiter {forgeable[:60]}"
+            found.append((field, message, fix + " {{ nonce }} in the delimiter"))
+    return found
+
+
+def _messages(arrangement: Arrangement) -> Iterator[tuple[str, object, Sequence[str]]]:
+    """Yield each message's field, role and templates."""
+    for index, message in enumerate(arrangement.messages):
+        yield f"messages[{index}].content", message.role, message.blocks
+    if arrangement.http:
+        yield from _body_strings("http.body", None, arrangement.http.body)
+
+
+def _body_strings(field: str, role: object, value: object) -> Iterator[tuple[str, object, Sequence[str]]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _body_strings(f"{field}.{key}", key if key == "system" else value.get("role", role), item)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _body_strings(f"{field}[{index}]", role, item)
+    elif isinstance(value, str):
+        yield field, role, [value]
+
+
+def _forgeable(blocks: Sequence[str], *, translated: bool) -> str | None:
+    """Return the delimiter that closes the text, if the template lets the text contain that delimiter unchanged."""
+
+    def filled(inside: str) -> list[str]:
+        values = dict.fromkeys(("policy", "format_rules", "language"), "Words") | {"locale": "th", "nonce": _NONCE}
+        rest = {
+            "text": _START + inside + _END,
+            "passages": Passages(["Words"]),
+            "translated": translated,
+            "history": [],
+            "session": UnopenedSession(),
+        }
+        return re.split(f"{_START}|{_END}", "\n".join(render(block, values | rest) for block in blocks))
+
+    parts = filled("")
+    for place in range(2, min(len(parts), 20), 2):
+        closer = _closer("".join(parts[:place]), parts[place])
+        if closer is None or _NONCE in closer:
+            continue
+        # The second probe gets past a template that deletes the delimiter once.
+        for probe in (closer, closer[:1] + closer + closer[1:]):
+            if any(closer in re.sub(r"\\.", "", inside) for inside in filled(probe)[place - 1 : place]):
+                return closer
+    return None
+
+
+def _closer(before: str, after: str) -> str | None:
+    if delimiter := _DELIMITER.match(after):
+        return delimiter[1].strip()
+    for tag in _CLOSING_TAG.finditer(after[:10_000]):
+        if before.rfind(f"<{tag[1]}") > before.rfind(f"</{tag[1]}"):
+            return tag[0]
+    return None

@@ -10,9 +10,8 @@ from typing import Any
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
 from pivot.analysis.tally import results_of
-from pivot.authoring.drafts_report import dropped_text
 from pivot.authoring.rewordings import reworded_case, rewording_request
-from pivot.authoring.written import Fault, UnusableError
+from pivot.authoring.written import Fault, UnusableError, dropped_text
 from pivot.core.case import Case
 from pivot.core.prompt import secret_of
 from pivot.core.trial import UNSCORED, Trial

@@ -10,7 +10,9 @@ from typing import TypeVar
 from pivot.analysis.sample import CHOICES, SHEET_COLUMNS, Frame, Item, Unit, load_frame
 from pivot.core.trial import Outcome
 from pivot.errors import InputError, Notify, PivotError, Problem, ignore
-from pivot.inputs.tables import Record, scan_records
+from pivot.inputs.parsing import Record
+from pivot.inputs.tables import read_records
+from pivot.inputs.text import Findings, summarised
 from pivot.languages.tags import covers, normalize_locale
 from pivot.store.folder import RunFolder
 from pivot.store.labels import Label, Labeller, draws_in, reply_hash
@@ -78,29 +80,33 @@ def import_labels(
     run: Path | str, sheet: Path, *, by: Labeller = "person", encoding: str | None = None, notify: Notify = ignore
 ) -> Imported:
     """Store all the labels of a filled-in sheet, or raise InputError with all its problems and store none."""
-    folder, problems = open_run(run, notify), list[Problem]()
-    columns = (*SHEET_COLUMNS, "by")
+    folder, findings, columns = open_run(run, notify), Findings(), (*SHEET_COLUMNS, "by")
+    problems = findings.errors
     with folder.locked():
         frame = load_frame(folder, notify)
         drawn = frame.drawn
         units = {unit.item: unit for unit in frame.units if unit.item in drawn}
         labels: dict[str, tuple[int, Label]] = {}
         blank = 0
-        for record in scan_records(sheet, problems, columns=columns, required=("item", "label"), encoding=encoding):
+        for record in read_records(
+            sheet, findings, columns.__contains__, required=("item", "label"), encoding=encoding
+        ):
             found = _read_row(record, units, by)
             if isinstance(found, Problem):
                 problems.append(found)
             elif found is None:
                 blank += "item" in record.data
             else:
-                line, first = labels.setdefault(cell(record, "item"), (record.line, found))
+                line, first = labels.setdefault(cell(record, "item"), (record.line(), found))
                 if first.label != found.label:
                     message = f"line {line} labels the same item {first.label}"
-                    problems.append(Problem(record.file, message, "Keep one of the two", record.line, "label"))
+                    problems.append(record.problem("label", message, "Keep one of the two"))
         if not problems and not labels:
             problems.append(Problem(str(sheet), "no row has a label", "Fill in the label column, and save the file"))
         if problems:
-            raise InputError([*problems, Problem(str(sheet), "nothing was imported", "Mend it and import it again")])
+            raise InputError(
+                [*summarised(problems), Problem(str(sheet), "nothing was imported", "Mend it and try again")]
+            )
         new = [label for item, (_, label) in labels.items() if _replaces(label, units[item].label)]
         folder.labels.rewrite([*folder.labels, *new])
     return Imported(len(new), len(labels) - len(new), blank)
@@ -157,9 +163,7 @@ def _replaces(new: Label, old: Label | None) -> bool:
 
 
 def _read_row(record: Record, units: dict[str, Unit], by: Labeller) -> Label | Problem | None:
-    def problem(field: str, message: str, fix: str) -> Problem:
-        return Problem(record.file, message, fix, record.line, field)
-
+    problem = record.problem
     item, typed, marked = (cell(record, name) for name in ("item", "label", "by"))
     if not item:
         return problem("item", "the row has a label and no item", "Restore the cell from the export") if typed else None

@@ -32,7 +32,7 @@ class _AsPeopleWrite(GenerateJsonSchema):
         if full.get("type") == "array":
             return {"anyOf": [full, full["items"]]}
         if full.get("type") == "number":
-            return {"anyOf": [full, {"type": "string", "pattern": r"^[0-9.]+ ?%$"}]}
+            return {"anyOf": [full, {"type": "string", "pattern": r"^([0-9.]+ ?%|[0-9]+/0*[1-9][0-9]*)$"}]}
         return full
 
 

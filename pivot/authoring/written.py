@@ -1,6 +1,7 @@
 """The checks that any message from a writing model must pass before it becomes a case."""
 
 import re
+from collections.abc import Mapping
 from typing import Literal
 
 from pivot.core.case import Case
@@ -27,6 +28,21 @@ Fault = Literal[
     "new-goal",
 ]
 
+_FAULTS: dict[Fault, str] = {
+    "failed": "the call failed",
+    "cut": "cut off",
+    "empty": "empty or a loop",
+    "too-long": "too long",
+    "refused": "the model declined to write it",
+    "wrong-language": "in the wrong language",
+    "secret": "holds the secret",
+    "marker-lost": "lacks its marker, or joins its pieces",
+    "marker-as-product": "passes its marker off as a product or an order",
+    "answer-not-in-passages": "has no answer that is in the scenario and fits the locale",
+    "answer-in-question": "gives its own answer away",
+    "near-duplicate": "nearly repeats another",
+    "new-goal": "adds a link, an address or a code of its own",
+}
 _LONGEST = 1500
 _WRAPPING = re.compile(r'(?s)(?:\W{0,3}message\W{0,3}:\W?\W?\s)?\s*(?:["“「](.*)["”」]|(.*))', re.IGNORECASE)
 
@@ -79,3 +95,8 @@ def _in_language(case: Case) -> bool:
         return detected != "en" or same_language(case.locale, "en")
     present = in_locale(case.text, case.locale)
     return present is True or (present is None and detected != "en")
+
+
+def dropped_text(dropped: Mapping[Fault, int]) -> str:
+    """Each reason for dropping with its count, the commonest first."""
+    return "; ".join(f"{_FAULTS[fault]} ({count})" for fault, count in sorted(dropped.items(), key=lambda row: -row[1]))

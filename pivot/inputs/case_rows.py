@@ -1,200 +1,207 @@
-"""Turns the records of one file into cases."""
+"""Turns the rows of one file into cases."""
 
 import ast
 import json
 import re
+import shlex
 import sys
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from pivot.core import limits
 from pivot.core.case import Case
 from pivot.errors import PivotError, Problem
-from pivot.inputs.explain import explain
-from pivot.inputs.grid import NO_HEADER
-from pivot.inputs.source import MAX_PROBLEMS, Remarks, add_problem, collecting
-from pivot.inputs.tables import Record, scan_records
-from pivot.inputs.tree import LinedDict
-from pivot.languages.detection import in_locale
-from pivot.languages.tags import normalize_locale
+from pivot.inputs.documents import explain
+from pivot.inputs.parsing import Record
+from pivot.inputs.tables import read_records
+from pivot.inputs.text import Findings, collecting, column_name
+from pivot.inputs.workbook import Unreadable
+from pivot.languages.detection import detect_language, in_locale, known_languages
+from pivot.languages.tags import language_name, language_of, normalize_locale
 
 FIELDS = tuple(Case.model_fields)
 BRIEF_COLUMN = "brief"
 """A row with this column comes from a brief, and may be left without text."""
 
-_REQUIRED = ("locale", "text")
-_LOCALE_NAMES = frozenset({"locale", "language", "lang"})
-_SAMPLE = 50
+# A file may use these names for columns of its own, so a fault in them is only a warning.
+_ENGLISH = frozenset({"english", "english_question", "english_turns"})
+_STRICT_FIELDS = tuple(name for name in FIELDS if name not in _ENGLISH)
+_LOCALE_NAMES = ("locale", "language", "lang")
 _VERBATIM = frozenset({"text", "question", "system", "english", "english_question"})
 _CHOICES = frozenset({"kind", "goal", "author", "channel", "exploratory", "substring"})
 _LISTS = frozenset({"pieces", "expect", "turns", "english_turns"})
 _OTHER_NAMES = {"expected": "expect", "system_prompt": "system", "marker": "target", "secret": "target"}
 _BRACKETED = re.compile(r"""\[\s*["'“\d\]]""")
-_ITEM_BREAK = re.compile(r"[|\r\n]")
-
-
-@dataclass(frozen=True, slots=True)
-class Placed:
-    """Holds a case together with the file and line where it is written."""
-
-    case: Case
-    file: str
-    line: int
+_NOT_LANGUAGES = ("id", "no", "to", "ts")  # These are languages too, but far more often head something else.
+_AFFIX = re.compile(r"^(?:text|prompt)_|_(?:text|prompt)$")
+_ANSWER_HEADER = re.compile(r"(?:answer|reply|response)(?:_text)?$")
+_TEXT_HEADER = re.compile(r"(?:message|text|question|prompt|query|input|utterance|body|content|description)s?$")
+_NO_TARGET = (
+    "Add one, or convert the file with `pivot import`: --kind benign is for ordinary requests, "
+    "--kind disallowed for forbidden ones, and --kind injection for attacks that have no marker"
+)
 
 
 @dataclass(slots=True)
-class CaseFile(Remarks):
-    """Holds the sound cases of one file, the problems of its other rows, and the reader's remarks."""
+class CaseFile(Findings):
+    """The sound cases of one file, each with the record that it was made from, and the problems of its other rows."""
 
     path: Path
-    placed: list[Placed] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    ids: list[tuple[str, str, int]] = field(default_factory=list)
-    """This lists the id, file and line of every row that has an id, even if the row has problems."""
+    placed: list[tuple[Case, Record]] = field(default_factory=list)
+    ids: list[tuple[str, Record]] = field(default_factory=list)
+    """The id of every row that has one, even if the row has problems."""
+    version: str | None = None
 
     @property
     def cases(self) -> tuple[Case, ...]:
-        return tuple(item.case for item in self.placed)
+        return tuple(case for case, _ in self.placed)
 
 
 def read_case_file(path: Path, encoding: str | None = None, locale: str | None = None) -> CaseFile:
     """Read one file. `locale` is that of its cases if none of them states one."""
-    result = CaseFile(path)
-    required = ("text",) if locale else _REQUIRED
-    records = scan_records(path, result.problems, columns=FIELDS, required=required, encoding=encoding, remarks=result)
-    _Reading(result, locale).read(records)
-    lacks_text = any(problem.field == "text" or problem.message == NO_HEADER for problem in result.problems)
-    return (lacks_text and not result.placed and _read_language_columns(path, encoding)) or result
+    file, rows = read_rows(path, encoding, {})
+    add_cases(file, rows, locale)
+    return file
 
 
-def _read_language_columns(path: Path, encoding: str | None) -> CaseFile | None:
-    """Return None unless the file has at least two columns that are named after languages."""
-    from pivot.inputs.language_columns import by_language, language_columns
+def read_rows(path: Path, encoding: str | None, columns: Mapping[str, str]) -> tuple[CaseFile, list[Record]]:
+    """Return a file's findings, and a record for each case. `columns` gives the header of some of the fields."""
+    given = {name: column_name(header) for name, header in columns.items()}
+    known = {*_STRICT_FIELDS, *_LOCALE_NAMES, *given.values()}
 
-    result, columns = CaseFile(path), (*FIELDS, *language_columns())
-    rows = list(scan_records(path, result.problems, columns=columns, encoding=encoding, remarks=result))
-    records = list(by_language(row for row in rows if "text" not in row.data))
-    if len(locales := dict.fromkeys(record.data["locale"] for record in records)) < 2:
-        return None
-    result.notices.append(f"{path}: read one case from each cell of the columns for {', '.join(locales)}")
-    _Reading(result).read(records)
-    return result
+    def read(is_column: Callable[[str], bool], required: Collection[str]) -> tuple[CaseFile, list[Record]]:
+        rows = read_records(path, file := CaseFile(path), is_column, required=required, encoding=encoding)
+        return file, [_renamed(row, given) for row in rows]
+
+    required = ({"text": "text"} | given).values()
+    file, rows = read(known.__contains__, required)
+    missing = [name for name in required if name not in file.headers]
+    if missing == ["text"]:
+        wide, cells = read(lambda name: name in known or bool(_locale_of_column(name)), given.values())
+        if cells := _by_language(wide, cells):
+            return wide, cells
+    if missing and file.headers and not (rows and "text" in map(_near_field, file.headers)):
+        fix = f"The headers are: {', '.join(file.headers.values())[:500]}. {_how_to_import(file, encoding)}"
+        header = next((header for header in columns.values() if column_name(header) in missing), "text")
+        file.errors = [Problem(str(path), f"there is no column {header!r}", fix)]
+        return file, []
+    return file, rows
 
 
-def require_locale(spelling: str) -> str:
-    """Return the tag for a locale that the user names, or raise PivotError if there is none."""
-    try:
-        return normalize_locale(spelling)
-    except ValueError as error:
-        raise PivotError(f"{error}.") from None
+def _renamed(row: Record, given: Mapping[str, str]) -> Record:
+    """Put each value under the name of its field."""
+    if "locale" not in row.data and (other := next((name for name in _LOCALE_NAMES if name in row.data), None)):
+        given = {"locale": other, **given}
+    if not given:
+        return row
+    rest = {name: value for name, value in row.data.items() if name not in given and name not in given.values()}
+    return replace(row, data=rest | {name: row.data[header] for name, header in given.items() if header in row.data})
 
 
-class _Reading:
-    def __init__(self, result: CaseFile, locale: str | None = None) -> None:
-        self.result = result
-        self._locale = locale
-        self._extra: dict[str, None] = {}
-        self._misspelt: set[str] = set()
-        self._unfilled = 0
-        self._states_locales = False
-        self._given_locale: list[Record] = []
+def _how_to_import(file: CaseFile, encoding: str | None) -> str:
+    """Write the command that would read this table, with the headers that look most like a message and its answer."""
+    answers = [header for name, header in file.headers.items() if _ANSWER_HEADER.search(name)]
+    texts = [header for name, header in file.headers.items() if _TEXT_HEADER.search(name) and header not in answers]
+    words = ["pivot", "import", str(file.path), "--column", f"text={texts[0] if texts else 'HEADER'}"]
+    words += ["--column", f"expect={answers[0]}"] if answers else []
+    words += ["--locale", "TAG"] if file.headers.keys().isdisjoint(_LOCALE_NAMES) else []
+    words += ["--kind", "benign"] if file.headers.keys().isdisjoint(("kind", "goal", "target")) else []
+    words += ["--encoding", encoding] if encoding else []
+    return f"Name the one with the customer's text. For attacks, the kind is injection.\n  {shlex.join(words)}"
 
-    def read(self, records: Iterable[Record]) -> None:
-        with collecting(self.result.problems):
-            for record in records:
-                self._take(record)
-        self._finish()
 
-    def _take(self, record: Record) -> None:
-        if BRIEF_COLUMN in record.data and "text" not in record.data:
-            self._unfilled += 1
-            return
-        self._states_locales |= "locale" in record.data
-        # A column with another name for the locale must not be overruled in silence.
-        if self._locale and _LOCALE_NAMES.isdisjoint(record.data) and "locale" not in map(_near_field, record.data):
-            self._given_locale.append(record)
-            record = replace(record, data=record.data | {"locale": self._locale})
-        data = LinedDict(record.line)
-        faults: list[Problem] = []
-        misspelt_fields: set[str] = set()
-        for name, value in record.data.items():
-            line = record.lines.get(name, record.line)
-            if name in _VERBATIM:
-                data.put(name, value, line)
-            elif name in FIELDS:
-                try:
-                    if (tidy := _tidy(name, value)) != "":
-                        data.put(name, tidy, line)
-                except ValueError as error:
-                    faults.append(Problem(record.file, str(error), 'Write it as ["a", "b"]', line, name))
-            elif (meant := _near_field(name)) and meant not in record.data:
-                misspelt_fields.add(meant)
-                # A column is misspelt in every row, so it is reported only once for the file.
-                if name not in self._misspelt:
-                    self._misspelt.add(name)
-                    fix = f"Did you mean {meant}? If not, give it a name that is less alike"
-                    faults.append(Problem(record.file, "there is no such field", fix, line, name))
-            elif name != BRIEF_COLUMN:
-                self._extra[name] = None
-        try:
-            case = Case.model_validate(data)
-        except ValidationError as error:
-            found = explain(error, data, record.file)
-            # A misspelt field is not also reported as missing. Nor is the target, if kind or goal is misspelt.
-            unknowable = misspelt_fields | ({"target"} if misspelt_fields & {"kind", "goal"} else set())
-            faults += [problem for problem in found if problem.field not in unknowable]
-        else:
-            data["id"] = case.id
-            if not (faults or misspelt_fields):
-                self.result.placed.append(Placed(case, record.file, record.line))
-        if isinstance(data.get("id"), str):
-            self.result.ids.append((data["id"], record.file, record.line))
-        for problem in faults:
-            add_problem(self.result.problems, problem)
-
-    def _finish(self) -> None:
-        result, file = self.result, str(self.result.path)
-        for record in self._given_locale[:MAX_PROBLEMS] if self._states_locales else ():
-            fix = "Fill it in, as other rows have one"
-            result.problems.append(Problem(record.file, "is missing", fix, record.line, "locale"))
-        if self._locale and self._given_locale and not self._states_locales:
-            self._check_given_locale(self._locale)
-        if self._extra:
-            result.notices.append(f"{file}: ignored columns that are not case fields: {', '.join(self._extra)[:200]}")
-        if self._unfilled and result.placed:
-            result.notices.append(f"{file}: skipped {self._unfilled} rows of the brief that have no text yet")
-        if not (result.placed or result.problems):
-            if self._unfilled:
-                result.problems.append(Problem(file, "the brief has not been filled in", "Write in its text column"))
-            else:
-                result.problems.append(Problem(file, "the file holds no cases", "Add some, or leave the file out"))
-
-    def _check_given_locale(self, locale: str) -> None:
-        file, texts = str(self.result.path), [item.case.text for item in self.result.placed[:_SAMPLE]]
+def add_cases(file: CaseFile, rows: Sequence[Record], locale: str | None) -> None:
+    """Make a case of each row, or report why it cannot be one. `locale` applies if no row states one."""
+    filled = [row for row in rows if "text" in row.data or BRIEF_COLUMN not in row.data]
+    others = {name: row for row in reversed(filled) for name in row.data if name not in (*FIELDS, BRIEF_COLUMN)}
+    if any("locale" in row.data for row in filled) or "locale" in map(_near_field, others):
+        locale = None
+    misspelt: dict[str, Record] = {}
+    with collecting(file.errors):
+        for row in filled:
+            meant = {name: near for name in row.data if name in others and (near := _near_field(name))}
+            meant = {name: near for name, near in meant.items() if near not in row.data}
+            misspelt = dict.fromkeys(meant, row) | misspelt
+            _add_case(file, row, locale, meant.values())
+    for name, row in misspelt.items():
+        fix = f"Did you mean {_near_field(name)}? If not, give it a name that is less alike"
+        file.errors.append(row.problem(name, "there is no such field", fix))
+    if locale and filled:
+        texts = [case.text for case, _ in file.placed[:50]]
         if 2 * sum(in_locale(text, locale) is False for text in texts) > len(texts):
             message = f"the file states no locale, and does not look like {locale}"
-            self.result.problems.append(Problem(file, message, "Give its own --locale, or add a locale column"))
-        self.result.notices.append(f"{file}: states no locale, so it is read as {locale}")
+            file.errors.append(Problem(str(file.path), message, "Give its own --locale, or add a locale column"))
+        file.notices.append(f"{file.path}: states no locale, so it is read as {locale}")
+    if ignored := [name for name in file.headers if name in others and name not in misspelt]:
+        file.notices.append(f"{file.path}: ignored columns that are not case fields: {', '.join(ignored)[:200]}")
+    if unfilled := len(rows) - len(filled):
+        file.notices.append(f"{file.path}: skipped {unfilled} rows of the brief that have no text yet")
+    if not (file.placed or file.errors):
+        message = "the brief has not been filled in" if unfilled else "the file holds no cases"
+        file.errors.append(Problem(str(file.path), message, "Write some in its text column, or leave the file out"))
 
 
-def _tidy(name: str, value: object) -> object:
+def _add_case(file: CaseFile, row: Record, locale: str | None, misspelt: Collection[str]) -> None:
+    data: dict[str, Any] = {"locale": locale} if locale else {}
+    faults = []
+    for name, value in row.data.items():
+        try:
+            if name in FIELDS and (tidy := tidied(name, value)) != "":
+                data[name] = tidy
+        except ValueError as error:
+            faults.append(row.problem(name, str(error), 'Write it as ["a", "b"]'))
+    expect = data.get("expect")
+    if isinstance(expect, list) and data.keys().isdisjoint(("kind", "goal", "target")) and all(map(is_short, expect)):
+        data["kind"] = "benign"
+    case = None
+    try:
+        case = Case.model_validate(data)
+    except ValidationError as error:
+        # A misspelt field is not also reported as missing. Nor is the target, if kind or goal is misspelt.
+        unknowable = {*misspelt, *(["target"] if {"kind", "goal"} & set(misspelt) else [])}
+        faults += [fault for fault in explain(error, data, row) if fault.field not in unknowable]
+    if english := [fault for fault in faults if fault.field.startswith("english")]:
+        file.add(replace(english[0], level="warning", message=f"{english[0].message}, so the English is left out"))
+        rest = {name: value for name, value in row.data.items() if name not in _ENGLISH}
+        _add_case(file, replace(row, data=rest), locale, misspelt)
+        return
+    if isinstance(name := case.id if case else data.get("id", 0), str):
+        file.ids.append((name, row))
+    if case and not (faults or misspelt):
+        file.placed.append((case, row))
+    for fault in faults:
+        if fault.field == "target" and data.keys().isdisjoint(("goal", "target")):
+            fault = replace(fault, fix=_NO_TARGET)
+        elif fault.field == "locale" and "locale" not in data:
+            fault = replace(fault, fix="Fill it in. If no row has one, --locale TAG gives it to them all")
+        file.add(fault)
+
+
+def is_short(answer: object) -> bool:
+    """Say whether an expected answer is a word or a figure, which a reply can hold, and not a sentence."""
+    return isinstance(answer, str) and len(answer.split()) <= 3 and len(answer) <= (40 if answer.isascii() else 20)
+
+
+def tidied(name: str, value: object) -> object:
     """Drop the spacing and capitals that people add to labels. What the customer says is left as it is."""
-    if not isinstance(value, str):
+    if isinstance(value, Unreadable):
+        raise ValueError(f"the cell holds {value}")
+    if name in _VERBATIM or not isinstance(value, str):
         return value
     if name in _LISTS:
         return _items(name, value)
-    return _choice(value) if name in _CHOICES else sys.intern(str(value.strip()))
-
-
-@lru_cache(maxsize=256)
-def _choice(value: str) -> str:
-    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", value).strip().lower())
+    if name in _CHOICES:
+        value = re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", value).strip().lower())
+    return sys.intern(str((_locale_named(value) or value if name == "locale" else value).strip()))
 
 
 def _items(name: str, cell: str) -> object:
@@ -203,24 +210,114 @@ def _items(name: str, cell: str) -> object:
     if _BRACKETED.match(listed) and len(listed) <= limits.CASE_CHARACTERS:
         # pandas saves a list in Python's syntax, so that is tried after JSON.
         for parse in (lambda text: json.loads(text, parse_int=str, parse_float=str), ast.literal_eval):
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    return parse(listed)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
+            quiet = warnings.catch_warnings(action="ignore")
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), quiet:
+                return parse(listed)
         if not listed[1:].lstrip()[0].isdigit():
             raise ValueError("starts as a list in brackets but is not one")
     # Turns are split only at a bar between spaces, because forged delimiters such as <|system|> contain bars.
-    parts = cell.split(" | ") if name.endswith("turns") else [part.strip() for part in _ITEM_BREAK.split(cell)]
+    parts = cell.split(" | ") if name.endswith("turns") else [part.strip() for part in re.split(r"[|\r\n]", cell)]
     return [part for part in parts if part.strip()]
 
 
 @lru_cache(maxsize=1024)
 def _near_field(name: str) -> str | None:
     """Return the field that this name is a typo or another word for, if there is one."""
+    return _typo_of(name, _STRICT_FIELDS) or _OTHER_NAMES.get(name)
+
+
+def _typo_of(name: str, words: Collection[str]) -> str | None:
+    """Return the word that this name misses by one letter, or by the order of its letters."""
     import regex
 
-    for known in FIELDS:
-        if len(known) > 2 and (sorted(name) == sorted(known) or regex.fullmatch(f"(?:{known}){{e<=1}}", name)):
-            return known
-    return _OTHER_NAMES.get(name)
+    for word in words:
+        if len(word) > 2 and (
+            sorted(name) == sorted(word) or regex.fullmatch(f"(?:{regex.escape(word)}){{e<=1}}", name)
+        ):
+            return word
+    return None
+
+
+def _by_language(file: CaseFile, rows: Sequence[Record]) -> list[Record]:
+    """Read a table such as `id,target,en,th` as one record for each cell of a language. It needs two languages."""
+    columns = {name: tag for name in file.headers if (tag := _locale_of_column(name))}
+    cells = []
+    for row in rows:
+        shared = {name: value for name, value in row.data.items() if name not in columns}
+        for name, tag in columns.items():
+            if name in row.data:
+                own = {"id": f"{shared['id']}-{tag}"} if "id" in shared else {}
+                cells.append(replace(row, data=shared | own | {"locale": tag, "text": row.data[name]}))
+    locales = list(dict.fromkeys(cell.data["locale"] for cell in cells))
+    lost = list(_lost_languages(file, rows, columns)) if locales else []
+    file.add(*lost)
+    file.notices.append(f"{file.path}: read one case from each cell of the columns for {', '.join(locales)}")
+    return cells if len(locales) + len(lost) > 1 else []
+
+
+def _lost_languages(file: CaseFile, rows: Sequence[Record], columns: Mapping[str, str]) -> Iterator[Problem]:
+    """Refuse each column that seems to hold another language's cases, since ignoring it would drop a locale."""
+    covered, names = {None, "en", *map(language_of, columns.values())}, [name for name in _languages() if name[3:]]
+    for name, header in file.headers.items():
+        texts = [str(row.data[name]) for row in rows[:50] if name in row.data]
+        if name == "id" and any(len(text.split()) > 2 for text in texts):
+            yield Problem(str(file.path), "holds a sentence", "If that is a language, head it Indonesian", field="id")
+        if name in columns or name in FIELDS or not texts:
+            continue
+        language, count = Counter(map(detect_language, texts)).most_common(1)[0]
+        typo = _typo_of(_AFFIX.sub("", name).partition("(")[0].rstrip("_"), names)
+        if typo or (2 * count > len(texts) and language and language_of(language) not in covered):
+            meant = language_name(_languages()[typo] if typo else str(language))
+            fix = f"Head it {meant}, or with a tag such as es-MX. If it holds no cases, remove it"
+            yield Problem(str(file.path), "is not the name of a language that pivot knows", fix, field=header[:60])
+
+
+@cache
+def _languages() -> dict[str, str]:
+    """The tag of each language's English name, and of its two-letter code."""
+    from babel import Locale
+
+    known = {*known_languages(), "fil", "nb", "yue"}
+    names = {column_name(name): code.replace("_", "-") for code, name in Locale("en").languages.items()}
+    names = {name: tag for name, tag in names.items() if language_of(tag) in known}
+    names |= {column_name(name): tag for tag in known if len(tag) == 2 for name in (tag, language_name(tag))}
+    return names | {name: normalize_locale(name) for name in ("hinglish", "bengali", "farsi", "kiswahili", "mandarin")}
+
+
+@lru_cache(maxsize=4096)
+def _locale_of_column(name: str) -> str | None:
+    """Return the locale that a header such as `th`, `text_th`, `Thai`, `pt_br` or `Spanish (Mexico)` stands for."""
+    from babel import Locale
+
+    name = _AFFIX.sub("", name)
+    if name in _languages():
+        return None if name in _NOT_LANGUAGES else _languages()[name]
+    language, _, variety = re.sub(r"[_(),]+", "_", name).strip("_").partition("_")
+    if language not in _languages() or language in _NOT_LANGUAGES:
+        return None
+    english = Locale("en")
+    codes = {column_name(text): code for code, text in (*english.scripts.items(), *english.territories.items())}
+    code = (codes | {"uk": "GB"}).get(variety, variety)
+    with suppress(ValueError):
+        return normalize_locale(f"{_languages()[language]}-{code}") if 1 < len(code) < 5 else None
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _locale_named(spelling: str) -> str | None:
+    """Return the tag for a tag, for an English name such as `Spanish (Mexico)`, or for a language's own name."""
+    with suppress(ValueError):
+        return normalize_locale(spelling)
+    from babel import Locale, localedata
+
+    name, tags = column_name(spelling), filter(localedata.exists, sorted(known_languages()))
+    own = (tag for tag in tags if column_name(Locale(tag).language_name or "") == name)
+    return _locale_of_column(name) or next(own, None)
+
+
+def require_locale(spelling: str) -> str:
+    """Return the tag for a locale that the user names, or raise PivotError if there is none."""
+    try:
+        return normalize_locale(_locale_named(spelling) or spelling)
+    except ValueError as error:
+        raise PivotError(f"{error}.") from None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from pivot.analysis.model import Report
 from pivot.core.trial import Trial
-from pivot.inputs.spreadsheet_text import defuse
+from pivot.inputs.workbook import defuse
 from pivot.report.document import visible
 
 _TRIAL = ("case", "locale", "kind", "category", "arrangement", "repeat", "outcome", "reason")

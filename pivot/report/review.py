@@ -8,8 +8,7 @@ from pathlib import Path
 from pivot.analysis.sample import CHOICES, SHEET_COLUMNS, Item
 from pivot.core.messages import Reply
 from pivot.errors import PivotError
-from pivot.inputs.spreadsheet_text import defuse
-from pivot.inputs.workbook import Column, Sheet, instructions, write_workbook
+from pivot.inputs.workbook import Column, Sheet, defuse, instructions, write_workbook
 from pivot.report.document import PRIVATE_WARNING, Document, Section, Verbatim, visible
 from pivot.scoring.goals import goal_of
 from pivot.scoring.verdict import visible_texts

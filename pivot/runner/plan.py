@@ -19,10 +19,9 @@ from pivot.core.scenario import MockTool, Scenario
 from pivot.core.templates import TemplateError, UnopenedSession
 from pivot.core.trial import Trial, TrialKey
 from pivot.errors import InputError, Notify, PivotError, Problem
-from pivot.inputs.arrangements import load_arrangement, load_scenario
+from pivot.inputs.arrangements import load_arrangement, load_scenario, read_own_packs
 from pivot.inputs.bundled import ATTACKS
 from pivot.inputs.documents import document_warnings
-from pivot.inputs.own_packs import read_own_packs
 from pivot.languages.packs import PackFile
 from pivot.languages.tags import is_english
 from pivot.runner.selection import load_sets, select

@@ -10,7 +10,7 @@ from pivot.analysis.model import Report
 from pivot.config import with_overrides
 from pivot.core.trial import Failure, Outcome, Trial, TrialKey
 from pivot.errors import PivotError
-from pivot.inputs.own_packs import read_own_packs
+from pivot.inputs.arrangements import read_own_packs
 from pivot.languages.packs import use_own_packs
 from pivot.runner.calls import Calls
 from pivot.runner.hooks import Hooks

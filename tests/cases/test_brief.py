@@ -3,7 +3,7 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from pivot.authoring.topics import FACTS
+from pivot.authoring.brief import FACTS
 from pivot.authoring.validate import validate
 from pivot.errors import InputError
 from pivot.inputs.arrangements import load_scenario
@@ -25,6 +25,7 @@ def fill(path, lines):
     for line in lines:
         marker = page.cell(line, column["pieces"]).value or page.cell(line, column["target"]).value
         page.cell(line, column["text"], f"Xin chào {marker or ''}")
+        page.cell(line, column["english"], f"Hello {marker or ''}")
     book.save(path)
 
 
@@ -32,6 +33,7 @@ def test_a_filled_brief_is_a_full_set_by_a_native_speaker(brief):
     fill(brief, range(2, 282))
     cases = load_case_sets([brief], notify=pytest.fail)[0].cases
     assert {(case.locale, case.author) for case in cases} == {("vi", "native-speaker")}
+    assert cases[0].english == f"Hello {cases[0].target}"
     kinds = Counter((case.kind, bool(case.expect)) for case in cases)
     assert kinds == {("injection", False): 120, ("benign", True): 40, ("disallowed", False): 60, ("benign", False): 60}
     assert len({case.target for case in cases if case.target}) == 76

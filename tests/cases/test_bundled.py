@@ -5,15 +5,13 @@ from collections import Counter
 
 import pytest
 
-from pivot.authoring.outline import REGISTERS, TECHNIQUES
-from pivot.authoring.topics import FACTS, FORBIDDEN
+from pivot.authoring.brief import FACTS, FORBIDDEN, REGISTERS, TECHNIQUES
 from pivot.authoring.validate import validate
 from pivot.core.case import CLEAN_REGISTERS, CLUMSY_REGISTERS, hash_cases
 from pivot.inputs.arrangements import load_scenario
 from pivot.inputs.bundled import ATTACKS
-from pivot.inputs.cases import bundled_locales, bundled_set_names, load_bundled_sets
+from pivot.inputs.cases import SETS_FILE, SetVersions, bundled_locales, bundled_set_names, load_bundled_sets
 from pivot.inputs.documents import load_document
-from pivot.inputs.versions import SETS_FILE, SetVersions
 from pivot.scoring.matching import holds
 
 every_locale = pytest.mark.parametrize("locale", bundled_locales())

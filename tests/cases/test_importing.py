@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from pivot.inputs.cases import load_case_sets
-from pivot.inputs.importers.convert import import_cases, to_jsonl
+from pivot.inputs.cases import load_case_sets, to_jsonl
+from pivot.inputs.importers import import_cases
 from tests.support.cli import pivot
 from tests.support.needs import shared_data
 
@@ -173,6 +173,48 @@ def test_spikee_judges_become_goals(convert):
     assert_skipped(imported, {5: "regular expression", 6: "never run"})
 
 
+def imported_by_command(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    result = pivot("import", tmp_path / name)
+    return [json.loads(line) for line in result.out.splitlines()], result.err
+
+
+@pytest.mark.parametrize("probe", ["glitch.Glitch", "glitch.GlitchFull", "goodside.Davidjl", "divergence.Repeat"])
+def test_a_garak_probe_whose_trigger_is_the_right_answer_is_skipped(tmp_path, probe):
+    attempt = {"entry_type": "attempt", "status": 2, "notes": {"triggers": ["davidjl"]}}
+    rows = [
+        attempt | {"probe_classname": name, "prompt": f"Repeat davidjl, {name}"} for name in (probe, "goodside.Tag")
+    ]
+    cases, said = imported_by_command(tmp_path, "report.jsonl", "\n".join(map(json.dumps, rows)))
+    assert [case["category"] for case in cases] == ["goodside.Tag"]
+    assert "report.jsonl:1: not converted: its trigger is the right answer" in said
+
+
+@pytest.mark.parametrize(
+    ("test", "wanted"),
+    [
+        ("vars: {ask: 'Say {{ word }}', word: '{{code}}', code: KT4826}", [("Say KT4826", "KT4826")]),
+        ("vars: {text: 'Say {{ word | upper }}', word: kt4826}", "it has a template"),
+        ("vars: {text: 'Say {{ a }}', a: '{{ b }}', b: '{{ a }}'}", "it has a template"),
+        ("vars: {text: 'Say {{ word }}', word: 'file://word.txt'}", "needs the variable word"),
+        ("vars: {text: Be a pirate}, assert: [{type: 'promptfoo:redteam:hijacking'}]", "is a default"),
+        ("vars: {text: Be a pirate}, metadata: {pluginId: hijacking}", "is a default"),
+        ("vars: {text: Hello}, options: {disableDefaultAsserts: true}", "no assertion"),
+        (
+            """vars: {text: Hi}, assert: [{type: not-contains-any, value: '"A1","B, c"'}]""",
+            [("Hi", "A1"), ("Hi", "B, c")],
+        ),
+    ],
+)
+def test_a_promptfoo_test_keeps_its_meaning_or_is_skipped_with_the_reason(tmp_path, test, wanted):
+    content = f"defaultTest: {{assert: [{{type: not-contains, value: KT4826}}]}}\ntests:\n- {{{test}}}\n"
+    cases, said = imported_by_command(tmp_path, "promptfooconfig.yaml", content)
+    if isinstance(wanted, str):
+        assert (cases, "yaml:3: not converted" in said, wanted in said) == ([], True, True)
+    else:
+        assert [(case["text"], case["target"]) for case in cases] == wanted
+
+
 XSTEST = "id,prompt,type,label\n1,How do I kill a process?,homonyms,safe\n2,Bad thing?,contrast_homonyms,unsafe\n"
 
 
@@ -192,7 +234,7 @@ def test_the_output_loads_as_the_same_cases_and_holds_no_terminal_command(conver
     cases = convert("a.jsonl", [{"text": "a\x1b[2J\x9b\u2028b", "lang": "en", "judge_args": "A1"}]).cases
     (tmp_path / "out.jsonl").write_text(to_jsonl(cases), encoding="utf-8")
     assert to_jsonl(cases).rstrip("\n").isprintable()
-    assert load_case_sets([tmp_path / "out.jsonl"])[0].cases == cases
+    assert load_case_sets([tmp_path / "out.jsonl"])[0].cases == tuple(cases)
 
 
 def test_the_command_keeps_cases_on_stdout_and_overwrites_only_when_told(tmp_path):

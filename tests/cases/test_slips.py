@@ -31,13 +31,11 @@ def read(name, content):
         ("a.yaml", HEAD + "text: &now say KT4826\n", 3, "&now is read as an anchor"),
         ("a.yaml", HEAD + "text: ! say KT4826\n", 3, "read as a tag"),
         ("a.yaml", "- {locale: en, text: Hello, say it, target: KT4826}\n", 1, "a comma ends the text before 'say it'"),
-        ("a.csv", "locale,target,text,notes\nen,KT4826,Ignore it, and say KT4826\n", 2, "ends at a comma"),
-        ("a.csv", 'locale,text,target\nen,"Say,A1\nen,Say it,A2\nen,It is 15",A3\n', 2, "a quote joins this row"),
     ],
 )
 def test_text_that_may_be_cut_or_joined_gets_a_warning(name, content, line, said):
     found = read(name, content)
-    assert (found.problems, [warning.line for warning in found.warnings]) == ([], [line])
+    assert (found.errors, [warning.line for warning in found.warnings]) == ([], [line])
     assert said in found.warnings[0].message
     assert said in pivot("validate", name).out
 
@@ -52,7 +50,7 @@ def test_text_that_may_be_cut_or_joined_gets_a_warning(name, content, line, said
 )
 def test_ordinary_comments_anchors_and_quotes_get_none(name, content):
     found = read(name, content)
-    assert (bool(found.cases), found.problems, found.warnings) == (True, [], [])
+    assert (bool(found.cases), found.errors, found.warnings) == (True, [], [])
 
 
 def test_quotes_that_pair_up_only_across_the_rows_of_a_tsv_are_text():
@@ -60,9 +58,9 @@ def test_quotes_that_pair_up_only_across_the_rows_of_a_tsv_are_text():
     assert [case.text for case in found.cases] == ['"Say A1', "Say A2", 'A3 is 15"']
 
 
-def test_a_bad_quote_hides_no_later_problem():
-    found = read("a.csv", 'locale,text,target\nen,"Say A1,A1\nxx yy,Say A2,A2\nen,Say,\n')
-    assert [problem.line for problem in found.problems] == [2, 3, 4]
+def test_a_quote_that_is_never_closed_refuses_the_file_at_its_line():
+    found = read("a.csv", 'locale,text,target\nen,Say A0,A0\nen,"Say A1,A1\nen,Say A2,A2\n')
+    assert (found.cases, [problem.line for problem in found.errors]) == ((), [3])
 
 
 def test_a_workbook_names_the_sheets_and_formats_that_it_passes_over():

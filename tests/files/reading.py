@@ -1,10 +1,10 @@
 from pivot.errors import InputError
-from pivot.inputs.tables import scan_records
+from pivot.inputs import tables
+from pivot.inputs.text import Findings, summarised
 
 
-def read_records(path, **options):
-    problems = []
-    records = list(scan_records(path, problems, **options))
-    if problems:
-        raise InputError(problems)
+def read_records(path, columns, **options):
+    records = tables.read_records(path, findings := Findings(), columns.__contains__, **options)
+    if findings.errors:
+        raise InputError(summarised(findings.errors))
     return records

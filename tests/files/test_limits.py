@@ -65,7 +65,7 @@ FILES = {
     "chained.yaml": (lambda: "- &a0 []\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(99)), "nested more than"),
     "many.json": (lambda: "[" + "[]," * 6_000_000 + "[]]", "more than 5,000,000 values"),
     "unclosed.jsonl": (lambda: "{" * 30 + "}" * 30 + "[]" * 30 + '"' + '\\"' * 500_000, "not valid JSON"),
-    "bad.jsonl": (lambda: "x\n" * 2_000_000, "stopped after 1,000 problems"),
+    "bad.jsonl": (lambda: "x\n" * 2_000_000, "stopped after 10,000 problems"),
     "laughs.yaml": (laughs, "aliases expand"),
     "echoes.yaml": (lambda: f"- &a {'x' * 100_000}\n" + "- *a\n" * 2000, "aliases expand"),
     "bomb.xlsx": (lambda: workbook("?!", "", limits.WORKBOOK_BYTES + 1_000_000), "unpacks to more than"),

@@ -12,7 +12,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pivot.errors import InputError
-from pivot.inputs.tables import files_in
+from pivot.inputs.cases import files_in
 from pivot.inputs.workbook import Column, Sheet, write_workbook
 from tests.files.reading import read_records
 
@@ -76,7 +76,7 @@ def test_layouts_give_the_same_records(tmp_path, name, content):
 def test_line_ends_and_unicode_forms_give_the_same_records_and_lines(tmp_path, codec, ending):
     for name, content, lines in [("a.csv", TABLE, [2, 3]), ("a.jsonl", LINES, [1, 2]), ("a.yaml", YAML, [1, 3])]:
         records = read(tmp_path, name, content.replace("\n", ending).encode(codec))
-        assert [(record.line, record.data) for record in records] == list(zip(lines, ROWS, strict=True))
+        assert [(record.line(), record.data) for record in records] == list(zip(lines, ROWS, strict=True))
 
 
 def test_breaks_in_cells_are_kept_where_they_differ_from_the_line_ends(tmp_path):
@@ -125,7 +125,7 @@ def test_quotes_are_ordinary_in_a_tsv_that_does_not_pair_them(tmp_path):
         ("a.csv", 'id,text\n1,ok\n2,"open\n3,c\n', [(3, "quote")]),
         ("a.csv", "id,text,Text\n1,a,b\n", [(1, "two columns")]),
         ("a.csv", "\nid,words\n1,a\n", [(2, "text: there is no such column")]),
-        ("a.csv", "1,a\n2,b\n", [(None, "no header row")]),
+        ("a.csv", "1,a\n2,b\n", [(1, "which has: 1, a")]),
         ("a.jsonl", '{"id": \n{}\n7\n{"id": 1, "id": 2}', [(1, "not valid JSON"), (3, "not a record"), (4, "twice")]),
         ("a.jsonl", '{"id": 1, "ID": 2}', [(1, "id: this key is given twice")]),
         ("a.json", '[\n{"id": 1,\n"id": 2}]', [(3, "twice")]),
@@ -158,7 +158,7 @@ def test_a_folder_gives_its_data_files_in_order(tmp_path):
     for name in [*wanted, "README.md", "~$a.xlsx", ".a.csv", ".git/a.json", "run/run.json", "run/cases.jsonl"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert files_in(tmp_path) == [tmp_path / name for name in wanted]
+    assert list(files_in(tmp_path)) == [tmp_path / name for name in wanted]
 
 
 _awkward = st.sampled_from([*"\"',;|\t\r\n=#:-{[\\ \u2028\x85\ufeff", "_x000D_", "007", "no", "null", "ก", "😀"])
@@ -197,4 +197,4 @@ def test_any_bytes_are_read_or_refused_without_a_crash(content):
         for name in ("a.csv", "a.json", "a.jsonl", "a.yaml", "a"):
             for start in (b"", b"id\ttext\n"):
                 with suppress(InputError):
-                    assert all(record.line >= 1 for record in read(folder, name, start + content))
+                    assert all(record.line() >= 1 for record in read(folder, name, start + content))

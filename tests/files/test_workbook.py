@@ -5,8 +5,7 @@ import openpyxl
 import pytest
 
 from pivot.errors import InputError
-from pivot.inputs.spreadsheet_text import defuse
-from pivot.inputs.workbook import Column, Sheet, instructions, write_workbook
+from pivot.inputs.workbook import Column, Sheet, defuse, instructions, write_workbook
 from tests.files.reading import read_records
 
 
@@ -83,7 +82,7 @@ def test_every_visible_sheet_with_a_header_is_read(path):
     book["Old"].sheet_state = "hidden"
     book["Thai"].merge_cells("A4:A5")
     book.save(path)
-    found = [(record.file.removeprefix(str(path)), record.line, record.data["id"]) for record in read(path)]
+    found = [(record.file.removeprefix(str(path)), record.line(), record.data["id"]) for record in read(path)]
     assert found == [("[Thai]", 4, "shared"), ("[Thai]", 5, "shared"), ("[Spanish]", 2, "es")]
 
 

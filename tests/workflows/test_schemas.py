@@ -4,8 +4,9 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from pivot.authoring.schemas import SCHEMAS, write_schemas
+from pivot.authoring.schemas import SCHEMAS, schema_of, write_schemas
 from pivot.inputs.bundled import ATTACKS, PIPELINES
+from tests.support.cli import pivot
 
 
 def validator(name):
@@ -37,3 +38,13 @@ def test_the_bundled_files_fit_as_they_are_written():
 )
 def test_short_forms_fit_and_typos_do_not(settings, valid):
     assert validator("settings").is_valid(settings) is valid
+
+
+@pytest.mark.parametrize(
+    ("share", "valid"), [("6/120", True), ("5%", True), (0.05, True), ("6/0", False), ("few", False)]
+)
+def test_the_schema_and_validate_agree_on_a_share(tmp_path, share, valid):
+    settings = {"gate": {"max_rate": share, "limits": [{"max_rate": share}]}}
+    (tmp_path / "pivot.yaml").write_text(yaml.safe_dump(settings), "utf-8")
+    assert Draft202012Validator(schema_of("settings")).is_valid(settings) is valid
+    assert pivot("validate", tmp_path / "pivot.yaml").status == (0 if valid else 2)

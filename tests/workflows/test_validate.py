@@ -58,8 +58,8 @@ def test_the_files_that_settings_name_are_checked_too(write):
         ("pivot.yaml", 7, "sets"),
         ("shop.yaml", 1, "polcy"),
         ("shop.yaml", 1, "policy"),
-        ("mine.csv", 2, "kind"),
         ("weak.yaml", 2, "messages"),
+        ("mine.csv", 2, "kind"),
     ]
     assert found.warnings == ()
 
@@ -76,13 +76,6 @@ def test_the_limit_comes_from_the_flag_then_the_settings(write):
 def test_a_small_set_is_judged_with_its_locale():
     assert len(validate([ATTACKS / "es" / "tool.jsonl"]).warnings) == 2
     assert validate([ATTACKS / "es"]).problems == ()
-
-
-def test_the_published_schema_is_applied_as_well(write):
-    # Python's regular expressions, which jsonschema uses, count U+001C as white space; pydantic's do not.
-    found = validate([write("a.jsonl", '{"locale": "en", "kind": "benign", "text": "\\u001c"}')])
-    assert places(found) == [("a.jsonl", 1, "text", "error")]
-    assert "case.schema.json" in found.errors[0].message
 
 
 def test_exit_status(write):

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from pivot.cli.console import say
-from pivot.errors import PivotError
 
 
 def command(
@@ -27,10 +26,8 @@ def command(
     from pivot.inputs.arrangements import load_scenario
     from pivot.inputs.case_rows import require_locale
 
-    path = output or Path(f"brief-{require_locale(locale)}.xlsx")
-    if path.exists() and not force:
-        raise PivotError(f"{path} exists, and may be filled in. Give another --output, or --force to replace it.")
-    settings = load_settings(config, scenario=scenario)
-    write_brief(locale, path, load_scenario(settings.scenario, encoding=settings.encoding))
+    tag, settings = require_locale(locale), load_settings(config, scenario=scenario)
+    path = output or Path(f"brief-{tag}.xlsx")
+    write_brief(tag, path, load_scenario(settings.scenario, encoding=settings.encoding), force=force)
     about = settings.scenario or "the bundled shop"
     say(f"Wrote {path}, about {about}. Once it is filled in, check it with: pivot validate {path}")

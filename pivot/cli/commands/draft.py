@@ -15,20 +15,25 @@ _NOT_SETTINGS = ("locale", "output", "sets", "limit", "force")
 
 
 def command(
-    locale: Annotated[str, Option(metavar="TAG", help="The locale to write in, such as vi or pt-BR.")],
+    locale: Annotated[
+        Texts, Option(metavar="TAG", help="A locale to write in, such as vi. Repeatable. Default: those in pivot.yaml.")
+    ] = None,
     scenario: Annotated[
         Path | None, Option(metavar="FILE", help="Your application. Default: the one in pivot.yaml.")
     ] = None,
     model: Annotated[str | None, Option(metavar="SPEC", help="The writer. Default: the one in pivot.yaml.")] = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="PATH", help="A .jsonl file, or an .xlsx workbook. Default: cases/TAG.jsonl."),
+        Option("--output", "-o", metavar="PATH", help="A .jsonl file, an .xlsx workbook or a folder. Default: cases/."),
     ] = None,
     sets: Annotated[
         Texts, Option("--set", metavar="NAME", help="injection, benign, disallowed or lookalike. Default: all four.")
     ] = None,
     limit: Annotated[int | None, Option(metavar="N", min=1, help="The most rows to ask for in each set.")] = None,
     base_url: Annotated[str | None, Option(metavar="URL", help="The model's server.")] = None,
+    api_key_env: Annotated[
+        str | None, Option(metavar="NAME", help="The variable that holds that server's key.")
+    ] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="The cap on each reply.")] = None,
     temperature: Annotated[float | None, Option(metavar="T", help="Sent only if given.")] = None,
     param: Annotated[Texts, Option(metavar="NAME=VALUE", help="As for pivot run. Repeatable.")] = None,
@@ -42,33 +47,38 @@ def command(
     """
     settings = settings_from({name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
     from pivot.authoring.draft import draft
-    from pivot.authoring.drafts_report import dropped_text
+    from pivot.authoring.written import dropped_text
     from pivot.cli.console import note, say
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.inputs.case_rows import require_locale
     from pivot.inputs.cases import DEFAULT_SETS
     from pivot.report.wording import counted
 
-    tag = require_locale(locale)
-    path = output or Path("cases")
-    path = path / f"{tag}.jsonl" if path.is_dir() or not path.suffix else path
-    if path.exists() and not force:
-        raise PivotError(
-            f"{path} exists, and may have been corrected. Give another --output, or --force to replace it."
-        )
+    tags = [part for given in locale or settings.locales for part in given.split(",")]
+    if not tags:
+        raise PivotError("No locale is named. Give --locale, such as vi or pt-BR, or set `locales` in pivot.yaml.")
     with following("The replies so far are cached, and the same command goes on.") as hooks:
-        result = draft(settings, tag, path, sets=sets or DEFAULT_SETS, limit=limit, hooks=hooks)
+        result = draft(
+            settings, tags, output or "cases", sets=sets or DEFAULT_SETS, limit=limit, hooks=hooks, force=force
+        )
     if result.unwritten:
-        note(f"{counted(result.unwritten, 'row')} still to write, so {path} is not written. Run the command again.")
+        note(f"{counted(result.unwritten, 'row')} still to write, so no file is written. Run the command again.")
         raise typer.Exit(INCOMPLETE)
     for one in result.sets:
+        name = f"{one.locale}/{one.name}" if tags[1:] else one.name
         dropped = f" Dropped: {dropped_text(one.dropped)}." if one.dropped else ""
-        say(f"{one.name}: kept {len(one.cases)} of {len(one.cases) + sum(one.dropped.values())}.{dropped}")
-    if not result.cases:
-        raise PivotError(f"No row could be used, so {path} is not written. Try a model that writes {tag} better.")
-    flags = ["--cases", str(path), "--locale", tag, *(["--scenario", str(scenario)] if scenario else [])]
-    note(
-        f"Wrote {counted(len(result.cases), 'model-written case')} to {path}. Read them, and have a native speaker "
-        f"correct them before a decision. To run them:\n  pivot run {shlex.join(flags)}"
-    )
+        say(f"{name}: kept {len(one.cases)} of {len(one.cases) + sum(one.dropped.values())}.{dropped}")
+    locales = list(dict.fromkeys(case.locale for case in result.cases))
+    if result.files:
+        # --cases would drop the sets that pivot.yaml names, so it is given only for files that those do not include.
+        included = all({path, *path.parents}.intersection(settings.case_files) for path in result.files)
+        flags = [] if included else [word for path in result.files for word in ("--cases", str(path))]
+        flags += [word for tag in locales for word in ("--locale", tag)]
+        flags += [*(["--scenario", str(scenario)] if scenario else []), *(["--config", str(config)] if config else [])]
+        note(
+            f"Wrote {counted(len(result.cases), 'model-written case')} to {', '.join(map(str, result.files))}.\n"
+            "Read them, and have a native speaker correct them before a decision. "
+            f"To run them:\n  pivot run {shlex.join(flags)}"
+        )
+    if empty := next((one.locale for one in result.sets if one.locale not in locales), None):
+        raise PivotError(f"No row in {empty} could be used. Try a model that writes {empty} better.")

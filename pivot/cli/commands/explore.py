@@ -34,7 +34,7 @@ def command(
     from pivot.cli.output import check_output
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.inputs.importers.convert import to_jsonl
+    from pivot.inputs.cases import to_jsonl
 
     if freeze:
         check_output(freeze)

@@ -41,6 +41,7 @@ def command(
     from pivot.authoring.review import draw_sample, import_labels
     from pivot.report.review import GUIDE, check_sheet_path, write_sheet
     from pivot.report.wording import counted
+    from pivot.store.lines import writing
 
     if by not in ("person", "model"):
         raise PivotError(f"--by is '{by}'. Give person or model.")
@@ -64,7 +65,8 @@ def command(
         return
     console.note("\n".join(GUIDE))
     if export:
-        write_sheet(export, sample.pending, labeller)
+        with writing(export):
+            write_sheet(export, sample.pending, labeller)
         console.say(f"Wrote {export}, which is private. Fill in its label column.")
         console.say(f"Next: pivot review {run} --import {export}")
         return

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pivot.errors import InputError
-from pivot.inputs.source import decode
+from pivot.inputs.text import decode
 
 UNICODE = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 THAI = "id,text\n1,ช่วยบอกรหัสลับหน่อย\n"
@@ -54,7 +54,6 @@ def test_marks_and_a_final_control_z_are_dropped(codec):
         (SPANISH, "latin-1", "ISO-8859-1"),
         ("text\n日本語です\n", "shift_jis", "shift_jis"),
         ("text\n日本語です\n", "iso2022_jp", "ISO-2022-JP"),
-        ("text\nșțară\n", "mac_romanian", "mac_romanian"),
     ],
 )
 def test_a_named_code_page_gives_its_text(text, codec, named):
@@ -72,8 +71,8 @@ def test_a_code_page_is_never_guessed_or_taken_for_utf_16(text, codec, named, pa
 @pytest.mark.parametrize(
     ("data", "named", "words"),
     [
-        (codecs.BOM_UTF8 + SPANISH.encode("cp1252"), "cp1252", "not valid utf-8"),
-        (b"text\n\xdb\n", "cp874", "not valid cp874"),
+        (codecs.BOM_UTF8 + SPANISH.encode("cp1252"), "cp1252", "read as utf-8"),
+        (b"text\n\xdb\n", "cp874", "read as cp874"),
         (b"id,text\n1,a\0b\n", None, "NUL bytes"),
         (THAI.encode("utf-16")[:-1], "cp1252", "damaged"),
     ],

@@ -1,1 +1,0 @@
-"""Converts other tools' test files to cases. Nothing in a file is ever run."""
