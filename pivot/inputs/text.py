@@ -42,7 +42,8 @@ class Findings:
         """Keep the problems. Raise InputError to stop the reading once there are too many errors."""
         for problem in problems:
             if len(self.errors) >= MAX_PROBLEMS:
-                raise refusal(problem.file, f"stopped after {MAX_PROBLEMS:,} problems", "Mend those first", problem.line)
+                message = f"stopped after {MAX_PROBLEMS:,} problems"
+                raise refusal(problem.file, message, "Mend those first", problem.line)
             (self.errors if problem.level == "error" else self.warnings).append(problem)
 
 
