@@ -175,3 +175,10 @@ def test_a_broken_download_is_not_taken_for_missing_items(api):
             with pytest.raises(CallError) as caught:
                 using(model_at(server, api), lambda model: collect(model, "a"))
             assert caught.value.retry
+
+
+@both_apis
+def test_a_lone_surrogate_does_not_spoil_a_batch(api):
+    with Provider() as server:
+        using(model_at(server, api), lambda model: model.submit({"a": saying("b\ud83d")}, "token"))
+    assert len(server.batches[0].requests) == 1

@@ -113,3 +113,9 @@ def test_temperature_0_is_asked_for_and_given_up_where_it_is_refused(server, api
     assert [ask_model(model).text, ask_model(model).text] == ["Hello."] * 2
     assert [call.body.get("temperature") for call in server.calls] == [0, 0.5, 0, None, None]
     assert model.sampling == model_at(server, api).sampling  # So its cache keys are those of earlier versions.
+
+
+def test_the_translator_and_the_rewriter_are_asked_at_temperature_0_and_the_model_is_not(server):
+    start(make_cases("es", 1), pipelines=["concatenated", "cleaned"])
+    ask("--translator", "openai:t", "--rewriter", "openai:r")
+    assert {call.body["model"]: call.body.get("temperature") for call in server.calls} == {"t": 0, "r": 0, "m": None}

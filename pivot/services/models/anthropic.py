@@ -1,5 +1,6 @@
 """`anthropic:NAME`: Messages and Message Batches, on Anthropic or any compatible server."""
 
+import json
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
@@ -73,6 +74,8 @@ class AnthropicModel(HostedModel):
 
     async def submit(self, requests: Mapping[str, Request], token: str) -> str:
         items = [self._item(name, request) for name, request in requests.items()]
+        # The SDK cannot write half of a surrogate pair, and one such text must not spoil the whole batch.
+        items = json.loads(json.dumps(items, ensure_ascii=False).encode("utf-8", "replace"))
         with self._batch_api() as client:
             return string((await client.messages.batches.create(requests=items)).id.strip())
 

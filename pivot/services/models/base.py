@@ -36,10 +36,12 @@ class Model(Protocol):
     """The spec, fit to publish: no URL, key or folder."""
     sampling: Mapping[str, Any]
     """The output cap and every other setting that is sent, for the signature."""
-    identity: Mapping[str, Any]
-    """All else that decides a reply (address, revision), as JSON. It is hashed into cache keys."""
     in_process: bool
     """It computes here and queues its own work: no deadline applies, and it is given many requests at once."""
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        """All else that decides a reply (address, revision), as JSON. It is hashed into cache keys."""
 
     async def start(self) -> None:
         """Get ready for the first call. Raises SetupError for a missing key or package."""
