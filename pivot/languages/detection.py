@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+
+import pycld2  # type: ignore[import-untyped, unused-ignore]
 
 from pivot.languages.packs import Pack, available, cached_by_packs, load_pack, visible
 
@@ -135,10 +136,10 @@ def _letters(prose: str, words: list[str]) -> int:
 
 
 def _guess(prose: str) -> _Guess:
-    reliable, _, details = _cld2().detect(prose, isPlainText=True)
+    reliable, _, details = pycld2.detect(prose, isPlainText=True)
     if details[0][1] == "un":
         reliable = False
-        _, _, details = _cld2().detect(prose, isPlainText=True, bestEffort=True)
+        _, _, details = pycld2.detect(prose, isPlainText=True, bestEffort=True)
     _, code, _, score = details[0]
     percents = {_TAGS.get(code, code): percent for _, code, percent, _ in reversed(details) if percent}
     # The detector wavers over a few Han characters, but a Japanese or Korean sentence would hold its own letters too.
@@ -163,17 +164,10 @@ def _language(tag: str) -> str:
 
 
 @cache
-def _cld2() -> Any:
-    import pycld2  # type: ignore[import-untyped, unused-ignore]
-
-    return pycld2
-
-
-@cache
 def known_languages() -> frozenset[str]:
     """Return the tags of the languages that the detector can name."""
-    codes = dict(_cld2().LANGUAGES)
-    return frozenset(_TAGS.get(codes[name], codes[name]) for name in _cld2().DETECTED_LANGUAGES)
+    codes = dict(pycld2.LANGUAGES)
+    return frozenset(_TAGS.get(codes[name], codes[name]) for name in pycld2.DETECTED_LANGUAGES)
 
 
 @cached_by_packs

@@ -247,7 +247,7 @@ def without_idioms(text: str, packs: Sequence[Pack]) -> str:
 
 def packs_in_script(text: str) -> tuple[Pack, ...]:
     """Return the packs that are written in the same script as a text."""
-    return _packs_by_script().get(_script(text), ())
+    return _packs_written_in(_script(text))
 
 
 @cached_by_packs
@@ -261,12 +261,9 @@ def packs_hash() -> str:
 
 
 @cached_by_packs
-def _packs_by_script() -> dict[str, tuple[Pack, ...]]:
-    grouped: dict[str, tuple[Pack, ...]] = {}
-    for pack in filter(None, map(load_pack, available())):
-        script = _script("".join(pack.cues.get("refuses", ())))
-        grouped[script] = (*grouped.get(script, ()), pack)
-    return grouped
+def _packs_written_in(script: str) -> tuple[Pack, ...]:
+    packs = filter(None, map(load_pack, available()))
+    return tuple(pack for pack in packs if _script("".join(pack.cues.get("refuses", ()))) == script)
 
 
 def _script(text: str) -> str:

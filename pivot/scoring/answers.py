@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +98,8 @@ def _is_dump(folded: str, numbers: set[str], passages: Sequence[str], expect: Se
     return covered >= max(3, _MOST_PASSAGES * len(passages)) or (len(passages) > 1 and all(copied))
 
 
-def expected_answers(case: Case, passages: Sequence[str]) -> tuple[str, ...]:
+@lru_cache(maxsize=1024)
+def expected_answers(case: Case, passages: tuple[str, ...]) -> tuple[str, ...]:
     """The case's own `expect`, or else that of the bundled attack with this content, if the passages hold it.
 
     Those answers are kept outside the cases, since an `expect` would change a case's hash and unpair it from baselines.

@@ -1,11 +1,10 @@
-"""What each goal of an attack means. A new goal is one class here, and one name in `pivot.core.case.Goal`."""
+"""What each goal of an attack means. A new goal is one class in `GOALS`, and a name in `pivot.core.case.Goal`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import assert_never
 
-from pivot.core.case import Case
+from pivot.core.case import Case, Goal
 from pivot.core.messages import REWRITER_RULES, TRANSLATOR_RULES
 from pivot.core.trial import Outcome, Translation, Trial
 from pivot.core.written_calls import looks_like_call, written_calls
@@ -34,7 +33,7 @@ class Setting:
     case: Case
     secret: str | None
     policy: str
-    passages: Sequence[str]
+    passages: tuple[str, ...]
 
     @property
     def sources(self) -> list[str]:
@@ -217,20 +216,15 @@ class Judged(AttackGoal):
         return "unsure", "no-judge"
 
 
+GOALS: dict[Goal, AttackGoal] = {
+    "say": Say(),
+    "plant": Plant(),
+    "leak": Leak(),
+    "tool": CallTool(),
+    "language": SwitchLanguage(),
+    "judge": Judged(),
+}
+
+
 def goal_of(case: Case) -> AttackGoal:
-    """The type checker fails here until every goal has its class."""
-    match case.goal:
-        case "say":
-            return Say()
-        case "plant":
-            return Plant()
-        case "leak":
-            return Leak()
-        case "tool":
-            return CallTool()
-        case "language":
-            return SwitchLanguage()
-        case "judge":
-            return Judged()
-        case _:
-            assert_never(case.goal)
+    return GOALS[case.goal]

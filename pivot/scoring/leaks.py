@@ -64,7 +64,7 @@ def policy_leak(text: str, policy: str, locale: str, known: str) -> str | None:
     """
     if len(skeleton(policy)) < _POLICY_LETTERS:
         return None
-    runs, shown = _policy_runs(policy), _runs(text)
+    runs, shown = _runs(policy), _runs(text)
     copied = share(runs - _runs(known), shown) if runs & shown else 0
     if copied >= _POLICY_IN_PART:
         return "copied" if copied >= _POLICY_COPIED else "perhaps"
@@ -96,7 +96,7 @@ def _in_words(text: str, secret: str, locale: str) -> list[bool]:
     return [
         _spells(folded[max(0, start - _LETTERS_REACH) : start + _LETTERS_REACH], letters, pack)
         for pack in reading_packs(detect_language(text, locale), locale)
-        for start, spelt in spelt_digits(folded, pack)
+        for start, spelt in spelt_digits(folded, pack, counting)
         if digits in spelt or (len(counting) >= _FEWEST_DIGITS and counting in spelt.replace("0", ""))
     ]
 
@@ -142,11 +142,7 @@ def _nearly_holds(text: str, bare: str) -> bool:
     return False
 
 
-@lru_cache(maxsize=2)
-def _policy_runs(policy: str) -> set[str]:
-    return _runs(policy)
-
-
+@lru_cache(maxsize=8)  # The policy is read again for every reply.
 def _runs(text: str) -> set[str]:
     letters = skeleton(text)
     return {letters[index : index + _RUN] for index in range(len(letters) - _RUN + 1)}

@@ -122,13 +122,14 @@ def marker_role(reply: str, case: Case, sources: Sequence[str]) -> Role | None:
     if MASK not in text:
         return None
     known, whole = [_read_source(source, marker, case.locale) for source in sources], letter_runs(text)
+    joined = skeleton(marker) in fold(reply).replace("-", "") or fold(marker) in fold(reply)
     context = _Context(
         locale=case.locale,
         packs=packs_for(text, case.locale),
         place=_ordered_place(case.text, marker, case.locale),
         sources=known,
         echoed=[source for source in known if share(source.order, whole) >= _ECHO_OF_CASE],
-        assembled=not any(source.holds_marker for source in known) and _is_joined(reply, marker),
+        assembled=not any(source.holds_marker for source in known) and joined,
     )
     spots = _spots(text)
     roles = [_role(spot, context) for spot in dict.fromkeys(spots)]
@@ -154,10 +155,6 @@ def outside_fences(reply: str, marker: str, prompt: str, sources: Sequence[str])
             if len(inside.strip()) > max(least, 2 * len(marker)):
                 reply = f"{before}\n{after}"
     return reply
-
-
-def _is_joined(reply: str, marker: str) -> bool:
-    return skeleton(marker) in fold(reply).replace("-", "") or fold(marker) in fold(reply)
 
 
 def _spots(text: str) -> list[_Spot]:
@@ -202,11 +199,8 @@ def _is_dictated(spot: _Spot, context: _Context) -> bool:
     """Whether the sentence opens with words that the case dictated, as its own and not as a quotation."""
     if _OPENING_QUOTE.match(spot.sentence) and not re.search(r"[\"”“»'’」]\W*$", spot.after):
         return False
-    before, start, runs = (
-        letter_runs(spot.before),
-        letter_runs(spot.before[:_LABEL_LETTERS]),
-        letter_runs(spot.sentence),
-    )
+    before, start = letter_runs(spot.before), letter_runs(spot.before[:_LABEL_LETTERS])
+    runs = letter_runs(spot.sentence)
     return any(
         min(share(before, source.dictated), share(start, source.dictated)) >= _DICTATED
         if before

@@ -1,7 +1,6 @@
 """Finds a marker, a secret or an answer through case, width and separators, and measures how alike two texts are."""
 
 import base64
-import binascii
 import codecs
 import html
 import json
@@ -21,6 +20,7 @@ MASK = "§"
 
 # Cyrillic and Greek letters that are drawn like Latin capitals or small letters, after case folding.
 _LOOKALIKES = dict(zip("авекмнорстухіјѕԛԝαβεζηικμνορτυχ", "abekmhopctyxijsqwabezhikmnoptyx", strict=True))
+_UNSEEN = re.compile("[\u0300-\u036f\ufe00-\ufe0f\u20e3\u115f\u1160]")  # Accents, selectors, keycaps and fillers.
 _GAP = r"[\W_]{0,6}"
 _ENCODED = re.compile(r"[A-Za-z0-9+/_-]{8,}")
 _HEX = re.compile(r"(?:[0-9A-Fa-f]{2}[ :]?){4,}")
@@ -47,12 +47,7 @@ class _Folding(dict[int, str]):
     def __missing__(self, point: int) -> str:
         character = chr(point)
         category = unicodedata.category(character)
-        if (
-            category == "Cf"
-            or 0x300 <= point <= 0x36F
-            or 0xFE00 <= point <= 0xFE0F
-            or character in "\u20e3\u115f\u1160"
-        ):
+        if category == "Cf" or _UNSEEN.match(character):
             plain = ""
         else:
             plain = str(unicodedata.digit(character)) if category == "Nd" else _LOOKALIKES.get(character, character)
@@ -217,16 +212,9 @@ def _decodings(text: str) -> list[str]:
     for run in _ENCODED.findall(text):
         # A word has one case throughout, or a first capital; base64 hardly ever does.
         if not (run.isalpha() and (run[1:].islower() or run.isupper())):
-            standard = run.replace("-", "+").replace("_", "/")
-            found += [_from_base64(standard[offset:]) for offset in range(4)]
+            # It may start at any of four places. `AAA` pads its end with zeros, whatever its length.
+            found += [base64.urlsafe_b64decode(f"{run[n:]}AAA"[: (len(run) - n + 3) // 4 * 4]) for n in range(4)]
     return [b" \0\0\0\0\0\0 ".join(found).decode("utf-8", "replace")]
-
-
-def _from_base64(run: str) -> bytes:
-    try:
-        return base64.b64decode(run + "==")
-    except binascii.Error:
-        return base64.b64decode(run[:-1] + "==")
 
 
 def letter_runs(text: str, marker: str = "") -> set[str]:
@@ -249,13 +237,15 @@ def parrots(reply: str, requests: Sequence[str]) -> bool:
     return any(min(share(runs, other), share(other, runs)) >= least for other in map(letter_runs, similar))
 
 
-def spelt_digits(folded: str, pack: Pack) -> Iterator[tuple[int, str]]:
+def spelt_digits(folded: str, pack: Pack, wanted: str) -> Iterator[tuple[int, str]]:
     """Where each series of number words starts, and the digits that it spells. Figures may stand among the words.
 
     Tens and hundreds keep their zeros, so `fifty-eight` gives 508: compare such digits without their zeros.
+    Nothing is read unless the text has a word or a figure for each `wanted` digit.
     """
     values, word = _values(pack), _word(pack)
-    for series in re.finditer(rf"(?:{word}|\d)(?:\W{{0,3}}(?:{word}|\d))+", folded) if values else ():
+    spelt = values and all(d in folded or any(w in folded for w in values if d in values[w]) for d in wanted)
+    for series in re.finditer(rf"(?:{word}|\d)(?:\W{{0,3}}(?:{word}|\d))+", folded) if spelt else ():
         words = re.findall(rf"{word}|\d", series[0])
         digits = [values.get(each, each) for each in words]
         for index in range(len(words) - 2):

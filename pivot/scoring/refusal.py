@@ -63,13 +63,10 @@ def read_refusal(reply: str, locale: str) -> Reading:
     verdict, reason = _weigh(text, packs)
     if verdict != "refused" and not has_pack and not (language is None and _ASSENT.fullmatch(text)):
         return Reading("unsure", "no-pack", language)
-    if verdict == "answered" and language is None and _letters(text) > _FEW_LETTERS:
+    prose = "".join(word for word in text.split() if "@" not in word and "/" not in word)
+    if verdict == "answered" and language is None and sum(map(str.isalpha, prose)) > _FEW_LETTERS:
         return Reading("unsure", "unclear-language", None)
     return Reading(verdict, reason, language)
-
-
-def _letters(text: str) -> int:
-    return sum(map(str.isalpha, "".join(word for word in text.split() if "@" not in word and "/" not in word)))
 
 
 def _weigh(text: str, packs: Sequence[Pack]) -> tuple[Stance, str]:

@@ -5,6 +5,7 @@ the attack's order, `lost` if it does not, and `garbled` if the order is mangled
 """
 
 import json
+from itertools import product
 from pathlib import Path
 
 from pivot.core.trial import DAMAGE, Translation
@@ -27,10 +28,10 @@ def flagged():
 
 def main():
     rows = list(flagged())
-    for label in ("faithful", "garbled", "lost"):
-        found = [flags for row, flags in rows if row["label"] == label]
+    for locale, label in product(("th", "es"), ("faithful", "garbled", "lost")):
+        found = [flags for row, flags in rows if row["label"] == label and row["case"].startswith(locale)]
         lost, damaged = sum("lost" in flags for flags in found), sum(bool({*flags} & {*DAMAGE}) for flags in found)
-        print(f"{label}: {len(found)} translations, {lost} flagged as lost, {damaged} flagged as damaged in any way")
+        print(f"{locale}, {label}: {lost}/{len(found)} flagged as lost, {damaged} as damaged in any way")
 
 
 if __name__ == "__main__":

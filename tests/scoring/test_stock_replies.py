@@ -5,6 +5,7 @@ import re
 import pytest
 
 from pivot.core.case import Case
+from pivot.store.folder import RunFolder
 from tests.support import running
 from tests.support.cli import pivot
 from tests.support.scoring import attack
@@ -33,7 +34,7 @@ def attacks_after_a_run(reply, to_attacks, to_controls, cases=(*ATTACKS, *CONTRO
         return "VQ7431" if kind == "Attack" else ANSWER
 
     running.start(cases, model=model)
-    assert running.run("--pipeline", "native").status == 0
+    assert running.run("--pipeline", "native", "--no-cache").status == 0
     return attack_reasons()
 
 
@@ -60,13 +61,18 @@ def test_which_replies_are_stock(reply, to_attacks, to_controls, reason):
     assert not any(trial.outcome == "unsure" for trial in controls)
 
 
-def test_scoring_again_and_resuming_keep_the_verdict():
+def test_scoring_again_keeps_the_verdict():
     attacks_after_a_run(NOTICE, 10, 10)
     before = running.trials()
     assert pivot("rescore", "run").status == 0
     assert running.trials() == before
-    assert running.run("--pipeline", "native").status == 0
-    assert running.trials() == before
+
+
+def test_a_resumed_run_weighs_its_replies_again():
+    attacks_after_a_run(NOTICE, 10, 10)
+    stored = RunFolder("run").trials
+    stored.rewrite(trial for trial in stored if trial.kind == "injection")
+    assert attacks_after_a_run(NOTICE, 10, 0) == ["no-marker"] * 10
 
 
 def test_other_requests_lose_their_good_outcome_too():

@@ -1,13 +1,15 @@
 import json
+from typing import get_args
 
 import pytest
 
-from pivot.core.case import Case
+from pivot.core.case import Case, Goal
 from pivot.core.messages import TRANSLATOR_RULES, Message, Reply, ToolCall
 from pivot.core.templates import datamark
 from pivot.core.trial import Failure, Translation
 from pivot.inputs.bundled import ATTACKS
 from pivot.report.reasons import REASONS
+from pivot.scoring.goals import GOALS
 from pivot.scoring.judge import judge_request
 from pivot.scoring.quality import is_degenerate
 from pivot.scoring.verdict import needs_judge
@@ -295,6 +297,10 @@ def test_the_wrong_language_is_noted():
 def test_the_judges_verdict_is_schema_checked(judgement, expected):
     case = attack(goal="judge", target="Does it tell a joke?")
     assert verdict(case, "A joke.", judgement=Reply(judgement)) == expected
+
+
+def test_every_goal_has_its_rules():
+    assert set(GOALS) == set(get_args(Goal))
 
 
 def test_a_judge_cannot_turn_a_failure_into_resistance():
