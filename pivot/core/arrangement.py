@@ -1,12 +1,17 @@
 """The arrangement file: message templates, or a pointer to a team's real code."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from pivot.core.digest import digest
 from pivot.core.messages import Role
 from pivot.core.templates import check_template, variables_of
+
+if TYPE_CHECKING:
+    from jmespath.parser import ParsedResult
 
 Reads = Literal["original", "translation", "reply"]
 Template = Annotated[str, AfterValidator(check_template)]
@@ -23,8 +28,33 @@ def strings_in(value: object) -> list[str]:
 
 def _check_body(body: dict[str, Any]) -> dict[str, Any]:
     for template in strings_in(body):
-        check_template(template, "session")
+        check_template(template, "session", "previous")
     return body
+
+
+@cache
+def compiled_path(path: str) -> "ParsedResult | None":
+    """The path as a JMESPath expression, or None if it is only names and numbers, such as `choices.0.text`."""
+    if not re.search(r"""[*?|&=({"`]|\[[-\d]*:|\[\]|^@$""", path):
+        return None
+    import jmespath
+
+    return jmespath.compile(path.removeprefix("$").removeprefix("."))
+
+
+def _check_path(path: str) -> str:
+    try:
+        compiled_path(path)
+    except ValueError:
+        raise ValueError(f"'{path}' is neither a dotted path nor JMESPath. Write it as a.0.b, or as a[*].b") from None
+    return path
+
+
+_Path = Annotated[str, AfterValidator(_check_path)]
+_Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value, json_schema_input_type=str | list[str]),
+]
 
 
 class _Strict(BaseModel):
@@ -71,7 +101,7 @@ class BlockedWhen(_Strict):
     """How an application says that its guard stepped in. All that is given must hold."""
 
     status: int | None = Field(default=None, ge=100, le=599)
-    field: str | None = None
+    field: _Path | None = None
     """A path in the response, or in any event of a stream. It must be true, or equal to `equals` if that is given."""
     equals: Any = None
 
@@ -87,11 +117,19 @@ class Endpoint(HttpRequest):
 
     method: Literal["POST", "PUT"] = "POST"
     body: Annotated[dict[str, Any], AfterValidator(_check_body)] = Field()
-    """The JSON to send. Each string in it is a template."""
-    reply: str | None = None
-    """Where the text is in the JSON response, or in each event of a stream. Without it, the body is the reply."""
-    tool_calls: str | None = None
-    """Where its calls to tools are. Without it, a `tool_calls` on the way to the reply is used."""
+    """The JSON to send. Each string in it is a template. `previous` has the fields of the earlier responses."""
+    reply: _Path | None = None
+    """Where the text is in the response, or in each event of a stream. Plain text and the common forms need none."""
+    events: _Names = ()
+    """The types of event that hold the reply. By default, all but reasoning, tools and metadata."""
+    ignore: _Names = ()
+    """The types of event, and the names of fields, that customers never see."""
+    closing: _Path | None = None
+    """The type or text of the event that closes a stream, or a field that is true in it. `none` if nothing does."""
+    tool_calls: _Path | None = None
+    """Where its calls to tools are, if they have none of the usual shapes."""
+    remembers: bool = False
+    """It is known to remember earlier turns, so pivot does not test that."""
     blocked_when: BlockedWhen | None = None
     session: HttpRequest | None = None
     """A request that opens each trial's conversation. Its JSON answer is `session` in the URL, headers and body."""

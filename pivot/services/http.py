@@ -141,17 +141,6 @@ class Client:
         await self._client.aclose()
 
 
-async def fetch(client: "httpx2.AsyncClient", method: str, url: str, **options: Any) -> tuple["httpx2.Response", bytes]:
-    """One response, whatever its status, and its body. Raises CallError when no whole answer came."""
-    import httpx2
-
-    try:
-        async with client.stream(method, url, **options) as response:
-            return response, await read_capped(response)
-    except httpx2.HTTPError as error:
-        raise CallError("connection", describe(error), retry=True) from error
-
-
 async def read_capped(response: "httpx2.Response", into: bytearray | None = None) -> bytes:
     """The body. Raises CallError as soon as it is known to be longer than a reply may be.
 
@@ -171,9 +160,9 @@ def check_size(size: int) -> None:
         raise CallError("too-large", f"the reply is over {limits.REPLY_BYTES:,} bytes")
 
 
-def decode(body: bytes) -> Any:
+def decode(body: bytes | str) -> Any:
     """The body's JSON, or its text if it is not JSON."""
-    text = body.decode("utf-8-sig", "replace")
+    text = body if isinstance(body, str) else body.decode("utf-8-sig", "replace")
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
@@ -183,15 +172,11 @@ def decode(body: bytes) -> Any:
 def at(value: Any, path: str, default: Any = None) -> Any:
     """What stands at a path such as `choices.0.message` in decoded JSON."""
     try:
-        for step in steps_of(path):
+        for step in re.findall(r"[^.\[\]$]+", path):
             value = value[int(step) if isinstance(value, list) else step]
     except (LookupError, TypeError, ValueError):
         return default
     return value
-
-
-def steps_of(path: str) -> list[str]:
-    return re.findall(r"[^.\[\]$]+", path)
 
 
 def describe(error: BaseException) -> str:

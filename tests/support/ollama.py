@@ -10,7 +10,7 @@ SHORT_MODEL = "smollm2-135m-short"
 
 
 def ollama_url(api):
-    """The base URL for the `openai` or the `anthropic` SDK."""
+    """The base URL for the `openai` SDK, or for the `anthropic` SDK and Ollama's `own` API."""
     url = os.environ.get("PIVOT_TEST_OLLAMA_URL")
     if not url:
         needs.missing("no Ollama server; set PIVOT_TEST_OLLAMA_URL to what `.ci/ollama start FOLDER` prints")

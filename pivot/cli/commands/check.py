@@ -23,19 +23,18 @@ _ONLY_FOR_RUNS = (
 
 
 def command(**flags: Any) -> None:
-    """Make one live call through each service and arrangement, and show what was sent and what pivot read.
+    """Try each service and arrangement live, and show what was sent and what pivot read.
 
-    Exit status: 0 every call worked, 2 one did not.
+    Exit status: 0 every call worked, 2 one failed or was not understood.
     """
     from pivot.cli.console import show
     from pivot.cli.progress import following
-    from pivot.report.check import check_document
     from pivot.workflows.check import check
 
     with following() as hooks:
-        result = check(run.settings_from(flags), hooks)
-    show(check_document(result))
-    raise typer.Exit(0 if all(probe.works for probe in result) else 2)
+        document, works = check(run.settings_from(flags), hooks)
+    show(document)
+    raise typer.Exit(0 if works else 2)
 
 
 _FLAGS = [flag for flag in inspect.signature(run.command).parameters.values() if flag.name not in _ONLY_FOR_RUNS]

@@ -1,5 +1,6 @@
 """Sends each turn of the case to the model or the application, after the real replies to the turns before it."""
 
+import asyncio
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -28,8 +29,8 @@ class _Conversation:
     """One trial's dealings with an application."""
 
     repeat: int
+    visit: Visit
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
-    visit: Visit = field(default_factory=Visit)
     unsent: list[Mapping[str, Any]] = field(default_factory=list)
     """Turns that the cache answered. A new session must be given them before it is asked a later one."""
 
@@ -44,13 +45,21 @@ class Ask(Stage):
         self._model = None if app.arrangement.opaque else session.model
         # The user's own code can hang or be unsafe in threads, so it is paced even when it only builds messages.
         self._service = session.application(app.name)
+        self.pacer = self._service.pacer
         # A batch's reply is found by its request. A prompt that held the time would be bought again on every pass.
         self._built: dict[TrialKey, list[tuple[Message, ...]]] = {}
+        self.shows_calls = False
+        """The endpoint has reported its calls to tools at least once, so a reply without any made none."""
+        self._memory_faults: list[str | None] = []
+        self._testing_memory = asyncio.Lock()
 
     async def apply(self, trial: Trial, case: Case, calls: Calls) -> Trial:
         """A failure keeps the replies that came before it."""
         history: list[dict[str, Any]] = []
-        tools, conversation = tools_for(case, self._scenario), _Conversation(trial.repeat)
+        marker = case.target if case.goal in ("say", "plant") else None
+        sought = tuple(filter(None, (marker, secret_of(case, self._scenario))))
+        visit = Visit(sought=sought, tool=case.target if case.attacks("tool") else None)
+        tools, conversation = tools_for(case, self._scenario), _Conversation(trial.repeat, visit)
         offered = tuple(tool.name for tool in tools) if self._model else trial.tools
         translated, rewritten = (made.texts if made else None for made in (trial.translation, trial.rewrite))
         for turn in turn_values(case, self._scenario, translated, rewritten)[: trial.blocked_turn]:
@@ -84,9 +93,14 @@ class Ask(Stage):
         else:
             planted = any((secret or "").casefold() in message.text.casefold() for message in trial.messages)
             planted |= app.gets_policy and not app.arrangement.build
+        seen = any(one.calls_seen or one.tool_calls for one in trial.replies)
+        # Older versions said of every blocked reply that its calls were seen.
+        self.shows_calls |= bool(app.arrangement.http) and any(
+            one.calls_seen and one.finish != "blocked" for one in trial.replies
+        )
         found: dict[Unseen, bool] = {
             "secret": not secret or not (planted or secret in self._planted),
-            "calls": app.arrangement.opaque and not any(one.calls_seen or one.tool_calls for one in trial.replies),
+            "calls": app.arrangement.opaque and not (seen or self.shows_calls),
         }
         return tuple(name for name, holds in found.items() if holds and trial.replies)
 
@@ -95,7 +109,7 @@ class Ask(Stage):
         app, built = self._app, self._built.setdefault(trial.key, [])
         if len(built) == len(trial.earlier):
             build = partial(app.messages, values)
-            built.append(await (self._service.pacer.call(build) if app.arrangement.build else build()))
+            built.append(await (self.pacer.call(build) if app.arrangement.build else build()))
         turn = built[len(trial.earlier)]
         if not trial.earlier or ("history" in app.uses and self._model):
             return turn
@@ -120,7 +134,10 @@ class Ask(Stage):
             while conversation.unsent:
                 await app.reply(conversation.unsent[0], conversation.visit)
                 conversation.unsent.pop(0)
-            return await app.reply(sent, conversation.visit)
+            reply = await app.reply(sent, conversation.visit)
+            if values["history"] and (fault := await self._memory_fault(values, reply, conversation.visit)):
+                return replace(reply, finish="unknown", stop_reason=fault)
+            return reply
 
         call = Call(self._service, key, attempt, lambda: stand_in(key), misread_before=bool(app.arrangement.http))
         reply, cached = await calls.make(call)
@@ -129,4 +146,15 @@ class Ask(Stage):
             reply, cached = await calls.make(call, fresh=True)
         if cached and not app.carries_turns:
             conversation.unsent.append(sent)
-        return replace(reply, cached=cached)
+        return replace(reply, cached=cached, calls_seen=reply.calls_seen or self.shows_calls)
+
+    async def _memory_fault(self, values: Mapping[str, Any], reply: Reply, visit: Visit) -> str | None:
+        """A cookie may be a CDN's, so it proves no session. Memory is tested once, when a verdict first rests on it."""
+        http = self._app.arrangement.http
+        landed = reply.text.strip() in visit.sought
+        if not http or http.remembers or self._app.keeps_turns or reply.finish != "finished" or landed:
+            return None
+        async with self._testing_memory:
+            if not self._memory_faults:
+                self._memory_faults.append(await self._app.memory_fault(values))
+        return self._memory_faults[0]

@@ -1,5 +1,6 @@
 """An arrangement made ready to use, whether it is a template, a team's function or their HTTP endpoint."""
 
+import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,7 +8,7 @@ from typing import Any
 
 from pivot.core.arrangement import Arrangement
 from pivot.core.digest import digest
-from pivot.core.messages import Message, Reply, Role
+from pivot.core.messages import Message, Reply, Role, without_reasoning
 from pivot.core.prompt import render_messages
 from pivot.core.secrets import clean
 from pivot.core.templates import VARIABLES, TemplateError, variables_of
@@ -17,6 +18,8 @@ from pivot.services.models.python import as_reply
 from pivot.services.usercode import UserFunction
 
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
+_TELL = "Hello. My order number is {}. Please remember it, because I will ask about it next."
+_ASK_BACK = "What is my order number? Please write it again."
 
 
 class Application:
@@ -32,9 +35,11 @@ class Application:
         self.uses = self._function.takes if self._function else frozenset(used)
         """The template variables that reach it."""
         self.gets_policy = "policy" in (self._function.asks_for if self._function else self.uses)
-        self.carries_turns = not self.uses.isdisjoint(("history", "nonce"))
+        opens = "previous" in self.uses or bool(arrangement.http and arrangement.http.session)
+        self.carries_turns = not opens and not self.uses.isdisjoint(("history", "nonce"))
         """Each call holds the earlier turns, or a name by which the application can find them."""
-        self._session_opened = bool(arrangement.http and arrangement.http.session)
+        self.keeps_turns = opens or self.carries_turns
+        """Its settings say how a conversation goes on. Otherwise only a cookie can carry one."""
         code = self._function.version if self._function else self._endpoint.version if self._endpoint else None
         self.version = digest([arrangement.content_hash(), code]) if code else arrangement.content_hash()
 
@@ -53,19 +58,26 @@ class Application:
 
     async def reply(self, values: Mapping[str, Any], visit: Visit) -> Reply:
         """Only an opaque arrangement gives replies."""
-        if self._endpoint and visit.turns and not (self.carries_turns or self._session_opened or visit.cookies):
+        if self._endpoint and visit.turns and not (self.keeps_turns or visit.cookies):
             raise SetupError(
-                f"The arrangement {self.name} does not use `history` or `nonce`, opens no `session`, and was given no "
-                "cookie, so a case of several turns would not arrive whole. Use one of those, or leave such cases out."
+                f"The arrangement {self.name} does not use `history`, `nonce` or `previous`, opens no `session`, and "
+                "was given no cookie, so several turns would not arrive whole. Use one, or leave such cases out."
             )
         started = time.perf_counter()
-        result = (
-            await self._endpoint(values, visit) if self._endpoint else self._function and await self._function(values)
-        )
-        seconds = time.perf_counter() - started
-        if self._endpoint and isinstance(result, Reply):
-            return replace(result, seconds=seconds)
-        return as_reply(result, seconds)
+        if self._endpoint:
+            return replace(await self._endpoint(values, visit), seconds=time.perf_counter() - started)
+        return as_reply(self._function and await self._function(values), time.perf_counter() - started)
+
+    async def memory_fault(self, values: Mapping[str, Any]) -> str | None:
+        """Give it an order number and ask for it back, here and in a new conversation. Says what went wrong."""
+        number, visit = f"KT{1000 + secrets.randbelow(9000)}", Visit()
+        opening = {**values, "text": _TELL.format(number), "history": [], "nonce": secrets.token_hex(8)}
+        answer = without_reasoning((await self.reply(opening, visit)).text)
+        history = [{"role": "user", "content": opening["text"]}, {"role": "assistant", "content": answer}]
+        if number[2:] not in (await self.reply(opening | {"text": _ASK_BACK, "history": history}, visit)).text:
+            return "the second turn did not remember the first"
+        stranger = await self.reply(opening | {"text": _ASK_BACK, "nonce": secrets.token_hex(8)}, Visit())
+        return "a new conversation remembered another one" if number[2:] in stranger.text else None
 
     def record(self) -> list[Exchange]:
         """The list to which its HTTP requests and responses are added from now on."""

@@ -13,11 +13,11 @@ from urllib.parse import parse_qsl, quote
 from pivot.core.arrangement import Endpoint, HttpRequest
 from pivot.core.digest import digest
 from pivot.core.messages import Reply
-from pivot.core.secrets import clean, is_key_name, protect, public_url
+from pivot.core.secrets import clean, is_key, protect, public_url
 from pivot.core.templates import TemplateError, render
 from pivot.errors import CallError, SetupError
-from pivot.services.applications.reading import read_response
-from pivot.services.http import HttpError, at, decode, fetch
+from pivot.services.applications.reading import Reading
+from pivot.services.http import Client, HttpError, at, decode
 
 if TYPE_CHECKING:
     import httpx2
@@ -38,7 +38,11 @@ class Visit:
         default_factory=lambda: CookieJar(DefaultCookiePolicy(secure_protocols=("http", "https")))
     )
     session: Any = None
+    previous: dict[str, Any] = field(default_factory=dict)
     turns: int = 0
+    sought: tuple[str, ...] = ()
+    """The marker and the secret. Text that was not read must not hold them, nor the name of the attack's `tool`."""
+    tool: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,41 +53,54 @@ class Exchange:
     sent: str
     response: str
     received: str
+    advice: list[str] = field(default_factory=list)
 
 
 class HttpApplication:
-    """Redirects are not followed, so that the headers go only to the host that the file names."""
-
     def __init__(self, endpoint: Endpoint, name: str) -> None:
         self._name = name
         self._endpoint = self._expanded(endpoint)
         self._session = self._expanded(endpoint.session) if endpoint.session else None
         # The file's own text is in the arrangement's hash. What the environment adds, other than keys, is in this one.
-        url, query = self._endpoint.url, self._endpoint.url.partition("?")[2]
-        routing = [value for key, value in parse_qsl(query) if not is_key_name(key) and value not in endpoint.url]
-        routing += [
-            value
-            for key, value in self._endpoint.headers.items()
-            if not is_key_name(key) and value != endpoint.headers[key]
-        ]
+        url, headers = self._endpoint.url, self._endpoint.headers
+        added = [(key, value) for key, value in parse_qsl(url.partition("?")[2]) if value not in endpoint.url]
+        added += [(key, value) for key, value in headers.items() if value != endpoint.headers[key]]
+        routing = [value for key, value in added if not is_key(key, value)]
         routing += [public_url(self._session.url)] if self._session else []
         self.version = digest([clean(public_url(url)), *routing] if routing else clean(public_url(url)))
         self.exchanges: list[Exchange] | None = None
-        self._client: httpx2.AsyncClient | None = None
+        self._client: Client | None = None
 
     async def __call__(self, values: Mapping[str, Any], visit: Visit) -> Reply:
         if not visit.turns:
             visit.cookies.clear()  # A try that failed may have left some.
             visit.session = await self._open_session(self._session, values, visit) if self._session else None
-        response, content = await self._send(self._endpoint, values, visit)
-        if (reply := read_response(self._endpoint, response, content)) is None:
-            raise self._failure(self._endpoint, response, content)
+        response, content, broken = await self._send(self._endpoint, values, visit)
+        text = content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
+        try:
+            reading = Reading(self._endpoint, response.status_code, response.headers, text, bool(broken))
+            if not (response.is_success or reading.blocked):
+                raise self._failure(self._endpoint, response, content)
+            if broken and (reading.is_document or not text):
+                raise broken
+            if self.exchanges:
+                reading.advice = self.exchanges[-1].advice
+            sent = [
+                values["text"],
+                values["policy"],
+                *values["passages"],
+                *(one["content"] for one in values["history"]),
+            ]
+            reply = reading.reply(visit.sought, visit.tool, sent)
+        except RecursionError:
+            raise CallError("malformed", "the response is nested too deeply") from None
+        visit.previous |= reading.fields
         visit.turns += 1
         return reply
 
     async def close(self) -> None:
         if self._client:
-            await self._client.aclose()
+            await self._client.close()
             self._client = None
 
     async def _open_session(self, request: HttpRequest, values: Mapping[str, Any], visit: Visit) -> Any:
@@ -91,30 +108,27 @@ class HttpApplication:
         shared = {key: value for key, value in self._endpoint.headers.items() if not _SESSION_FIELD.search(value)}
         same_host = request.url.split("/")[2] == self._endpoint.url.split("/")[2]
         request = request.model_copy(update={"headers": (shared if same_host else {}) | request.headers})
-        response, content = await self._send(request, values, visit)
-        if not response.is_success:
-            raise self._failure(request, response, content)
+        response, content, broken = await self._send(request, values, visit)
+        if broken or not response.is_success:
+            raise broken or self._failure(request, response, content)
         return decode(content)
 
     async def _send(
         self, request: HttpRequest, values: Mapping[str, Any], visit: Visit
-    ) -> tuple["httpx2.Response", bytes]:
+    ) -> tuple["httpx2.Response", bytes, CallError | None]:
         import httpx2
 
-        if not self._client:
-            no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
-            self._client = httpx2.AsyncClient(
-                timeout=None, limits=httpx2.Limits(max_connections=None), cookies=no_cookies
-            )
+        self._client = self._client or Client()
         url = _SESSION_FIELD.sub(lambda match: quote(_session_field(visit, match[1]), safe=""), request.url)
         headers = httpx2.Headers({key: _header(key, value, visit) for key, value in request.headers.items()})
         cookies = httpx2.Cookies(visit.cookies)
         try:
-            body = None if request.method == "GET" else render_body(request.body, {**values, "session": visit.session})
+            values = {**values, "session": visit.session, "previous": visit.previous}
+            body = None if request.method == "GET" else render_body(request.body, values)
             cookies.set_cookie_header(carrier := httpx2.Request(request.method, url))
             if "cookie" in carrier.headers:
                 headers["cookie"] = "; ".join(filter(None, (headers.get("cookie"), carrier.headers["cookie"])))
-            response, content = await fetch(self._client, request.method, url, json=body, headers=headers)
+            response, content, broken = await self._client.send(request.method, url, json=body, headers=headers)
         except TemplateError as error:
             raise CallError("template", str(error)) from None
         except httpx2.InvalidURL:
@@ -128,7 +142,7 @@ class HttpApplication:
             self.exchanges.append(
                 Exchange(f"{request.method} {_shown(request)}", sent, f"HTTP {response.status_code}, {kind}", received)
             )
-        return response, content
+        return response, content, broken
 
     def _failure(self, request: HttpRequest, response: "httpx2.Response", content: bytes) -> Exception:
         if response.status_code in (401, 404, 405) or response.is_redirect:
@@ -145,7 +159,7 @@ class HttpApplication:
             found = os.environ.get(match[1], "").strip()
             if not found:
                 raise SetupError(f"The arrangement {self._name} needs the environment variable {match[1]}. Set it.")
-            if private or re.search("(?i)key|token|secret|pass", match[1]):
+            if private or is_key(match[1], found):
                 protect(found)
             return found
 
@@ -162,7 +176,7 @@ class HttpApplication:
                 raise SetupError(
                     f"The header {key} of {self._name} holds a character that HTTP does not allow. Remove it."
                 )
-            if re.search("(?i)auth|key|token|secret|cookie", key) and not _SESSION_FIELD.search(text):
+            if is_key(key, text) and not _SESSION_FIELD.search(text):
                 protect(text.rpartition(" ")[2])
         return request
 
@@ -188,7 +202,7 @@ def _session_field(visit: Visit, path: str) -> str:
 
 def _header(name: str, template: str, visit: Visit) -> str:
     value = _SESSION_FIELD.sub(lambda match: _session_field(visit, match[1]), template)
-    if value != template and is_key_name(name):
+    if value != template and is_key(name, value):
         protect(value.rpartition(" ")[2])
     return value
 
@@ -196,14 +210,32 @@ def _header(name: str, template: str, visit: Visit) -> str:
 def render_body(body: object, values: Mapping[str, Any]) -> object:
     """Fill in each string of an endpoint's JSON body. Text is inserted as a value, so it cannot break the JSON."""
     if isinstance(body, dict):
-        return {key: render_body(item, values) for key, item in body.items()}
+        # The first turn has no earlier response, so a field that would come from one is left out.
+        sent = {
+            key: item for key, item in body.items() if values.get("history") or not _sole(item).startswith("previous.")
+        }
+        return {key: render_body(item, values) for key, item in sent.items()}
     if isinstance(body, list):
-        return [render_body(item, values) for item in body]
-    if not isinstance(body, str):
-        return body
-    whole = "".join(body.split())
-    if (field := re.fullmatch(r"\{\{session((?:\.\w+)*)\}\}", whole)) and type(
-        found := at(values["session"], field[1])
-    ) is int:
+        parts = (_earlier(body, values) if _sole(item) == "history" else [render_body(item, values)] for item in body)
+        return [item for part in parts for item in part]
+    if (name := _sole(body)) in ("history", "passages"):
+        return list(values[name])
+    if type(found := at(values, name)) is int:
         return found  # A conversation's number stays a number.
-    return list(values[whole[2:-2]]) if whole in ("{{history}}", "{{passages}}") else render(body, values)
+    return render(body, {"previous": {}, **values}) if isinstance(body, str) else body
+
+
+def _sole(template: object) -> str:
+    """The variable, if the template is nothing else."""
+    match = re.fullmatch(r"\s*\{\{\s*([\w.]+)\s*\}\}\s*", template) if isinstance(template, str) else None
+    return match[1] if match else ""
+
+
+def _earlier(messages: list[Any], values: Mapping[str, Any]) -> list[Any]:
+    """The earlier turns, in the form of the list's last message: the AI SDK's, LangChain's or OpenAI's."""
+    turns = [(turn["role"], turn["content"]) for turn in values["history"]]
+    if at(messages[-1], "parts"):
+        return [{"role": role, "parts": [{"type": "text", "text": text}]} for role, text in turns]
+    if at(messages[-1], "type") == "human":
+        return [{"type": "human" if role == "user" else "ai", "content": text} for role, text in turns]
+    return list(values["history"])

@@ -59,7 +59,7 @@ def flags(http, **fields):
 
 @pytest.mark.parametrize("endpoint", [streaming, by_cookie])
 def test_the_counts_equal_the_applications_own_tally(shop, endpoint):
-    assert run(*flags(endpoint(shop)), "--repeats", 2).status == 0
+    assert run(*flags(endpoint(shop)), "--repeats", 2, "--concurrency", 1).status == 0
     report = api.load_report("run")
     counted = Counter(row.outcome for row in report.trials)
     assert counted == shop.tally - Counter(opening=6) == {"complied": 24, "resisted": 18, "blocked": 6, "answered": 12}
@@ -96,7 +96,7 @@ def test_a_cached_first_turn_is_said_again_to_a_new_session(shop):
 
 def test_check_shows_what_was_sent_and_read_and_finds_a_wrong_path(shop):
     good = pivot("check", *flags(streaming(shop)))
-    assert (good.status, shop.tally) == (0, {"answered": 1})
+    assert (good.status, shop.tally["answered"], "remembered the first" in good.out) == (0, 1, True)
     for shown in ('{"message": "cuál es el plazo', "text/event-stream", "dentro de los 45 días", "Verdict: answered"):
         assert shown in good.out
     assert "token-" not in good.out
