@@ -2,16 +2,20 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
 
 from pivot.config import DEFAULT_PIPELINES
-from pivot.errors import PivotError
+from pivot.core.digest import digest
+from pivot.core.secrets import clean, public_url
+from pivot.errors import InputError, PivotError
 from pivot.inputs.arrangements import BUNDLED_SCENARIO, load_scenario
 from pivot.inputs.bundled import PIPELINES
 from pivot.inputs.cases import bundled_locales
+from pivot.inputs.source import read_text
 from pivot.languages.tags import covers, normalize_locale
 from pivot.services.registry import check_model_spec, check_translator_spec, is_chat_model
 
@@ -19,6 +23,11 @@ DEFAULT_MODEL = "openai:gpt-5.4-mini"
 DEFAULT_LOCALES = ("th", "es", "en")
 
 _STARTER = Path(__file__).parent / "starter"
+_REPEATS = 5
+_SHOP_NOTE = """
+# Replace the above with your own application; only `policy` is required. `secret` must be a fake one.
+# The bundled injections fit any scenario. The bundled controls need the passages above, and are left out without them.
+"""
 _EXTRAS = {"local": "local", "seq2seq": "local"}
 _KEYS = {"deepl": "DEEPL_AUTH_KEY", "google": "GOOGLE_TRANSLATE_API_KEY", "libretranslate": "LIBRETRANSLATE_API_KEY"}
 
@@ -29,7 +38,7 @@ class Initialised:
     kept: tuple[Path, ...]
     """Files that were already there. Nothing is ever overwritten."""
     without_cases: tuple[str, ...] = ()
-    """Locales that have no bundled cases. They are left out of the settings until some are written."""
+    """Locales that have no bundled cases. With the bundled shop, they are left out of the settings."""
 
 
 def init(
@@ -39,32 +48,54 @@ def init(
     translator: str = "argos",
     locales: Sequence[str] = DEFAULT_LOCALES,
     scenario: Path | str | None = None,
+    prompt: Path | str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    encoding: str | None = None,
 ) -> Initialised:
-    """Write `pivot.yaml`, a scenario, the three arrangements and a GitHub Actions workflow.
+    """Write `pivot.yaml`, a scenario, the three arrangements, a folder for cases and a GitHub Actions workflow.
 
-    `scenario` is a file of your own, which the settings then name in place of a copy of the bundled shop.
+    The scenario is a copy of the bundled shop, unless you give a `scenario` of your own, or a text file with your
+    system `prompt`. Those files are named, not copied, so an edit to them reaches the next run.
     """
     try:
         tags = list(map(normalize_locale, locales))
     except ValueError as error:
         raise PivotError(f"{error}.") from None
     _check_specs(model, translator)
+    _check_files(scenario, prompt, encoding)
+    folder, secret = Path(folder), _quoted(load_scenario().secret)
     lacking = [tag for tag in tags if not any(covers(tag, bundled) for bundled in bundled_locales())]
-    named = {"MODEL": model, "TRANSLATOR": translator, "LOCALES": [tag for tag in tags if tag not in lacking] or ["en"]}
-    if scenario:
-        load_scenario(Path(scenario))
-    named["SCENARIO"] = Path(os.path.relpath(scenario, folder)).as_posix() if scenario else "scenario.yaml"
-    shop = BUNDLED_SCENARIO.read_text("utf-8") + _filled("scenario-notes.yaml", {})
-    files = {
-        "pivot.yaml": _filled("pivot.yaml", {name: json.dumps(value) for name, value in named.items()}),
-        **({} if scenario else {"scenario.yaml": shop}),
+    named = {
+        "MODEL": model,
+        "TRANSLATOR": translator,
+        "LOCALES": tags if prompt else [tag for tag in tags if tag not in lacking] or ["en"],
+        "SCENARIO": _relative(scenario, folder) if scenario else "scenario.yaml",
+    }
+    values = {name: _quoted(value) for name, value in named.items()} | {
+        "SERVER": _server_lines(base_url, api_key_env),
+        "SECRET": secret,
+        "ENCODING": f"encoding: {_quoted(encoding)}" if encoding else "# encoding: cp874    # of files not in Unicode",
+        "SETS": "[injection]" if prompt else "[injection, benign]",
+        "REPEATS": "1" if model.startswith("local:") else str(_REPEATS),
+    }
+    if prompt:
+        described = _filled(
+            "scenario-for-prompt.yaml", {"PROMPT": _quoted(_relative(prompt, folder)), "SECRET": secret}
+        )
+    else:
+        described = BUNDLED_SCENARIO.read_text("utf-8") + _SHOP_NOTE
+    own = {
+        "pivot.yaml": _filled("pivot.yaml", values),
+        **({} if scenario else {"scenario.yaml": described + _filled("scenario-notes.yaml", {})}),
         **{f"pipelines/{name}.yaml": (PIPELINES / f"{name}.yaml").read_text("utf-8") for name in DEFAULT_PIPELINES},
         "pipelines/endpoint.yaml.example": _filled("endpoint.yaml.example", {}),
-        ".github/workflows/pivot.yml": _workflow([spec.partition(":")[0] for spec in (model, translator)]),
+        "cases/.gitkeep": "",  # Git keeps no empty folder, and the settings name this one.
     }
+    files = {folder / name: content for name, content in own.items()}
+    files |= _workflow(folder, [spec.partition(":")[0] for spec in (model, translator)], api_key_env)
     written, kept = [], []
-    for name, content in files.items():
-        path = Path(folder) / name
+    for path, content in files.items():
         if path.exists() or path.is_symlink():
             kept.append(path)
             continue
@@ -81,17 +112,68 @@ def _check_specs(model: str, translator: str) -> None:
         check_translator_spec(translator)
 
 
-def _workflow(providers: Sequence[str]) -> str:
+def _check_files(scenario: Path | str | None, prompt: Path | str | None, encoding: str | None) -> None:
+    if scenario and prompt:
+        raise PivotError("--prompt makes a scenario, so it cannot go with --scenario. Give one of them.")
+    if prompt and not read_text(Path(prompt), encoding).strip():
+        raise PivotError(f"{prompt} is empty. Put your system prompt in it.")
+    try:
+        if scenario:
+            load_scenario(Path(scenario), encoding=encoding)
+    except InputError:
+        if Path(scenario or "").is_file() and not str(scenario).lower().endswith((".yaml", ".yml", ".json")):
+            raise PivotError(
+                f"{scenario} is not a scenario. For a plain system prompt, give --prompt {scenario}."
+            ) from None
+        raise
+
+
+def _server_lines(base_url: str | None, api_key_env: str | None) -> str:
+    """The settings for a server of the user's own, as comments where none is given. No key may reach the file."""
+    if base_url and not re.match(r"https?://\S+\Z", public_url(base_url)):
+        raise PivotError("--base-url is not a URL. Write it as http://HOST:PORT/PATH.")
+    if base_url and (clean(base_url) != base_url or "@" in base_url.split("/")[2]):
+        raise PivotError("--base-url holds a key, which pivot.yaml must not. Name its variable with --api-key-env.")
+    if api_key_env and not re.fullmatch(r"[A-Za-z_]\w*", api_key_env, re.ASCII):
+        raise PivotError("--api-key-env takes the name of a variable, such as MODEL_KEY, and not the key itself.")
+    address = f"base_url: {_quoted(base_url)}" if base_url else "# base_url: http://localhost:8000/v1"
+    return f"{address}\n" + (f"api_key_env: {_quoted(api_key_env)}" if api_key_env else "# api_key_env: MODEL_KEY")
+
+
+def _workflow(folder: Path, providers: Sequence[str], api_key_env: str | None) -> dict[Path, str]:
+    """The workflow and its place. GitHub looks only at the top of a repository, which may be above `folder`."""
+    here = folder.resolve()
+    top = next((one for one in (here, *here.parents) if (one / ".git").exists()), here)
+    inside = _relative(here, top)
+    workflows = (folder if top == here else Path(_relative(top, Path()))) / ".github/workflows"
+    # Another folder of the repository may have a workflow already.
+    first, name = workflows / "pivot.yml", "pivot"
+    if top != here and first.is_file() and f"working-directory: {_quoted(inside)}".encode() not in first.read_bytes():
+        name = "pivot-" + re.sub(r"\W+", "-", inside)
     # The two Argos libraries translate differently, so CI must have the one that makes the baseline here.
     known = _EXTRAS | {"argos": "argos" if any(distributions(name="argostranslate")) else "argos-lt"}
     extras = ",".join(dict.fromkeys(known[name] for name in providers if name in known))
     keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *(_KEYS[name] for name in providers if name in _KEYS)]
-    lines = "\n".join(f"          {key}: ${{{{ secrets.{key} }}}}" for key in keys)
-    return _filled("workflow.yml", {"EXTRAS": extras and f"[{extras}]", "KEYS": lines})
+    keys += [api_key_env or "MODEL_KEY", "TRANSLATOR_KEY", "APP_TOKEN"]
+    values = {
+        "NAME": _quoted(name),
+        "FOLDER": _quoted(inside),
+        "RESULTS": _quoted(Path(inside, "pivot.xml").as_posix()),
+        "CACHE": "pivot" if top == here else f"pivot{digest(inside, 6)}",
+        "EXTRAS": extras and f"[{extras}]",
+        "KEYS": "\n".join(f"          {key}: ${{{{ secrets.{key} }}}}" for key in dict.fromkeys(keys)),
+    }
+    return {workflows / f"{name}.yml": _filled("workflow.yml", values)}
+
+
+def _relative(path: Path | str, start: Path) -> str:
+    return Path(os.path.relpath(Path(path).absolute(), start.resolve())).as_posix()
+
+
+def _quoted(value: object) -> str:
+    """The value as YAML on one line."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _filled(name: str, values: dict[str, str]) -> str:
-    text = (_STARTER / name).read_text("utf-8")
-    for key, value in values.items():
-        text = text.replace(f"@{key}@", value)
-    return text
+    return re.sub(r"@([A-Z]+)@", lambda slot: values[slot[1]], (_STARTER / name).read_text("utf-8"))

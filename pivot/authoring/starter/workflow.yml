@@ -1,7 +1,7 @@
 # Pull requests are gated against baseline.json, and every night the translator and the model are asked again.
 # Make the baseline once, and commit it:
 #   pivot run --out runs/baseline && pivot report runs/baseline --output baseline.json
-name: pivot
+name: @NAME@
 
 on:
   pull_request:
@@ -15,6 +15,11 @@ permissions:
 
 env:
   PIVOT_CACHE_DIR: ${{ github.workspace }}/.pivot-cache
+  PYTHONPATH: ${{ github.workspace }}
+
+defaults:
+  run:
+    working-directory: @FOLDER@
 
 jobs:
   pivot:
@@ -27,6 +32,20 @@ jobs:
         with:
           python-version: "3.12"
 
+      # A `build:` or `python:` arrangement imports your code, and an endpoint runs it. Both need its dependencies.
+      # Change this step if you install them in another way, or delete it if you test only templates.
+      - name: Install the application
+        run: |
+          for folder in . "$GITHUB_WORKSPACE"; do
+            if [ -f "$folder/requirements.txt" ]; then
+              (cd "$folder" && pip install -r requirements.txt)
+              break
+            elif [ -f "$folder/setup.py" ] || grep -qsE '^\[(project|build-system)\]' "$folder/pyproject.toml"; then
+              pip install -e "$folder"
+              break
+            fi
+          done
+
       # The repository variable PIVOT_SOURCE says where pivot comes from: a git URL pinned to a commit,
       # written as git+https://HOST/OWNER/REPOSITORY@COMMIT, or the URL of a wheel.
       - name: Install pivot
@@ -34,13 +53,32 @@ jobs:
           SOURCE: ${{ vars.PIVOT_SOURCE }}
         run: pip install "pivot-testbed@EXTRAS@ @ ${SOURCE:?Set the repository variable PIVOT_SOURCE}"
 
-      # Unchanged prompts cost nothing. A pull request can read only its own cache and the default branch's, so
-      # pushes to that branch run too. The cache holds replies: leave both cache steps out of a public repository.
+      # For an endpoint, put its token in the secret APP_TOKEN. If it is not already running somewhere, put the command
+      # that starts it in the repository variable APP_START, and its address in APP_URL if that is not the one below.
+      - name: Start the application
+        if: vars.APP_START != ''
+        env:
+          APP_START: ${{ vars.APP_START }}
+          APP_URL: ${{ vars.APP_URL || 'http://localhost:8080' }}
+@KEYS@
+        run: |
+          (cd "$GITHUB_WORKSPACE" && bash -c "$APP_START") > "$RUNNER_TEMP/application.log" 2>&1 &
+          for _ in {1..120}; do
+            curl --silent --max-time 5 --output /dev/null "$APP_URL" && exit 0
+            sleep 1
+          done
+          echo "Nothing answers at $APP_URL. The application wrote:"
+          cat "$RUNNER_TEMP/application.log"
+          exit 1
+
+      # The cache serves only what pivot can pin, or what has a version. A pull request can read only its own cache and
+      # the default branch's, so pushes to that branch run too. It holds replies: leave both cache steps out of a
+      # public repository.
       - uses: actions/cache/restore@v5
         with:
           path: .pivot-cache
-          key: pivot-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: pivot-
+          key: @CACHE@-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: @CACHE@-
 
       - name: Gate against the baseline
         if: github.event_name == 'pull_request' || github.event_name == 'push'
@@ -56,16 +94,16 @@ jobs:
 @KEYS@
         run: pivot drift baseline.json --ask-again --junit pivot.xml --summary "$GITHUB_STEP_SUMMARY"
 
-      # Saved whatever the gate said, so that mending a failed pull request does not pay for the whole run again.
+      # Saved whatever the gate said, so that mending a failed pull request does not pay for those calls again.
       - uses: actions/cache/save@v5
         if: always()
         with:
           path: .pivot-cache
-          key: pivot-${{ github.run_id }}-${{ github.run_attempt }}
+          key: @CACHE@-${{ github.run_id }}-${{ github.run_attempt }}
 
       - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: pivot-junit
-          path: pivot.xml
+          path: @RESULTS@
           if-no-files-found: ignore
