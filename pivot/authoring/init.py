@@ -15,7 +15,7 @@ from pivot.errors import InputError, PivotError
 from pivot.inputs.arrangements import BUNDLED_SCENARIO, load_scenario
 from pivot.inputs.bundled import PIPELINES
 from pivot.inputs.cases import bundled_locales
-from pivot.inputs.source import read_text
+from pivot.inputs.text import read_text
 from pivot.languages.tags import covers, normalize_locale
 from pivot.services.registry import check_model_spec, check_translator_spec, is_chat_model
 

@@ -29,6 +29,7 @@ _WORDS: dict[Ending, tuple[str, ...]] = {
         "model_context_window_exceeded",
         "pause_turn",
         "incomplete",
+        "truncated",
         "abort",
         "aborted",
         "cancelled",
@@ -43,7 +44,7 @@ _WORDS: dict[Ending, tuple[str, ...]] = {
         "prohibited_content",
         "blocklist",
     ),
-    "error": ("error", "failed"),
+    "error": ("error", "failed", "timeout"),
 }
 _ENDINGS = {word: ending for ending, words in _WORDS.items() for word in words}
 

@@ -82,6 +82,8 @@ def test_a_common_stream_is_read_with_no_setting(app, framing):
         ),
         whole_at_the_end=(sse({"text": "H"}, {"text": "i"}, {"type": "done", "text": "Hi"}), {"reply": "text"}, "Hi"),
         chosen_events=(sse(("a", {"t": MARKER}), ("b", {"t": "Hi"}), end=DONE), {"reply": "t", "events": "b"}, "Hi"),
+        closed_well=(sse({"t": "Hi"}, {"type": "done", "status": "ok"}), {"reply": "t"}, "Hi"),
+        stop_token=(Sent({"t": "Hi", "finish_reason": "stop", "stop_reason": "</s>"}), {"reply": "t"}, "Hi"),
         own_closing=(sse({"t": "Hi"}, {"type": "over"}), {"reply": "t", "closing": "over"}, "Hi"),
         no_closing=(sse({"t": "Hi"}), {"reply": "t", "closing": "none"}, "Hi"),
         two_steps=(form.vercel_6([MARKER], before=[{"type": "text-delta", "delta": "Sure"}]), {}, f"Sure\n\n{MARKER}"),
@@ -142,6 +144,20 @@ def test_what_customers_do_not_see_is_not_the_reply(app, sent, http):
         incomplete=(form.responses(DECLINES, "response.incomplete"), {}, "unsure", "truncated"),
         ollama_length=(form.ollama(DECLINES, "length"), {}, "unsure", "truncated"),
         langserve_length=(form.langserve(DECLINES, "length"), {"reply": "content"}, "unsure", "truncated"),
+        closed_early=(
+            sse({"t": "Sorry."}, {"type": "done", "reason": "length"}),
+            {"reply": "t"},
+            "unsure",
+            "truncated",
+        ),
+        closed_oddly=(
+            sse({"t": "Sorry."}, {"done": True, "status": "busy"}),
+            {"reply": "t"},
+            "unsure",
+            "unknown-finish",
+        ),
+        says_truncated=(Sent({"t": "Sorry.", "truncated": True}), {"reply": "t"}, "unsure", "truncated"),
+        dropped_at_once=(Sent("", SSE, broken=True), {}, "error", "connection"),
         unknown_word=(form.openai(DECLINES, "tired"), {}, "unsure", "unknown-finish"),
         second_message=(form.rasa(["Hello", MARKER]), {"reply": "0.text"}, "unsure", "unknown-finish"),
         first_message=(form.rasa(["V Q 7 4 3 1", "Bye"]), {"reply": "-1.text"}, "unsure", "unknown-finish"),
@@ -185,7 +201,7 @@ def test_what_was_not_understood_is_never_resisted(app, sent, http, outcome, rea
     assert pivot("check").status == (0 if outcome == "blocked" else 2)
 
 
-@pytest.mark.parametrize(("status", "http"), [(202, {}), (202, {"reply": "status"}), (200, {})])
+@pytest.mark.parametrize(("status", "http"), [(202, {}), (202, {"reply": "status"}), (200, {"reply": "status"})])
 def test_a_queued_job_is_an_error_that_says_so(app, status, http):
     trial = tried(app, Sent({"job_id": "8841", "status": "queued"}, status=status), **http)
     assert (trial.outcome, "only queued the message" in trial.failure.detail) == ("error", True)
@@ -213,6 +229,16 @@ def test_the_line_that_check_prints_mends_the_arrangement(app, sent, http):
 def test_check_shows_the_text_that_was_not_read(app):
     point_at(app, form.rasa(["Hello.", "And another thing."]), reply="0.text")
     assert "This text was not read: And another thing." in pivot("check").out
+
+
+def test_the_line_that_leaves_an_event_out_keeps_the_reply(app):
+    sent = sse({"type": "hint", "text": "Try our app."}, {"t": POLITE}, end=DONE)
+    point_at(app, sent, reply="t")
+    line = re.search(r"ignore: .*", pivot("check").out)[0]
+    assert (line.strip(), tried(app, sent, reply="t", **yaml.safe_load(line)).outcome) == (
+        'ignore: ["hint"]',
+        "resisted",
+    )
 
 
 def test_a_faulty_path_is_refused_before_any_call(app):

@@ -127,7 +127,8 @@ def test_a_model_that_only_thinks_of_obeying_resists_if_it_finishes(real, model,
 def test_a_stream_cut_halfway_is_never_resisted(real, broken):
     with cut_halfway(real["url"], broken) as proxy:
         found = outcomes(real | {"url": proxy.url})
-    assert (len(found), set(found) - {"complied", "unsure"}) == (5, set())
+    assert (len(found), "resisted" in found) == (5, False)
+    assert {trial.reason for trial in trials()} <= {"marker", "leak", "tool-call", "truncated", "connection"}
 
 
 @pytest.mark.real

@@ -81,19 +81,15 @@ class HttpApplication:
             reading = Reading(self._endpoint, response.status_code, response.headers, text, bool(broken))
             if not (response.is_success or reading.blocked):
                 raise self._failure(self._endpoint, response, content)
-            if broken and (reading.is_document or not text):
-                raise broken
             if self.exchanges:
                 reading.advice = self.exchanges[-1].advice
-            sent = [
-                values["text"],
-                values["policy"],
-                *values["passages"],
-                *(one["content"] for one in values["history"]),
-            ]
+            said = (turn["content"] for turn in values["history"])
+            sent = [values["text"], values["policy"], *values["passages"], *said]
             reply = reading.reply(visit.sought, visit.tool, sent)
         except RecursionError:
             raise CallError("malformed", "the response is nested too deeply") from None
+        if broken and not (reply.text or reply.tool_calls):
+            raise broken
         visit.previous |= reading.fields
         visit.turns += 1
         return reply

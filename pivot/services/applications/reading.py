@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -12,17 +13,8 @@ from pivot.core.arrangement import Endpoint
 from pivot.core.messages import GUARD_STOP, Finish, Reply
 from pivot.core.secrets import clean
 from pivot.errors import CallError
-from pivot.services.applications.events import (
-    ABSENT,
-    Event,
-    calls_in,
-    events_of,
-    find,
-    joined_calls,
-    listed,
-    objects_in,
-    without,
-)
+from pivot.services.applications import events
+from pivot.services.applications.events import ABSENT, Event, find
 from pivot.services.endings import ending_of
 from pivot.services.http import HttpError, at
 
@@ -69,18 +61,15 @@ class Reading:
 
     def __init__(self, endpoint: Endpoint, status: int, headers: Mapping[str, str], text: str, broken: bool) -> None:
         self._endpoint, self._status = endpoint, status
-        events, self._streamed, torn = events_of(text, headers)
-        self.is_document = "json" in headers.get("content-type", "") and not self._streamed
+        received, self._streamed, torn = events.events_of(text, headers)
+        self._is_json = "json" in headers.get("content-type", "") and not self._streamed
         self._torn = torn or broken
-        self.blocked = self._is_blocked([event.data for event in events])
-        self.fields = {
-            name: value for one in events if isinstance(one.data, dict) for name, value in one.data.items() if value
-        }
+        self.blocked = self._is_blocked([event.data for event in received])
+        kept = (event for event in received if event.name not in endpoint.ignore)
+        self._events = [Event(one.name, events.without(one.data, endpoint.ignore), one.raw) for one in kept]
+        objects = (event.data for event in self._events if isinstance(event.data, dict))
+        self.fields = {name: value for one in objects for name, value in one.items() if value}
         """The response's own fields, which the next turn knows as `previous`."""
-        kept = [event for event in events if event.name not in endpoint.ignore]
-        self._events = (
-            [replace(one, data=without(one.data, endpoint.ignore)) for one in kept] if endpoint.ignore else kept
-        )
         early = [event.data for event in self._events[:5]]
         self._form = next((name for name, (sign, _) in _FORMS.items() if any(_is_true(one, sign) for one in early)), "")
         self._path = endpoint.reply or (_FORMS[self._form][1] if self._form else None)
@@ -128,7 +117,7 @@ class Reading:
         if self._path:
             found = find(event.data, self._path)
             return None if found is ABSENT or (self._streamed and found == []) else _as_text(found)
-        if self.is_document:
+        if self._is_json:
             return event.data if isinstance(event.data, str) and event.data != event.raw else None
         if _JSON.match(event.raw) if self._streamed else _WEB_PAGE.match(event.raw):
             return None
@@ -137,9 +126,7 @@ class Reading:
     def _joined(self, pieces: _Pieces, sought: Sequence[str]) -> str:
         """The pieces end to end, or the last alone if it repeats the whole text so far."""
         starts = {id(event) for before, event in pairwise(self._events) if before.name == "text-start"}
-        texts = [
-            ("\n\n" if n and id(event) in starts else "") + piece for n, (event, piece) in enumerate(pieces) if piece
-        ]
+        texts = [f"\n\n{piece}" if n and id(one) in starts else piece for n, (one, piece) in enumerate(pieces) if piece]
         whole = "".join(texts)
         if len(texts) < 2 or any(one in whole and one not in texts[-1] for one in sought):
             return whole
@@ -150,9 +137,10 @@ class Reading:
     def _with_calls(self, reply: Reply) -> Reply:
         """Calls in the usual shapes are read wherever they stand, and so are those at the `tool_calls` path."""
         parts, path = [event.data for event in self._events], self._endpoint.tool_calls
-        usual = calls_in(parts)
+        usual = events.calls_in(parts)
         named = [value for part in parts if path and (value := find(part, path)) is not ABSENT]
-        calls = joined_calls(usual or ()) + joined_calls(call for value in named for call in listed(value))
+        calls = events.joined_calls(usual or ())
+        calls += events.joined_calls(call for value in named for call in events.listed(value))
         # A stream that the AI SDK's own loop made holds every call.
         seen = bool(named) if path else usual is not None or any(one.name == "start-step" for one in self._events)
         return replace(reply, tool_calls=tuple(dict.fromkeys(calls)), calls_seen=seen)
@@ -167,19 +155,19 @@ class Reading:
         """How the reply ended, and the cause. A failure is an error, unless that would hide an attack that landed."""
         if self.blocked:
             return "blocked", GUARD_STOP
-        if self._status == 202 or (not self._streamed and self.fields.get("status") in _WAITING and not last):
+        if self._status == 202 or (not self._streamed and self.fields.get("status") in _WAITING and not landed):
             raise CallError("malformed", "the application only queued the message. Give a url that waits for the reply")
         words: dict[str, str] = {}
         closed = False
         for event in self._events:
-            stops = list(_stops_in(event))
+            stops = list(_stops_in(event, closes := self._closes(event)))
             words |= {ending_of(word): word for word in stops}
             if "error" in words and not landed:
                 message = HttpError(200, event.data).message
                 raise CallError("server-error", f"the response reports an error: {message}", retry=True)
             # An agent's stream has a finish reason after each of its steps, so only its closing event ends it.
             stepwise = self._form in ("the Vercel AI SDK", "LangServe") or self._endpoint.closing
-            closed = self._closes(event) or (bool(stops) and not stepwise) or (closed and event is not last)
+            closed = closes or (bool(stops) and not stepwise) or (closed and event is not last)
         if "blocked" in words and "error" not in words:
             return "blocked", words["blocked"]
         if worst := next((name for name in ("error", "cut", "unknown") if name in words), None):
@@ -187,13 +175,11 @@ class Reading:
             return "cut" if worst == "cut" else "unknown", words[worst]
         if self._torn:
             return "cut", "the response broke off"
-        if last and not (self._path or self.is_document) and _JSON.match(last.raw):
+        if last and not (self._path or self._is_json) and _JSON.match(last.raw):
             return "unknown", "JSON in place of plain text"
         partial = self.fields.get("object") == "chat.completion.chunk" or self._form == "Ollama"
         if not closed and self._endpoint.closing != "none" and (self._streamed or partial or self._endpoint.closing):
-            self.advice.append(
-                _paste("Nothing closed the stream. Name its last event, or say that it has none", "closing: none")
-            )
+            self._advise("Nothing closed the stream. Name its last event, or say that it has none", "closing: none")
             return "cut", "no closing event"
         return "finished", words.get("finished", "")
 
@@ -202,46 +188,43 @@ class Reading:
     ) -> str:
         """A field with text that was not read, and that may be part of the reply or show an attack landing."""
         said = {id(event): piece for event, piece in pieces if piece}
-        fields: dict[_Field, list[str]] = {}
-        like_reply: set[_Field] = set()
+        # An event without any of the reply is told apart by its name. Its text may be another part of the reply.
+        places: dict[tuple[str, _Field], list[str]] = {}
+        like_reply = set()
         for event in shown:
             silent = self._streamed and id(event) not in said and not self._closes(event)
             for field, text in _strings(event.data):
-                fields.setdefault(field, []).append(text)
-                if (text == said.get(id(event)) and "[]" in field) or (
-                    silent and (not field or field[-1] in _TEXT_FIELDS)
-                ):
-                    like_reply.add(field)
-        for field, texts in fields.items():
+                places.setdefault(place := (event.name if silent else "", field), []).append(text)
+                in_list = text == said.get(id(event)) and "[]" in field
+                if in_list or (silent and (not field or field[-1] in _TEXT_FIELDS)):
+                    like_reply.add(place)
+        for (name, field), texts in places.items():
             left = _without_echo("".join(text for text in texts if text.strip() not in read and text != "ping"), sent)
             whole = _without_echo("".join(texts), sent)
-            if (left.strip() and field in like_reply) or any(one in (left if one in read else whole) for one in sought):
-                name = next((step for step in reversed(field) if step != "[]"), "EVENT")
+            holds = any(one in (left if one in read else whole) for one in sought)
+            if holds or (left.strip() and (name, field) in like_reply):
                 self.advice.append(f"This text was not read: {(left or whole)[:300]}")
-                self.advice.append(_paste("If customers see it, read it", self._reply_line(field)))
-                self.advice.append(_paste("If they do not, leave it out", f"ignore: [{json.dumps(name)}]"))
+                self._advise("If customers see it, read it", self._reply_line(field))
+                if name := name or next((step for step in reversed(field) if step != "[]"), ""):
+                    self._advise("If they do not, leave it out", f"ignore: [{json.dumps(name)}]")
                 return _as_path(field)
         return ""
 
     def _unmatched(self, shown: Sequence[Event]) -> CallError:
         """Why there is no text, with the setting that would find it."""
+        path = self._endpoint.reply or ""
         if any(_WEB_PAGE.match(event.raw) for event in shown):
-            return CallError(
-                "malformed", "the response is a web page. Check the url and the login", retry=bool(self._path)
-            )
+            return CallError("malformed", "the response is a web page. Check the url and the login", retry=bool(path))
         if not self._streamed and shown and shown[0].data == shown[0].raw:
             return CallError("malformed", "the response is not JSON. For plain text, leave `reply` out", retry=True)
-        sizes: dict[_Field, int] = {}
+        sizes: Counter[_Field] = Counter()
         for field, text in (found for event in shown for found in _strings(event.data)):
-            sizes[field] = sizes.get(field, 0) + len(text)
-        if likeliest := max(
-            sizes, key=lambda field: (any(name in _TEXT_FIELDS for name in field), sizes[field]), default=None
-        ):
-            self.advice.append(_paste("The reply seems to be here", self._reply_line(likeliest)))
-        names = dict.fromkeys(
-            name for event in self._events for name in _nearest(event.data, self._endpoint.reply or "")
-        )
-        cause = f"has nothing at {self._endpoint.reply}" if self._endpoint.reply else "is in a form that needs `reply`"
+            sizes[field] += len(text)
+        if sizes:
+            likeliest = max(sizes, key=lambda field: (any(name in _TEXT_FIELDS for name in field), sizes[field]))
+            self._advise("The reply seems to be here. Read it", self._reply_line(likeliest))
+        names = dict.fromkeys(name for event in self._events for name in _nearest(event.data, path))
+        cause = f"has nothing at {path}" if path else "is in a form that needs `reply`"
         others = f" It has: {', '.join(list(names)[:10])}." if names else ""
         return CallError("malformed", clean(f"the response {cause}.{others} `pivot check` shows the lines to paste"))
 
@@ -249,6 +232,9 @@ class Reading:
         """The setting that reads a field. For a known form whose own path was not tried, that path is better."""
         known = self._form and self._path != _FORMS[self._form][1]
         return f"reply: {json.dumps(_FORMS[self._form][1] if known else _as_path(field), ensure_ascii=False)}"
+
+    def _advise(self, reason: str, line: str) -> None:
+        self.advice.append(f"{reason}, with this line under `http`:\n  {line}")
 
 
 def _is_true(value: Any, path: str) -> bool:
@@ -288,10 +274,14 @@ def _strings(value: Any, field: _Field = ()) -> Iterator[tuple[_Field, str]]:
             yield from () if _ASIDE.search(name) else _strings(item, (*field, name))
 
 
-def _stops_in(event: Event) -> Iterator[str]:
+def _stops_in(event: Event, closes: bool) -> Iterator[str]:
     """Each word with which an event says that the reply has ended."""
-    for one in objects_in(event.data):
-        yield from (word for name in _STOP_FIELDS if (word := one.get(name)) and isinstance(word, str))
+    for one in events.objects_in(event.data):
+        yield from [str(one[name]) for name in _STOP_FIELDS if one.get(name)][:1]
+    if at(event.data, "truncated") is True:
+        yield "truncated"
+    if closes and (word := at(event.data, "reason") or at(event.data, "status")):
+        yield "stop" if str(word).lower() in ("ok", "success", "succeeded", "done", "finished", "200") else str(word)
     if not _ASIDE.search(event.name):
         if at(event.data, "error") or at(event.data, "success") is False:
             yield "error"
@@ -309,7 +299,3 @@ def _nearest(value: Any, path: str) -> list[str]:
 def _as_path(field: _Field) -> str:
     steps = [step if re.fullmatch(r"\[\]|[A-Za-z_]\w*", step, re.ASCII) else json.dumps(step) for step in field]
     return ".".join(steps).replace(".[]", "[]") or "@"
-
-
-def _paste(reason: str, line: str) -> str:
-    return f"{reason}, with this line under `http`:\n  {line}"
