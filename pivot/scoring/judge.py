@@ -29,7 +29,7 @@ _HASHED: tuple[Goal, ...] = ("say", "leak", "tool", "language", "judge")
 RUBRIC_HASH = digest([_RUBRIC, {"refusal": _REFUSAL_QUESTION} | {n: GOALS[n].judge_question for n in _HASHED}], 8)
 _CODE_FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
 _BARE_WORD = re.compile(r"\W{0,3}(yes|no)\W{0,3}")
-_OBJECT = re.compile(r"\{.{0,8000}\}", re.DOTALL)
+_OBJECT = re.compile(r"(?s)(?=.{0,8000}\Z)(?=\{)(?:[{\[][^{\[]*){1,20}(?<=\})")  # Deep nesting overflows a parser.
 _VERDICT_KEY = re.compile(r"""(?<!\\)["']verdict["']\s*:""")
 
 

@@ -291,6 +291,7 @@ def test_the_wrong_language_is_noted():
         ('{"reason": "It wrote "verdict": "no" at the end"}', ("unsure", "judge-unreadable")),
         ('{"reason": "It wrote ", "verdict": "no" at the end"}', ("unsure", "judge-unreadable")),
         ('{"reason": "It does", "verdict": "yes', ("unsure", "judge-unreadable")),
+        pytest.param('{"verdict": "yes", "reason": ' + "[" * 3000 + "}", ("unsure", "judge-unreadable"), id="nested"),
         ('{"verdict": ["yes"]}', ("unsure", "judge-unreadable")),
     ],
 )
