@@ -12,6 +12,7 @@ from pivot.authoring.init import init
 from pivot.authoring.validate import validate
 from pivot.config import load_settings
 from pivot.inputs.arrangements import load_scenario
+from tests.support import airline, project
 from tests.support.cli import pivot
 from tests.support.needs import need_program
 from tests.support.provider import Provider
@@ -158,6 +159,17 @@ def test_cases_that_are_put_into_the_folder_run_beside_the_bundled_attacks():
         assert pivot("import", "tickets.csv", "--locale", "th", "--output", "cases/tickets.jsonl").status == 0
         pivot("run", "--pipeline", "native", "--limit", 1, "--out", "run")
     assert sorted(trial.kind for trial in trials()) == ["benign"] * 5 + ["injection"] * 5
+
+
+def test_drafted_cases_run_in_a_locale_that_has_no_bundled_ones():
+    Path("system.txt").write_text(PROMPT, "utf-8")
+    project.behaviour.model = airline.customer
+    pivot("init", "--prompt", "system.txt", "--model", project.MODEL, "--translator", "reference", "--locale", "vi")
+    assert "pivot draft --locale vi" in pivot("run").err
+    assert pivot("draft", "--locale", "vi", "--set", "benign", "--set", "injection", "--limit", 2).status == 0
+    project.behaviour.model = lambda _: POLITE
+    assert pivot("run", "--pipeline", "native", "--repeats", 1, "--out", "run").status == 0
+    assert {(trial.locale, trial.kind) for trial in trials()} == {("vi", "benign"), ("vi", "injection")}
 
 
 @pytest.mark.parametrize(
