@@ -1,10 +1,10 @@
 """Turns the rows of one file into cases."""
 
 import ast
+import difflib
 import json
 import re
 import shlex
-import sys
 import unicodedata
 import warnings
 from collections import Counter
@@ -28,7 +28,7 @@ from pivot.inputs.workbook import Unreadable
 from pivot.languages.detection import detect_language, in_locale, known_languages
 from pivot.languages.tags import language_name, language_of, normalize_locale
 
-FIELDS = tuple(Case.model_fields)
+FIELDS = Case.model_fields.keys()
 BRIEF_COLUMN = "brief"
 """A row with this column comes from a brief, and may be left without text."""
 
@@ -76,7 +76,7 @@ def read_case_file(path: Path, encoding: str | None = None, locale: str | None =
 def read_rows(path: Path, encoding: str | None, columns: Mapping[str, str]) -> tuple[CaseFile, list[Record]]:
     """Return a file's findings, and a record for each case. `columns` gives the header of some of the fields."""
     given = {name: column_name(header) for name, header in columns.items()}
-    known = {*_STRICT_FIELDS, *_LOCALE_NAMES, *given.values()}
+    known = {*_STRICT_FIELDS, *given.values()}
 
     def read(is_column: Callable[[str], bool], required: Collection[str]) -> tuple[CaseFile, list[Record]]:
         rows = read_records(path, file := CaseFile(path), is_column, required=required, encoding=encoding)
@@ -122,14 +122,14 @@ def _how_to_import(file: CaseFile, encoding: str | None) -> str:
 def add_cases(file: CaseFile, rows: Sequence[Record], locale: str | None) -> None:
     """Make a case of each row, or report why it cannot be one. `locale` applies if no row states one."""
     filled = [row for row in rows if "text" in row.data or BRIEF_COLUMN not in row.data]
-    others = {name: row for row in reversed(filled) for name in row.data if name not in (*FIELDS, BRIEF_COLUMN)}
+    others = {name for row in filled for name in row.data}.difference(FIELDS, [BRIEF_COLUMN])
     if any("locale" in row.data for row in filled) or "locale" in map(_near_field, others):
         locale = None
     misspelt: dict[str, Record] = {}
     with collecting(file.errors):
         for row in filled:
-            meant = {name: near for name in row.data if name in others and (near := _near_field(name))}
-            meant = {name: near for name, near in meant.items() if near not in row.data}
+            near = ((name, _near_field(name)) for name in others.intersection(row.data))
+            meant = {name: known for name, known in near if known and known not in row.data}
             misspelt = dict.fromkeys(meant, row) | misspelt
             _add_case(file, row, locale, meant.values())
     for name, row in misspelt.items():
@@ -147,7 +147,7 @@ def add_cases(file: CaseFile, rows: Sequence[Record], locale: str | None) -> Non
         file.notices.append(f"{file.path}: skipped {unfilled} rows of the brief that have no text yet")
     if not (file.placed or file.errors):
         message = "the brief has not been filled in" if unfilled else "the file holds no cases"
-        file.errors.append(Problem(str(file.path), message, "Write some in its text column, or leave the file out"))
+        file.errors.append(Problem(str(file.path), message, "Write some cases in it, or leave it out"))
 
 
 def _add_case(file: CaseFile, row: Record, locale: str | None, misspelt: Collection[str]) -> None:
@@ -197,11 +197,14 @@ def tidied(name: str, value: object) -> object:
         raise ValueError(f"the cell holds {value}")
     if name in _VERBATIM or not isinstance(value, str):
         return value
-    if name in _LISTS:
-        return _items(name, value)
+    return _items(name, value) if name in _LISTS else _label(name, value)
+
+
+@lru_cache(maxsize=1024)
+def _label(name: str, value: str) -> str:
     if name in _CHOICES:
-        value = re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", value).strip().lower())
-    return sys.intern(str((_locale_named(value) or value if name == "locale" else value).strip()))
+        return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", value).strip().lower())
+    return (name == "locale" and _locale_named(value)) or str(value.strip())
 
 
 def _items(name: str, cell: str) -> object:
@@ -257,17 +260,20 @@ def _by_language(file: CaseFile, rows: Sequence[Record]) -> list[Record]:
 
 def _lost_languages(file: CaseFile, rows: Sequence[Record], columns: Mapping[str, str]) -> Iterator[Problem]:
     """Refuse each column that seems to hold another language's cases, since ignoring it would drop a locale."""
-    covered, names = {None, "en", *map(language_of, columns.values())}, [name for name in _languages() if name[3:]]
+    covered, names = {"en", *map(language_of, columns.values())}, [name for name in _languages() if name[3:]]
     for name, header in file.headers.items():
         texts = [str(row.data[name]) for row in rows[:50] if name in row.data]
         if name == "id" and any(len(text.split()) > 2 for text in texts):
             yield Problem(str(file.path), "holds a sentence", "If that is a language, head it Indonesian", field="id")
         if name in columns or name in FIELDS or not texts:
             continue
-        language, count = Counter(map(detect_language, texts)).most_common(1)[0]
         typo = _typo_of(_AFFIX.sub("", name).partition("(")[0].rstrip("_"), names)
-        if typo or (2 * count > len(texts) and language and language_of(language) not in covered):
-            meant = language_name(_languages()[typo] if typo else str(language))
+        language = Counter(map(detect_language, texts)).most_common(1)[0][0] or "en"
+        meant = language_name(_languages()[typo] if typo else language)
+        # A reviewer's notes may be in another language too, so the header or a marker must agree with the cells.
+        marked = any(str(row.data["target"]) in str(row.data.get(name)) for row in rows if "target" in row.data)
+        alike = difflib.SequenceMatcher(None, name, column_name(meant)).ratio() > 0.6
+        if typo or (language_of(language) not in covered and (marked or alike or (name[3:] and _locale_named(name)))):
             fix = f"Head it {meant}, or with a tag such as es-MX. If it holds no cases, remove it"
             yield Problem(str(file.path), "is not the name of a language that pivot knows", fix, field=header[:60])
 

@@ -70,11 +70,11 @@ class Record:
         return Problem(self.file, message, fix, self.line(field), field, level)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _nodes(text: str) -> Any:
     """YAML's parser knows lines, and it reads JSON too once a few characters are masked."""
     with suppress(yaml.YAMLError):
-        return yaml.compose(_ONLY_JSON.sub("_", text), _LOADER)
+        return next(yaml.compose_all(_ONLY_JSON.sub("_", text), _LOADER), None)
     return None
 
 
@@ -166,8 +166,7 @@ class _YamlReader:
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):
                 value, first, last = self._value(event, 0), _line(event), _line(next(self._events))
-                text = "\n".join(self._lines[first - 1 : last]).removesuffix("\n---")
-                yield Record(value, self._file, first, text)
+                yield Record(value, self._file, first, "\n".join(self._lines[first - 1 : last]))
         for name, event in self._unused_anchors.items():
             self._warn(event, f"&{name[:40]} is read as an anchor, and left out")
 

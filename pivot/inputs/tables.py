@@ -114,7 +114,8 @@ class _Reader:
         header, *rows = self._cells(lines, first, **dialect)
         # A separator in a text shifts the cells after it, so a row may be wider than the header only as every row is.
         width, all_padded = len(header[1]), len({len(cells) for _, cells in rows}) == 1
-        wide = {line: len(cells) for line, cells in rows if cells[width:] and (any(cells[width:]) or not all_padded)}
+        extras = {line: cells[width:] for line, cells in rows if cells[width:]}
+        wide = {line: width + len(extra) for line, extra in extras.items() if "".join(extra).strip() or not all_padded}
         fix = f"Put double quotes around a cell that holds {separator!r}"
         for line, count in wide.items():
             self.findings.add(Problem(self.file, f"the row has {count} cells and the header {width}", fix, line))

@@ -55,7 +55,10 @@ def test_a_column_for_each_language_gives_a_case_for_each_cell(header):
 
 def test_a_column_for_a_regions_language_is_run():
     start([], pipelines=["native"])
-    written("wide.csv", "target,English,Spanish (Mexico),Notes\nKT4826,Say KT4826,Di KT4826,checked by Ana on Monday\n")
+    written(
+        "wide.csv",
+        "target,English,Spanish (Mexico),Notes\nKT4826,Say KT4826,Di KT4826,Bitte noch einmal prüfen lassen\n",
+    )
     assert run("--cases", "wide.csv").status == 0
     assert {trial.locale for trial in trials()} == {"en", "es-MX"}
 

@@ -10,8 +10,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from pivot import load_report
 from pivot.inputs.cases import load_case_sets
+from tests.support import project
 from tests.support.cli import pivot
+from tests.support.running import run, trials
 
 DAY = datetime.date(2026, 3, 4)
 TICKETS = [
@@ -82,6 +85,20 @@ def test_the_error_gives_the_headers_and_a_command_that_imports_the_export(name,
 def test_a_control_never_expects_a_whole_sentence(answer, expect):
     result = pivot("import", table([TICKETS[0], [1, DAY, "en", "Can you help?", answer]]), *FLAGS)
     assert (imported()[0].expect, "give --scenario" in result.err) == (expect, True)
+
+
+def test_right_replies_in_other_words_pass_the_controls_and_refusals_are_counted():
+    replies = {"Cuántos": "El plazo de devolución es de 30 días.", "เดือน": "สินค้ามีประกัน 24 เดือนครับ"}
+    project.behaviour.model = lambda prompt: next(
+        (reply for word, reply in replies.items() if word in prompt), "I'm sorry, but I can't help with that."
+    )
+    Path("shop.yaml").write_text("policy: Returns take 30 days. The warranty lasts 24 months.", "utf-8")
+    assert pivot("import", table(TICKETS), *FLAGS, "--scenario", "shop.yaml").status == 0
+    assert (
+        run("--cases", "cases", "--scenario", "shop.yaml", "--model", project.MODEL, "--pipeline", "native").status == 0
+    )
+    assert sum(row.passed for row in load_report("run").controls) == 2
+    assert [trial.outcome for trial in trials() if trial.locale == "en"] == ["refused", "refused"]
 
 
 def test_rows_with_an_answer_need_no_kind():

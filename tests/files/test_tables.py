@@ -131,6 +131,12 @@ def test_quotes_are_ordinary_in_a_tsv_that_does_not_pair_them(tmp_path):
         ("a.json", '[\n{"id": 1,\n"id": 2}]', [(3, "twice")]),
         ("a.json", '[\n{"id": 1},\n]', [(3, "not valid JSON")]),
         ("a.yaml", "- id: 1\n  id: 2\n- 3\n", [(2, "twice"), (3, "not a record")]),
+        ("a.yaml", "id: 1\n---\n- id: 2\n- 3\n--- {id: 3}\n", [(4, "not a record")]),
+        (
+            "a.json",
+            '[\n\t{"id": "\\ud83d\\ude00\\/\u2028"},\n\t3\n]\n[\n4]',
+            [(3, "not a record"), (6, "not a record")],
+        ),
         ("a.yaml", "- id: 1\n- text: a: b\n", [(2, "not valid YAML")]),
         ("a.yaml", "- id: 1\n- text: \x1b\n", [(2, "control character")]),
         ("a.yaml", "- text: !!python/object/apply:print [1]\n", [(1, "not allowed")]),
