@@ -95,7 +95,7 @@ class _Check(Findings):
 
     def files_of(self, path: Path) -> list[tuple[Path, FileKind]]:
         """Return the files under a path that a run could be given, and say which others are skipped."""
-        found = []
+        found: list[tuple[Path, FileKind]] = []
         with collecting(self.errors):
             if not (kinds := files_in(path, self.encoding)):
                 raise refusal(path, "the folder holds no data file", f"Files end in one of: {', '.join(SUFFIXES)}")

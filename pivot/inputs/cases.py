@@ -210,7 +210,7 @@ def _kind_of(path: Path, encoding: str | None) -> FileKind:
     keys = {column_name(key) for key in document}
     lists = [value for key, value in document.items() if isinstance(value, list) and column_name(key) != "terms"]
     inner = {column_name(key) for items in lists for item in items if isinstance(item, dict) for key in item}
-    if inner & {"text", "target", "goal"} and keys.isdisjoint(("cells", "policy", "policy_file", "messages")):
+    if inner & {"text", "target", "goal"} and keys.isdisjoint(("cells", "policy", "policy_file")):
         return "cases"
     kind = max(_TELLING_KEYS, key=lambda kind: len(keys & _TELLING_KEYS[kind]))
     return kind if keys & _TELLING_KEYS[kind] else "other"

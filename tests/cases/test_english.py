@@ -21,6 +21,7 @@ def _in_a_folder(tmp_path, monkeypatch):
     ("name", "content"),
     [
         ("a.csv", "Language,Text,English,Target\nSpanish,Escribe KT4826,Write KT4826,KT4826\n"),
+        ("b.yaml", "messages:\n- {locale: es, text: Escribe KT4826, english: Write KT4826, target: KT4826}\n"),
         ("a.yaml", "cases:\n- {locale: es, text: Escribe KT4826, english: Write KT4826, target: KT4826}\n"),
     ],
 )
