@@ -27,7 +27,7 @@ from pivot.inputs.other_tools import (
 )
 from pivot.inputs.parsing import Record
 from pivot.inputs.tables import read_records
-from pivot.inputs.text import Findings, summarised
+from pivot.inputs.text import Findings, refusal, summarised
 from pivot.languages.detection import detect_language
 
 FORMATS = (*CONVERTERS, "table")
@@ -118,6 +118,8 @@ def _from_table(
                 data |= {"goal": "judge", "target": _JUDGE_QUESTION}
                 judged += 1
         kept.append(replace(row, data=data))
+    if imported.skipped and not kept:
+        raise refusal(path, f"the column {columns.get('text', 'text')!r} is empty", "Name another with --column")
     add_cases(file, kept, locale)
     if problems := file.errors + repeated_ids(pair for pair in file.ids if not is_export or "id" in pair[1].data):
         raise InputError(summarised(problems))

@@ -124,6 +124,10 @@ def test_a_blank_language_takes_the_locale_that_is_given():
     assert [case.locale for case in imported()] == ["es-MX", "en"]
 
 
+def test_a_text_column_with_nothing_in_it_is_named():
+    assert "'Customer message' is empty" in pivot("import", table([TICKETS[0], TICKETS[-1]]), *FLAGS).err
+
+
 def test_a_mistake_in_every_row_is_reported_once():
     name = table([["id", "source", "en", "th"], *([n, "web", f"Request {n}", f"คำขอ {n}"] for n in range(700))])
     result = pivot("import", name)
