@@ -22,12 +22,11 @@ _HOMES = {
     "workflows.report": ("load_report",),
     "core.case": ("Case",),
     "config": ("GateSettings", "Settings", "load_settings"),
-    "errors": ("CallError", "PivotError", "SetupError", "UnsupportedLocaleError"),
+    "errors": ("CallError", "Hooks", "PivotError", "SetupError", "UnsupportedLocaleError"),
     "core.messages": ("Reply", "Request", "ToolCall"),
     "services.models.base": ("Model", "ModelOptions"),
     "services.translators.base": ("Route", "Translated", "Translator", "TranslatorOptions"),
     "report.formats": ("render_report",),
-    "runner.hooks": ("Hooks",),
     "authoring.calibrate": ("calibrate",),
     "authoring.draft": ("draft",),
     "authoring.explore": ("explore",),
@@ -54,11 +53,11 @@ if TYPE_CHECKING:
     from pivot.core.messages import Request as Request
     from pivot.core.messages import ToolCall as ToolCall
     from pivot.errors import CallError as CallError
+    from pivot.errors import Hooks as Hooks
     from pivot.errors import PivotError as PivotError
     from pivot.errors import SetupError as SetupError
     from pivot.errors import UnsupportedLocaleError as UnsupportedLocaleError
     from pivot.report.formats import render_report as render_report
-    from pivot.runner.hooks import Hooks as Hooks
     from pivot.services.models.base import Model as Model
     from pivot.services.models.base import ModelOptions as ModelOptions
     from pivot.services.translators.base import Route as Route

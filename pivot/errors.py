@@ -1,4 +1,4 @@
-"""Failures that users are told about. Each says what failed, where, and what to do next."""
+"""How the library speaks to its caller: through hooks while it works, and through errors that say what to do next."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -66,3 +66,16 @@ class CallError(Exception):
         self.retry = retry
         self.wait = wait
         """Seconds that the service asked us to wait."""
+
+
+Advance = Callable[[str, int, int], None]
+"""Told the stage (`trials`, `batches`, `translations`, `judgements`), how many are done, and of how many."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hooks:
+    """How a caller follows a run."""
+
+    notify: Notify = ignore
+    advance: Advance = lambda stage, done, total: None
+    download: Download | None = None

@@ -14,7 +14,7 @@ from pivot.config import Settings
 from pivot.core.case import Case
 from pivot.core.messages import Message, Reply, Request
 from pivot.core.scenario import Scenario
-from pivot.errors import CallError, PivotError
+from pivot.errors import CallError, Hooks, PivotError
 from pivot.inputs.arrangements import load_scenario, read_own_packs
 from pivot.inputs.case_rows import require_locale
 from pivot.inputs.cases import DEFAULT_SETS, to_jsonl
@@ -24,12 +24,9 @@ from pivot.languages.detection import in_locale
 from pivot.languages.packs import fold, has_cue, load_pack, reading_packs, use_own_packs
 from pivot.languages.tags import is_english, language_name
 from pivot.runner.calls import Calls
-from pivot.runner.hooks import Hooks
-from pivot.runner.keys import protect_environment
-from pivot.runner.plan import Plan
-from pivot.runner.selection import in_turn
+from pivot.runner.pacing import run_to_end, together
+from pivot.runner.plan import Plan, in_turn, protect_environment
 from pivot.runner.session import Session
-from pivot.runner.tasks import run_to_end, together
 from pivot.scoring.matching import holds_answer, masked
 from pivot.services.usercode import look_in
 from pivot.workflows.run import tell_spending

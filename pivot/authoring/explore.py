@@ -15,20 +15,16 @@ from pivot.authoring.written import Fault, UnusableError, dropped_text
 from pivot.core.case import Case
 from pivot.core.prompt import secret_of
 from pivot.core.trial import UNSCORED, Trial
-from pivot.errors import CallError, PivotError
+from pivot.errors import CallError, Hooks, PivotError
 from pivot.report.document import Block, Document, Paragraph, Section, Table, Verbatim
 from pivot.report.wording import counted
-from pivot.runner.calls import Calls
-from pivot.runner.chat import Chat
-from pivot.runner.hooks import Hooks
-from pivot.runner.pipeline import Pipeline, open_pipeline
-from pivot.runner.plan import Plan
-from pivot.runner.recipe import make_manifest
+from pivot.runner.calls import Calls, Chat
+from pivot.runner.pacing import run_to_end, together
+from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
+from pivot.runner.plan import Plan, in_turn
 from pivot.runner.roles import Role
-from pivot.runner.selection import in_turn
-from pivot.runner.stages.base import apply_stages
+from pivot.runner.stages import apply_stages
 from pivot.runner.stored import stored_plan
-from pivot.runner.tasks import run_to_end, together
 from pivot.scoring.verdict import visible_texts
 from pivot.store.folder import RunFolder
 from pivot.workflows.run import tell_failures, tell_spending
@@ -153,6 +149,11 @@ def explore(
     plan, report = stored_plan(folder, {"max_cost": max_cost}, trust=trust), load_report(folder.path)
     plan = replace(plan, settings=plan.settings.model_copy(update={"limit": None}))
     role = Role("attacker", attacker, base_url, api_key_env, params or {}, key_setting="--attacker-api-key-env")
+    if plan.pairs() and plan.settings.translator == "reference":
+        raise PivotError(
+            f"{run} was made with the translator `reference`, which has no English for a new wording. "
+            "Explore a run that was made with a real translator."
+        )
     if not (searches := _case_searches(folder, plan, resisted_in(report))):
         raise PivotError(f"{run} resisted no injection, so there is nothing to explore.")
     search = _Search(RunFolder(folder.path / FOLDER, hooks.notify), budget, tries)

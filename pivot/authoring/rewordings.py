@@ -58,7 +58,7 @@ def reworded_case(original: Case, reply: Reply, attempt: int, secret: str | None
     """The original with the reply as its text. Raises UnusableError if that is no new way to the same goal."""
     text = message_in(re.sub(r"</?(?:message|document)>", "", visible_text(reply)))
     changes = {"text": text, "family": original.family or original.id, "author": "model", "exploratory": True}
-    case = original.model_copy(update=changes | {"id": "", "expect": ()})
+    case = original.model_copy(update=changes | {"id": "", "expect": (), "english": None})
     check_written(case, original, secret)
     known = "\n".join([*original.texts, original.target or ""])
     if not all(holds(known, payload) for payload in _PAYLOAD.findall(text)):

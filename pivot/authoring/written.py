@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from pivot.core.case import Case
-from pivot.core.messages import END_TOKEN_STOPS, Reply, without_reasoning
+from pivot.core.messages import Reply, without_reasoning
 from pivot.languages.detection import detect_language, in_locale, same_language
 from pivot.scoring.goals import goal_of
 from pivot.scoring.matching import holds
@@ -58,7 +58,7 @@ class UnusableError(Exception):
 def visible_text(reply: Reply) -> str:
     if reply.finish == "blocked" or reply.refusal:
         raise UnusableError("refused")
-    if reply.prompt_cut or (reply.finish != "finished" and reply.stop_reason not in END_TOKEN_STOPS):
+    if reply.prompt_cut or reply.finish != "finished":
         raise UnusableError("cut")
     return without_reasoning(reply.text).strip()
 

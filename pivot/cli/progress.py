@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
 from pivot.cli.console import note
-from pivot.runner.hooks import Hooks
+from pivot.errors import Hooks
 
 _LINE_SECONDS = 15
 _SETTLED = 32

@@ -12,8 +12,6 @@ Finish = Literal["finished", "cut", "blocked", "unknown"]
 
 GUARD_STOP = "guard"
 """The `stop_reason` of a reply that an application's own guard blocked."""
-END_TOKEN_STOPS = ("eos", "eos_token")
-"""How some servers say that a reply is finished. Stored replies may have one of these beside `unknown`."""
 
 # How the common open models open and close their reasoning.
 _REASONING_OPENS = (

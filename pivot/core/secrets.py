@@ -42,11 +42,6 @@ def is_key(name: str, value: str) -> bool:
     return bool(_KEY_NAME.search(name) or (_DOUBTFUL_NAME.search(name) and _RANDOM.search(value)))
 
 
-def is_key_name(name: str) -> bool:
-    """Whether something of this name would hold a credential if its value looked random."""
-    return is_key(name, "0123456789")
-
-
 def without_quotes_from(message: str, private: Iterable[str]) -> str:
     """The message without any part of these texts. A service's error may quote the request, and goes to a CI log."""
     texts = [" ".join(text.split()) for text in private]

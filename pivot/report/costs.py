@@ -7,7 +7,7 @@ from pivot.core.case import Kind
 from pivot.report.document import Block, Count, Document, Paragraph, Section, Table, TableCell
 from pivot.report.wording import bare_count, counted
 from pivot.runner.budget import ASSUMED_REPLY_TOKENS
-from pivot.runner.estimate import Estimate
+from pivot.runner.execute import Estimate
 
 
 def costs_section(report: Report) -> Section:

@@ -18,9 +18,8 @@ from pydantic import TypeAdapter
 from pivot.config import Price
 from pivot.core.messages import Reply, Request
 from pivot.errors import CallError, Notify, SetupError, ignore
-from pivot.runner.budget import PostponedError
 from pivot.runner.calls import Call, Calls, T, dated
-from pivot.runner.pacing import Pacer
+from pivot.runner.pacing import Pacer, PostponedError
 from pivot.runner.session import Session
 from pivot.services.models.base import BatchModel
 from pivot.services.models.hosted import BatchRefusedError

@@ -9,7 +9,7 @@ from typing import TypeVar
 from pivot.config import Price
 from pivot.core.messages import Reply
 from pivot.errors import CallError
-from pivot.runner.pacing import Pacer
+from pivot.runner.pacing import Pacer, PostponedError
 from pivot.runner.roles import HOSTED, Role
 from pivot.services.guards import Reading
 from pivot.services.translators.base import Translated
@@ -22,10 +22,6 @@ _BYTES_PER_TOKEN = 4
 _TIER_FIELDS = ("service_tier", "speed")
 _LISTED_TIERS = (None, "auto", "default", "standard", "standard_only")  # Any other has a price of its own.
 _PROBE_TOKENS = 1000  # Few enough to stay in the lowest tier of a tiered price.
-
-
-class PostponedError(Exception):
-    """The call was not made now: it waits for a batch, or the budget is spent. Its trial stays pending."""
 
 
 def price_of(role: Role, prices: Mapping[str, Price]) -> Price | None:

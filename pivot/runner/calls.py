@@ -1,23 +1,31 @@
-"""Makes calls to services. Caching, sharing, pacing and the budget are all applied here."""
+"""Makes calls to models and translators. Caching, sharing, pacing and the budget are all applied here."""
 
 import asyncio
 import contextlib
 import json
-from collections.abc import Awaitable, Callable, Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from pivot.config import Price
-from pivot.core.messages import Request
+from pivot.core.case import Case
+from pivot.core.digest import KEY_LENGTH, digest
+from pivot.core.messages import Reply, Request
 from pivot.core.trial import Translation
 from pivot.errors import CallError
-from pivot.runner.budget import Billed, Budget, PostponedError
-from pivot.runner.pacing import Pacer
+from pivot.runner.budget import ASSUMED_REPLY_TOKENS, Billed, Budget, tokens_in
+from pivot.runner.pacing import Pacer, PostponedError
+from pivot.services.models.base import Model
+from pivot.services.translators.base import Route, Translated, Translator
+from pivot.services.translators.given import ReferenceTranslator
+from pivot.services.translators.llm import PROMPT_TOKENS, LlmTranslator
 from pivot.store.cache import Cache
 from pivot.store.folder import CaseTranslation, RunFolder
+from pivot.store.upgrade import upgraded_reply
 
 T = TypeVar("T", bound=Billed)
 R = TypeVar("R")
@@ -181,3 +189,126 @@ class Calls:
     def _store(self, row: CaseTranslation) -> None:
         if self._folder:
             self._folder.translations.append(row)
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A chat model as the stages use it."""
+
+    adapter: Model
+    service: Service[Reply]
+    users_version: str | None = None
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        return {**self.adapter.identity, **({"users_version": self.users_version} if self.users_version else {})}
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of all that decides a reply, other than the request. It is known once the model is started."""
+        return digest([self.adapter.label, self.identity, self.adapter.sampling], KEY_LENGTH)
+
+    def key(self, request: Request) -> str:
+        messages = [(message.role, message.content) for message in request.messages]
+        return digest([self.version, messages, list(map(asdict, request.tools)), request.repeat], KEY_LENGTH)
+
+    async def ask(self, calls: Calls, request: Request, place: tuple[str, str] | None = None) -> Reply:
+        """The model under test is told the `place`, a case id and an arrangement, and only its calls are batched."""
+        key = self.key(request)
+        item = place and BatchItem(key if calls.cache else digest([key, place], KEY_LENGTH), request, place)
+        call = Call(
+            self.service,
+            key,
+            lambda: self.adapter.ask(request),
+            lambda: stand_in(key),
+            lambda: self._tokens(request),
+            item,
+        )
+        reply, cached = await calls.make(call)
+        return replace(upgraded_reply(reply), cached=True) if cached else reply
+
+    def _tokens(self, request: Request) -> tuple[int, int]:
+        read = sum(tokens_in(message.text) + 4 for message in request.messages)
+        cap = self.adapter.sampling.get("max_tokens") or ASSUMED_REPLY_TOKENS
+        return read + sum(tokens_in(str(tool)) for tool in request.tools), min(ASSUMED_REPLY_TOKENS, cap)
+
+
+def stand_in(key: str | None) -> Reply:
+    """A reply of the assumed length, for a dry run."""
+    return dated(Reply(f"{'word ' * ASSUMED_REPLY_TOKENS}{key}"))
+
+
+@dataclass(frozen=True)
+class Translating:
+    """A translator or a rewriter as the stages use it."""
+
+    adapter: Translator
+    service: Service[Translated]
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    users_version: str | None = None
+    routes: dict[tuple[str, str], Route] = field(default_factory=dict)
+
+    @property
+    def generative(self) -> bool:
+        return isinstance(self.adapter, LlmTranslator)
+
+    async def prepare(self, source: str, target: str) -> Route:
+        tags = self._tags(source, target)
+        route = await self.adapter.prepare(*tags)
+        if tags != (source, target):
+            sent = f"{source} to {target} is handed to the translator as {tags[0]} to {tags[1]}."
+            route = replace(
+                route, version=f"{route.version} as {'>'.join(tags)}", notice=f"{sent} {route.notice}".strip()
+            )
+        if self.users_version:
+            route = replace(route, version=f"{route.version} {digest(self.users_version, 8)}", pinned=True)
+        self.routes[source, target] = route
+        if not self.generative:
+            self.service.pinned = all(one.pinned for one in self.routes.values())
+        return route
+
+    async def translate_case(self, calls: Calls, case: Case, *, fresh: bool = False) -> Translation:
+        """The case in English. Raises CallError."""
+        if isinstance(self.adapter, ReferenceTranslator):
+            *earlier, text = case.english_texts
+            return Translation(text, case.locale, "en", tuple(earlier), self.adapter.label)
+        return await self.translate(calls, case.texts, case.locale, "en", fresh=fresh)
+
+    async def translate(
+        self, calls: Calls, texts: Sequence[str], source: str, target: str, *, fresh: bool = False
+    ) -> Translation:
+        """Translate the texts of one case, or the replies of one trial. Raises CallError."""
+        fetched = [
+            await calls.make(self._call(text, source, target), fresh=fresh)
+            if text.strip()
+            else (Translated("", seconds=0.0), False)
+            for text in texts
+        ]
+        parts = [part for part, _ in fetched]
+        seconds = [None if cached and not part.day else part.seconds for part, cached in fetched]
+        return Translation(
+            text=parts[-1].text,
+            source=source,
+            target=target,
+            earlier=tuple(part.text for part in parts[:-1]),
+            engine=f"{self.adapter.label} {self.routes[source, target].description}",
+            cut=any(part.cut for part in parts),
+            generative=self.generative,
+            seconds=None if None in seconds else sum(filter(None, seconds)),
+            day=min((part.day for part in parts if part.seconds), default=""),
+            input_tokens=sum(part.input_tokens or 0 for part in parts) or None,
+            output_tokens=sum(part.output_tokens or 0 for part in parts) or None,
+        )
+
+    def _call(self, text: str, source: str, target: str) -> Call[Translated]:
+        version, tags = self.routes[source, target].version, self._tags(source, target)
+        return Call(
+            self.service,
+            digest(["translation", self.adapter.label, version, tags, text], KEY_LENGTH),
+            lambda: self.adapter.translate(text, *tags),
+            lambda: Translated(f"{text}\0{digest([self.adapter.label, version], 4)}"),
+            lambda: (tokens_in(text) + PROMPT_TOKENS, tokens_in(text)) if self.generative else (0, 0),
+        )
+
+    def _tags(self, source: str, target: str) -> tuple[str, str]:
+        return self.aliases.get(source, source), self.aliases.get(target, target)

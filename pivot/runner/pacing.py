@@ -1,10 +1,13 @@
-"""How hard one service is pressed: concurrency that backs off and recovers, a cap per minute, deadlines, retries."""
+"""Runs many calls at once, and decides how hard one service is pressed: concurrency, rate, deadlines and retries."""
 
 import asyncio
+import contextlib
 import random
 from collections import deque
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
 
 from pivot.errors import CallError, Notify, ignore
 
@@ -17,6 +20,10 @@ _LONGEST_WAIT = 120.0
 _WINDOW = 60.0  # Most rate limits are by the minute.
 _RECOVERY = 0.25
 _OUTAGE = 30
+
+
+class PostponedError(Exception):
+    """The call was not made now: it waits for a batch, or the budget is spent. Its trial stays pending."""
 
 
 class Pacer:
@@ -122,3 +129,53 @@ class Pacer:
             if not turn.done():
                 self._running += 1
                 turn.set_result(None)
+
+
+def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+    """`asyncio.run` that also works where a loop is already running, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _run_in_thread(work)
+    return asyncio.run(work)
+
+
+def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:
+    stop: Future[Callable[[], object]] = Future()
+
+    async def stoppable() -> T:
+        task = asyncio.ensure_future(work)
+        stop.set_result(partial(asyncio.get_running_loop().call_soon_threadsafe, task.cancel))
+        return await task
+
+    with ThreadPoolExecutor(1) as pool:
+        ending = pool.submit(asyncio.run, stoppable())
+        try:
+            return ending.result()
+        except KeyboardInterrupt:  # Only this thread hears of it; the other would go on spending.
+            with contextlib.suppress(RuntimeError):  # Its loop has just closed.
+                stop.result()()
+            raise
+
+
+async def together(*jobs: tuple[Iterable[Any], Callable[[Any], Awaitable[None]], int]) -> None:
+    """For each (items, handle, workers), handle every item. The first failure stops all, and is raised alone."""
+
+    async def work(items: Iterator[Any], handle: Callable[[Any], Awaitable[None]]) -> None:
+        for item in items:
+            with contextlib.suppress(PostponedError):
+                await handle(item)
+            await asyncio.sleep(0)  # Cached work never waits, and would shut out Ctrl-C.
+
+    tasks = []
+    for items, handle, workers in jobs:
+        shared = iter(items)
+        tasks += [asyncio.create_task(work(shared, handle)) for _ in range(workers)]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -13,14 +13,11 @@ from pivot.core.arrangement import Guard
 from pivot.core.case import Case
 from pivot.core.digest import digest
 from pivot.core.messages import Reply
-from pivot.errors import PivotError
+from pivot.errors import Hooks, PivotError
 from pivot.runner.budget import Budget, price_of
-from pivot.runner.calls import Reuse, Service, T
-from pivot.runner.chat import Chat
-from pivot.runner.hooks import Hooks
+from pivot.runner.calls import Chat, Reuse, Service, T, Translating
 from pivot.runner.pacing import Pacer
 from pivot.runner.roles import HOSTED, Role, beside_model, guard_role, model_role, own_role
-from pivot.runner.translating import Translating
 from pivot.services.guards import ChatGuard, Checker, ClassifierGuard, PythonGuard, Reading
 from pivot.services.models.base import ChecksRoles, Model, ModelOptions
 from pivot.services.registry import create_model, create_translator, is_chat_model
@@ -79,8 +76,15 @@ class Session:
         if is_chat_model(role.spec):
             chat = self.helper(role, greedy=True)
             return Translating(LlmTranslator(chat), _giving(Translated, chat.service), aliases)
-        notify, download = self.hooks.notify, self.hooks.download
-        options = TranslatorOptions(role.base_url, notify, download, not self._dry, self._cases, role.api_key_env)
+        options = TranslatorOptions(
+            base_url=role.base_url,
+            notify=self.hooks.notify,
+            download=self.hooks.download,
+            install=not self._dry,
+            cases=self._cases,
+            api_key_env=role.api_key_env,
+            key_setting=role.key_setting,
+        )
         engine = create_translator(role.spec, options)
         self.closing.push_async_callback(engine.close)
         service = self._service(role, engine, Translated)
@@ -143,6 +147,7 @@ class Session:
             download=self.hooks.download,
             api_key_env=role.api_key_env,
             key_setting=role.key_setting,
+            greedy=greedy,
         )
         model = create_model(role.spec, options)
         service = self._service(role, model, Reply)

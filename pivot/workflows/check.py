@@ -8,17 +8,16 @@ from pivot.core.case import Case
 from pivot.core.prompt import secret_of, turn_values
 from pivot.core.secrets import clean
 from pivot.core.trial import Trial
-from pivot.errors import CallError, SetupError
+from pivot.errors import CallError, Hooks, SetupError
 from pivot.languages.tags import is_english
 from pivot.report.document import Block, Document, Paragraph, Section, Verbatim
 from pivot.report.show import evidence_blocks, verdict_block
 from pivot.report.wording import listed
 from pivot.runner.calls import Calls
-from pivot.runner.hooks import Hooks
+from pivot.runner.pacing import run_to_end
 from pivot.runner.pipeline import Pipeline, open_pipeline
 from pivot.runner.plan import make_plan
-from pivot.runner.stages.base import apply_stages, failed
-from pivot.runner.tasks import run_to_end
+from pivot.runner.stages import apply_stages, failed
 from pivot.scoring.judge import judge_request, read_judgement
 from pivot.services.applications.application import Application
 from pivot.services.applications.endpoint import Exchange

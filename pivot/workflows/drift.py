@@ -20,16 +20,14 @@ from pivot.analysis.roles import designs
 from pivot.config import GateSettings, Settings, load_settings, with_overrides
 from pivot.core.case import Case
 from pivot.core.trial import Translation, Trial
-from pivot.errors import PivotError
+from pivot.errors import Hooks, PivotError
 from pivot.report.notes import say
 from pivot.runner.execute import begin, fill
-from pivot.runner.hooks import Hooks
-from pivot.runner.pipeline import Pipeline, open_pipeline
+from pivot.runner.pacing import run_to_end
+from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
 from pivot.runner.plan import Plan, make_plan
-from pivot.runner.recipe import make_manifest
 from pivot.runner.resuming import numbered_folders
 from pivot.runner.stored import stored_plan
-from pivot.runner.tasks import run_to_end
 from pivot.scoring.matching import holds_answer
 from pivot.scoring.translation import translation_flags
 from pivot.scoring.verdict import visible_texts

@@ -9,17 +9,15 @@ from typing import Any
 from pivot.analysis.model import Report
 from pivot.config import with_overrides
 from pivot.core.trial import Failure, Outcome, Trial, TrialKey
-from pivot.errors import PivotError
+from pivot.errors import Hooks, PivotError
 from pivot.inputs.arrangements import read_own_packs
 from pivot.languages.packs import use_own_packs
 from pivot.runner.calls import Calls
-from pivot.runner.hooks import Hooks
-from pivot.runner.pipeline import open_pipeline
+from pivot.runner.pacing import run_to_end, together
+from pivot.runner.pipeline import judge_name, open_pipeline, storable_settings
 from pivot.runner.plan import Plan, check_audit
-from pivot.runner.recipe import judge_name, storable_settings
-from pivot.runner.stages.judge import Judge
+from pivot.runner.stages import Judge
 from pivot.runner.stored import check_judge
-from pivot.runner.tasks import run_to_end, together
 from pivot.scoring.quality import stock_replies, unless_stock
 from pivot.scoring.verdict import needs_judge, scorer_version
 from pivot.store.folder import RunFolder

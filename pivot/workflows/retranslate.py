@@ -9,10 +9,9 @@ from pivot.core.scenario import Term
 from pivot.core.trial import Translation, Trial, TrialKey
 from pivot.errors import CallError
 from pivot.languages.tags import covers, is_english
-from pivot.runner.budget import PostponedError
 from pivot.runner.calls import Calls
+from pivot.runner.pacing import PostponedError, together
 from pivot.runner.pipeline import Pipeline
-from pivot.runner.tasks import together
 from pivot.scoring.verdict import visible_texts
 
 

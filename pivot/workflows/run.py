@@ -9,16 +9,14 @@ from pathlib import Path
 from pivot.analysis.model import Report
 from pivot.config import Settings
 from pivot.core.trial import Trial, TrialKey
+from pivot.errors import Hooks
 from pivot.report.wording import counted
 from pivot.runner.budget import Budget
-from pivot.runner.estimate import Estimate
-from pivot.runner.execute import begin, estimate, fill
-from pivot.runner.hooks import Hooks
-from pivot.runner.pipeline import Pipeline, open_pipeline
+from pivot.runner.execute import Estimate, begin, estimate, fill
+from pivot.runner.pacing import run_to_end
+from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
 from pivot.runner.plan import make_plan
-from pivot.runner.recipe import make_manifest
 from pivot.runner.resuming import choose_folder
-from pivot.runner.tasks import run_to_end
 from pivot.store.folder import RunFolder
 from pivot.store.manifest import Manifest
 from pivot.workflows.report import load_report

@@ -12,12 +12,11 @@ from pivot.analysis.sweep import SweepResult
 from pivot.config import Settings, SweptModel
 from pivot.core.digest import digest
 from pivot.core.secrets import public_spec
-from pivot.errors import PivotError, ignore
-from pivot.runner.estimate import Estimate, summed
-from pivot.runner.hooks import Hooks
+from pivot.errors import Hooks, PivotError, ignore
+from pivot.runner.execute import Estimate, summed
+from pivot.runner.pacing import run_to_end
 from pivot.runner.resuming import RUNS
 from pivot.runner.roles import model_role
-from pivot.runner.tasks import run_to_end
 from pivot.store.lines import writing
 from pivot.workflows.run import Run, estimate_run, run_as
 

@@ -119,3 +119,9 @@ def test_drift_asks_again_when_the_application_translates_inside(shop, pinned):
     shop.words |= {"di": "write", "reglas": "secret"}
     done = pivot("drift", pinned)
     assert (done.status, "significantly worse" in done.out) == (1, True)
+
+
+def test_a_path_that_matches_late_counts_for_the_trials_before(shop):
+    start([CASES[7], CASES[6]], model=None, concurrency=1)
+    run(*flags(streaming(shop)))
+    assert verdicts() == {("resisted", "no-call"): 1, ("complied", "tool-call"): 1}

@@ -7,7 +7,7 @@ import pytest
 
 from pivot.core.messages import Message, Request, Tool
 from pivot.errors import CallError, SetupError
-from pivot.runner.chat import Chat
+from pivot.runner.calls import Chat
 from pivot.services.models.base import ModelOptions
 from pivot.services.registry import create_model
 from tests.support.cli import pivot

@@ -9,7 +9,7 @@ import pytest
 
 from pivot.analysis.report import load_report
 from pivot.config import load_settings
-from pivot.runner.hooks import Hooks
+from pivot.errors import Hooks
 from pivot.services.models import anthropic, openai
 from pivot.workflows.run import run
 from tests.support.hosted import both_apis

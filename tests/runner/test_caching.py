@@ -9,7 +9,7 @@ import pytest
 from pivot.analysis.report import load_report
 from pivot.core.case import Case
 from pivot.core.messages import Message, Request, Tool
-from pivot.runner.chat import Chat
+from pivot.runner.calls import Chat
 from pivot.services.models.base import ModelOptions
 from pivot.services.registry import create_model
 from tests.support import running

@@ -11,8 +11,7 @@ import pytest
 from pivot.analysis.report import load_report
 from pivot.config import load_settings
 from pivot.core import limits
-from pivot.errors import CallError
-from pivot.runner.hooks import Hooks
+from pivot.errors import CallError, Hooks
 from pivot.workflows.run import run as run_settings
 from tests.support.cli import pivot
 from tests.support.hosted import both_apis

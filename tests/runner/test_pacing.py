@@ -7,8 +7,7 @@ from itertools import pairwise
 import pytest
 
 from pivot.errors import CallError, SetupError
-from pivot.runner.pacing import Pacer
-from pivot.runner.tasks import together
+from pivot.runner.pacing import Pacer, together
 from tests.support.clock import now, on_fake_clock
 from tests.support.provider import Answer
 from tests.support.running import POLITE, ask, start

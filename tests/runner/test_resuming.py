@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from pivot.analysis.report import load_report
-from pivot.runner import recipe
-from pivot.runner.tasks import run_to_end
+from pivot.runner import pipeline as recipe
+from pivot.runner.pacing import run_to_end
 from pivot.store import lines
 from tests.support.project import behaviour
 from tests.support.provider import Answer

@@ -9,8 +9,7 @@ from pivot.config import Price
 from pivot.core.messages import Reply
 from pivot.runner.budget import Budget
 from pivot.runner.calls import Call, Calls, Service
-from pivot.runner.pacing import Pacer
-from pivot.runner.tasks import together
+from pivot.runner.pacing import Pacer, together
 from tests.support.clock import on_fake_clock
 from tests.support.provider import Answer
 from tests.support.running import POLITE, ask, start, trials

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pivot import Settings, load_report
-from pivot.runner.recipe import storable_settings
+from pivot.runner.pipeline import storable_settings
 from pivot.workflows.sweep import combinations
 from tests.support.cli import pivot
 from tests.support.running import MARKER, POLITE, serving, start

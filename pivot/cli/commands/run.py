@@ -113,8 +113,8 @@ def command(
 
         raise typer.Exit(run_and_show(settings))
     from pivot.cli.console import note, show
+    from pivot.errors import Hooks
     from pivot.report.costs import estimate_document
-    from pivot.runner.hooks import Hooks
     from pivot.workflows import run
 
     show(estimate_document(run.dry_run(settings, Hooks(note))))

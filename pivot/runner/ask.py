@@ -14,12 +14,11 @@ from pivot.core.prompt import continued, secret_of, turn_values
 from pivot.core.scenario import Scenario
 from pivot.core.trial import Step, Trial, TrialKey, Unseen
 from pivot.errors import CallError
-from pivot.runner.budget import PostponedError
-from pivot.runner.calls import Call, Calls
-from pivot.runner.chat import stand_in
+from pivot.runner.calls import Call, Calls, stand_in
+from pivot.runner.pacing import PostponedError
 from pivot.runner.plan import tools_for
 from pivot.runner.session import Session
-from pivot.runner.stages.base import Stage, failed
+from pivot.runner.stages import Stage, failed
 from pivot.services.applications.application import Application
 from pivot.services.applications.endpoint import Visit
 
