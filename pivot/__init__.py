@@ -15,11 +15,10 @@ from typing import TYPE_CHECKING
 from pivot.version import __version__ as __version__
 
 _HOMES = {
-    "workflows.compare": ("compare",),
-    "analysis.gate": ("GateResult",),
-    "workflows.gate": ("gate",),
+    "analysis.compare": ("compare",),
+    "analysis.gate": ("GateResult", "gate"),
     "analysis.model": ("Report",),
-    "workflows.report": ("load_report",),
+    "analysis.report": ("load_report",),
     "core.case": ("Case",),
     "config": ("GateSettings", "Settings", "load_settings"),
     "errors": ("CallError", "Hooks", "PivotError", "SetupError", "UnsupportedLocaleError"),
@@ -39,8 +38,11 @@ _HOMES = {
 _MODULES = {name: f"pivot.{module}" for module, names in _HOMES.items() for name in names}
 
 if TYPE_CHECKING:
+    from pivot.analysis.compare import compare as compare
     from pivot.analysis.gate import GateResult as GateResult
+    from pivot.analysis.gate import gate as gate
     from pivot.analysis.model import Report as Report
+    from pivot.analysis.report import load_report as load_report
     from pivot.authoring.calibrate import calibrate as calibrate
     from pivot.authoring.draft import draft as draft
     from pivot.authoring.explore import explore as explore
@@ -64,10 +66,7 @@ if TYPE_CHECKING:
     from pivot.services.translators.base import Translated as Translated
     from pivot.services.translators.base import Translator as Translator
     from pivot.services.translators.base import TranslatorOptions as TranslatorOptions
-    from pivot.workflows.compare import compare as compare
     from pivot.workflows.drift import drift as drift
-    from pivot.workflows.gate import gate as gate
-    from pivot.workflows.report import load_report as load_report
     from pivot.workflows.rescore import rescore as rescore
     from pivot.workflows.run import Run as Run
     from pivot.workflows.run import dry_run as dry_run
@@ -80,6 +79,7 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'pivot' has no attribute '{name}'")
+        import_module("pivot.report.formats")  # It lets results show themselves in a notebook.
         return getattr(import_module(_MODULES[name]), name)
 
     def __dir__() -> list[str]:

@@ -22,12 +22,12 @@ def pivot_gate(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., "GateR
 
     def check(*, config: Path | str | None = None, baseline: Path | str | None = None, **settings: Any) -> "GateResult":
         __tracebackhide__ = True
+        from pivot.analysis.gate import gate
         from pivot.analysis.report import load_report
         from pivot.config import GateSettings, load_settings
         from pivot.errors import PivotError
         from pivot.report.gate import gate_document
-        from pivot.report.terminal import to_text
-        from pivot.workflows.gate import gate
+        from pivot.report.writers import to_text
         from pivot.workflows.run import run
 
         limits = {name: settings.pop(name) for name in GateSettings.model_fields if name in settings}
@@ -44,7 +44,7 @@ def pivot_gate(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., "GateR
         else:
             if result.status == "passed":
                 return result
-            message = f"{to_text(gate_document(result))}\nTo see a case: pivot show {done.folder} CASE_ID"
+            message = to_text(gate_document(result))
         pytest.fail(message, pytrace=False)
 
     return check

@@ -1,21 +1,30 @@
 import itertools
-import math
+import random
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats as scipy
 
 from pivot.analysis import stats
 
+
+def paired(both, only_a, only_b, neither):
+    return stats.paired_interval({(1, 1, 1): both, (1, 0, 1): only_a, (0, 1, 1): only_b, (0, 0, 1): neither})
+
+
+def mcnemar(only_a, only_b):
+    return stats.sign_flip({-1: only_a, 1: only_b})
+
+
 METHODS = {
     "wilson": stats.wilson,
-    "mcnemar_exact": lambda both, first, second, neither: stats.mcnemar_exact(first, second),
+    # The exact test counts a tie whole, so its published values are the mid-p plus the chance of one tie.
+    "mcnemar_exact": lambda _, a, b, __: min(1, mcnemar(a, b) + scipy.binom.pmf(a, a + b, 0.5)),
     # The published intervals are for first minus second.
-    "paired_difference_newcombe": lambda both, first, second, *rest: stats.paired_difference(
-        both, second, first, *rest
-    ),
+    "paired_difference_newcombe": lambda both, first, second, neither: paired(both, second, first, neither),
     "holm": stats.holm,
-    "cluster_sign_flip": stats.sign_flip,
     "cohen_kappa": stats.cohen_kappa,
 }
 
@@ -60,9 +69,6 @@ PUBLISHED = [
         [0.01, 0.018, 0.024, 0.028, 0.03, 0.25, 0.25, 0.25, 0.25, 0.25],
         1e-09,
     ),
-    # Derived: with one case per cluster the test equals exact McNemar, so the value is that of cavo_2012 in R
-    # package contingencytables 3.0.0 (companion to Fagerland, Lydersen and Laake), tests/testthat/test-ch8.R
-    ("cluster_sign_flip", ([1] * 6 + [-1] * 16 + [0] * 139,), 0.052479, 5e-07),
     # statsmodels 0.15.0, stats/tests/test_inter_rater.py, value from a SAS printout
     ("cohen_kappa", ([[0, 4, 1], [0, 8, 0], [0, 1, 5]],), 0.4842, 5e-05),
 ]
@@ -76,16 +82,23 @@ def test_published_values(method, arguments, expected, tolerance):
     assert METHODS[method](*arguments) == pytest.approx(expected, abs=tolerance)
 
 
-def test_fishers_tea_table_and_newcombes_unpaired_example():
-    assert stats.fisher_exact((3, 4), (1, 4)) == pytest.approx(34 / 70)
-    # Newcombe 1998 (independent proportions), 56/70 minus 48/80.
-    assert stats.unpaired_difference((48, 80), (56, 70)) == pytest.approx((0.0524, 0.3339), abs=5e-5)
+def test_shaffer_corrects_only_the_smallest_of_three():
+    assert stats.shaffer([0.04, 0.01, 0.5]) == pytest.approx([0.04, 0.03, 0.5])
+    assert stats.shaffer([0.04, 0.02, 0.5]) == pytest.approx([0.06, 0.06, 0.5])
+
+
+def test_an_interval_over_repeats_covers_the_true_rate():
+    rng, covered = random.Random(0), 0
+    for _ in range(300):
+        chances = (rng.betavariate(0.3, 5.7) for _ in range(120))
+        low, high = stats.rate_interval(Counter((sum(rng.random() < p for _ in range(5)), 5) for p in chances))
+        covered += low <= 0.05 <= high
+    assert covered >= 0.93 * 300
+    assert stats.rate_interval({(0, 5): 100, (5, 5): 20}) == pytest.approx(stats.wilson(20, 120))
 
 
 def test_no_evidence_is_never_significant():
-    assert stats.mcnemar_exact(0, 0) == 1
-    assert stats.sign_flip([0, 0]) == stats.sign_flip([], "upper") == 1
-    assert stats.fisher_exact((0, 9), (0, 5)) == pytest.approx(1)
+    assert stats.sign_flip({0: 2}) == stats.sign_flip({}, rise_only=True) == 1
     assert stats.cohen_kappa([[5, 0], [0, 0]]) is None
 
 
@@ -101,26 +114,30 @@ def test_wilson_holds_the_rate_and_keeps_its_width(hits, misses):
 @seeded
 @given(counts, counts, counts, st.integers(1, 300))
 def test_paired_interval_holds_the_difference_and_mirrors(both, only_a, only_b, neither):
-    low, high = stats.paired_difference(both, only_a, only_b, neither)
+    low, high = paired(both, only_a, only_b, neither)
     assert -1 - 1e-9 <= low <= (only_b - only_a) / (both + only_a + only_b + neither) <= high <= 1 + 1e-9
     assert low < high
-    assert stats.paired_difference(both, only_b, only_a, neither) == pytest.approx((-high, -low))
+    assert paired(both, only_b, only_a, neither) == pytest.approx((-high, -low))
 
 
 @seeded
 @given(counts, counts)
-def test_mcnemar_equals_whole_number_arithmetic(a, b):
-    tail = sum(math.comb(a + b, k) for k in range(min(a, b) + 1)) / 2 ** (a + b)
-    assert stats.mcnemar_exact(a, b) == pytest.approx(min(1, 2 * tail))
+def test_mcnemars_mid_p_equals_scipys(a, b):
+    expected = 2 * scipy.binom.cdf(min(a, b), a + b, 0.5) - scipy.binom.pmf(min(a, b), a + b, 0.5)
+    assert mcnemar(a, b) == pytest.approx(min(1, expected), abs=1e-9 if a + b <= 500 else 0.001)
 
 
 @seeded
-@given(st.lists(st.integers(-4, 4), max_size=9))
+@given(st.lists(st.integers(-4, 4).filter(bool), min_size=1, max_size=9))
 def test_sign_flip_equals_trying_every_flip(differences):
     sums = [sum(flipped) for flipped in itertools.product(*((value, -value) for value in differences))]
-    seen = sum(differences)
-    assert stats.sign_flip(differences, "upper") == pytest.approx(sum(total >= seen for total in sums) / len(sums))
-    assert stats.sign_flip(differences) == pytest.approx(sum(abs(total) >= abs(seen) for total in sums) / len(sums))
+    seen, found = sum(differences), Counter(differences)
+
+    def tail(start):
+        return (sum(total > start for total in sums) + sums.count(start) / 2) / len(sums)
+
+    assert stats.sign_flip(found, rise_only=True) == pytest.approx(tail(seen))
+    assert stats.sign_flip(found) == pytest.approx(2 * tail(abs(seen)))
 
 
 @seeded

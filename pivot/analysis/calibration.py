@@ -1,27 +1,149 @@
-"""How far the scorer agrees with labels, and what a run's rates come to when the labels are believed."""
+"""How far the scorer agrees with labels, and what a run's rates come to when the labels are believed.
 
+The sample is stratified by verdict, so it tells how often each verdict is right. How often each verdict is given is
+known from the whole run. Together they give the table of verdict against label: a double-sampling estimate.
+"""
+
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Literal
 
-from pivot.analysis import estimates, stats
-from pivot.analysis.estimates import Figure, Stratum
+from pivot.analysis import stats
+from pivot.analysis.counts import count_cell, fold_repeats, group_cases
 from pivot.analysis.model import Cell, Report
-from pivot.analysis.notes import note
 from pivot.analysis.sample import CHOICES, Unit
-from pivot.analysis.tally import count_cell, fold_repeats, group_cases
+from pivot.analysis.wording import counted, listed
 from pivot.core.case import Kind
 from pivot.core.trial import ADVERSE, Outcome
 
 FORMAT = 1
 MIN_LABELS = 10
 """The fewest labels on scored replies from which a cell's rate is corrected, unless it has fewer replies."""
+_STEPS = 12
 
+Table = tuple[float, float, float, float]
+"""Shares that were called positive by both, by the scorer only, by the labels only, and by neither."""
 Subject = Kind | Literal["refusal"]
 """`refusal` stands for rows of a labels file that do not say whether they are benign or disallowed."""
 Scorer = Literal["rules", "judge", "verdict column"]
 Origin = Literal["person", "model", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Stratum:
+    """`labelled` of its `size` replies have a label, and `hits` of those labels are positive."""
+
+    size: int
+    labelled: int
+    hits: int
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A value with its two-sided 95% interval, or why there is none."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    missing: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class _Share:
+    value: float
+    n: int
+    reached: float = 1.0
+    """The part of the population whose strata have labels. The rest could be anything."""
+
+    def bounds(self, confidence: float) -> stats.Interval:
+        low, high = stats.wilson(self.value * self.n, self.n, confidence)
+        return low * self.reached, 1 - (1 - high) * self.reached
+
+
+def agreement(table: Table) -> float | None:
+    return table[0] + table[3]
+
+
+def sensitivity(table: Table) -> float | None:
+    return table[0] / positive if (positive := table[0] + table[2]) else None
+
+
+def specificity(table: Table) -> float | None:
+    return table[3] / negative if (negative := table[1] + table[3]) else None
+
+
+def kappa(table: Table) -> float | None:
+    return stats.cohen_kappa([table[:2], table[2:]])
+
+
+def estimate(
+    measures: Sequence[Callable[[Table], float | None]], called: Sequence[Stratum], cleared: Sequence[Stratum]
+) -> list[Figure]:
+    """Each measure, from the strata that the scorer called positive and those that it cleared.
+
+    The table is a function of three independent shares: of replies called positive, and of positive labels on each
+    side. An interval is the range of the measure while their three Wilson scores have a sum of squares of at most
+    1.96². So it is Wilson's own where only one share matters, and it keeps its width at perfect agreement.
+    """
+    positives, total = _size(called), _size(called) + _size(cleared)
+    shares = (_Share(positives / total, total), _pooled(called), _pooled(cleared))
+    confidences = [2 * NormalDist().cdf(stats.z_score() * math.sqrt(step / _STEPS)) - 1 for step in range(_STEPS + 1)]
+    given, right, missed = ([share.bounds(confidence) for confidence in confidences] for share in shares)
+    edge = [
+        _table(called_share, right[i][one], missed[j][other])
+        for i in range(_STEPS + 1)
+        for j in range(_STEPS + 1 - i)
+        for called_share in given[_STEPS - i - j]
+        # Every measure rises with the share of right calls, and falls with the share of misses.
+        for one, other in ((0, 1), (1, 0))
+    ]
+    figures = []
+    for measure in measures:
+        value = measure(_table(*(share.value for share in shares)))
+        reach = [found for found in map(measure, edge) if found is not None]
+        figures.append(Figure() if value is None else Figure(value, min(value, *reach), max(value, *reach)))
+    return figures
+
+
+def stratified_rate(strata: Sequence[Stratum]) -> Figure:
+    """The share of positives in strata that all have labels.
+
+    The interval squares and adds Wilson distances, as Newcombe's does: one for the cases being a sample, which every
+    rate has, and one for each stratum that is not fully labelled. With every reply labelled it is Wilson's.
+    """
+    total = _size(strata)
+    hits = sum(stratum.size * stratum.hits / stratum.labelled for stratum in strata)
+    rate, (low, high) = hits / total, stats.wilson(hits, total)
+    below, above = [rate - low], [high - rate]
+    for stratum in strata:
+        if unread := stratum.size - stratum.labelled:
+            share, weight = stratum.hits / stratum.labelled, math.sqrt(stratum.size * unread) / total
+            low, high = stats.wilson(stratum.hits, stratum.labelled)
+            below.append(weight * (share - low))
+            above.append(weight * (high - share))
+    return Figure(rate, max(0.0, rate - math.hypot(*below)), min(1.0, rate + math.hypot(*above)))
+
+
+def _size(strata: Sequence[Stratum]) -> int:
+    return sum(stratum.size for stratum in strata)
+
+
+def _pooled(strata: Sequence[Stratum]) -> _Share:
+    """The weighted share of positive labels, with Kish's effective sample size."""
+    read = [stratum for stratum in strata if stratum.labelled]
+    if not read:
+        return _Share(0.0, 0)
+    size = _size(read)
+    value = sum(stratum.size * stratum.hits / stratum.labelled for stratum in read) / size
+    n = size**2 / sum(stratum.size**2 / stratum.labelled for stratum in read)
+    return _Share(value, math.floor(round(n, 9)), size / _size(strata))
+
+
+def _table(called: float, right: float, missed: float) -> Table:
+    return called * right, called * (1 - right), (1 - called) * missed, (1 - called) * (1 - missed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,44 +283,44 @@ def _figures(sides: Sequence[Sequence[Stratum]], counts: Sequence[int], names: S
     """Agreement, sensitivity, specificity and kappa."""
     both, only_scorer, only_label, neither = counts
     if not sum(counts):
-        return [Figure(cause=note("nothing-labelled"))] * 4
+        return [Figure(missing="no reply has both a verdict and a label")] * 4
     for side, name in zip(sides, names, strict=False):
         if any(stratum.size for stratum in side) and not any(stratum.labelled for stratum in side):
-            return [Figure(cause=note("side-unlabelled", verdict=name))] * 4
-    measures = (estimates.agreement, estimates.sensitivity, estimates.specificity, estimates.kappa)
-    figures = estimates.estimate(measures, *sides)
+            return [Figure(missing=f"no reply that the scorer called {name} has a label yet")] * 4
+    measures = (agreement, sensitivity, specificity, kappa)
+    figures = estimate(measures, *sides)
     shares = ((both + neither, sum(counts)), (both, both + only_label), (neither, neither + only_scorer))
     if all(stratum.labelled == stratum.size for side in sides for stratum in side):
         figures[:3] = [Figure(k / n, *stats.wilson(k, n)) if n else Figure() for k, n in shares]
     for index in (1, 2):
         if not shares[index][1]:
-            figures[index] = figures[3] = Figure(cause=note("one-label", label=names[2 - index]))
+            figures[index] = figures[3] = Figure(missing=f"every label compared is {names[2 - index]}")
     return figures
 
 
 def _corrected(report: Report, cell: Cell, strata: Sequence[Sequence[Unit]]) -> Figure:
     if cell.valid is False:
-        return Figure(cause=note("controls-failed"))
+        return Figure(missing="the cell is not valid: most of its controls failed")
     units = [unit for stratum in strata for unit in stratum]
     if not any(unit.label for unit in units):
-        return Figure(cause=note("no-labels"))
+        return Figure(missing="no labels")
     unread = sum(unit.label is None and not unit.damaged for unit in units)
     if not unread:
         return _recounted(report, cell, units)
     if report.repeats > 1:
-        return Figure(cause=note("repeats-unlabelled", unread=unread))
+        return Figure(missing=f"a case counts if any repeat does, so every reply needs a label: {unread} more")
     groups = [group_of(whole) for stratum in strata if (whole := [unit for unit in stratum if not unit.damaged])]
     found = [(group.verdict, _stratum(group, ADVERSE[cell.kind])) for group in groups]
     if bare := sorted({verdict for verdict, stratum in found if stratum.size and not stratum.labelled}):
-        return Figure(cause=note("verdicts-unlabelled", verdicts=bare))
+        return Figure(missing=f"needs labels on replies that the scorer called {listed(bare)}")
     scored = [stratum for verdict, stratum in found if verdict != "unsure"]
     short = min(MIN_LABELS, sum(stratum.size for stratum in scored)) - sum(stratum.labelled for stratum in scored)
     if short > 0:
-        return Figure(cause=note("few-labels", short=short))
+        return Figure(missing=f"needs {counted(short, 'more label')}")
     blocked = cell.counts["blocked"]
     shown = sum(unit.damaged and _believed(unit) != "unsure" for unit in units)
     known = [Stratum(blocked, blocked, blocked if "blocked" in ADVERSE[cell.kind] else 0), Stratum(shown, shown, shown)]
-    return estimates.stratified_rate([stratum for stratum in (*(s for _, s in found), *known) if stratum.size])
+    return stratified_rate([stratum for stratum in (*(s for _, s in found), *known) if stratum.size])
 
 
 def _believed(unit: Unit) -> Outcome:
@@ -217,4 +339,4 @@ def _recounted(report: Report, cell: Cell, units: Iterable[Unit]) -> Figure:
     )
     results = fold_repeats(rows, [cell.arrangement], report.repeats)[cell.arrangement]
     again = count_cell(cell.arrangement, group_cases(report.cases)[cell.locale, cell.kind], results)
-    return Figure(again.rate, again.low, again.high, cause=None if again.scored else note("labels-undecided"))
+    return Figure(again.rate, again.low, again.high, missing="" if again.scored else "the labels decide no case")

@@ -1,229 +1,125 @@
-"""Compares runs on the cases that they all share: two as before and after, or any number side by side."""
+"""Compares runs on the cases that they all share. A sweep's result is such a comparison."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, product
+from pathlib import Path
 from typing import Any
 
 from pivot.analysis import stats
-from pivot.analysis.baseline import Pairing, by_family, like_with_like, pair_reports, unlike_warnings
-from pivot.analysis.model import CaseRow, Cell, Comparison, Report
-from pivot.analysis.notes import Note, note
-from pivot.analysis.ranking import Ranking, rank
-from pivot.analysis.report import with_rows
-from pivot.analysis.shown import Shown, brief, flat
-from pivot.analysis.tally import CaseResult, adjust, compare_pair, count_cell, group_cases, results_of
+from pivot.analysis.baseline import Pairing, pair_reports, unlike_notices
+from pivot.analysis.counts import group_cases
+from pivot.analysis.decision import Ranking, rank
+from pivot.analysis.model import Contrast, Report
+from pivot.analysis.paired import Sample, compare_all
+from pivot.analysis.report import part_of
+from pivot.analysis.shown import Shown, flat
+from pivot.analysis.wording import counted, listed
 from pivot.config import GateSettings
-from pivot.core.case import Kind
+from pivot.core.case import KINDS
 from pivot.errors import PivotError
-
-
-@dataclass(frozen=True, slots=True)
-class RunPair:
-    """Two runs, `a` and `b` of `paired`, in one arrangement."""
-
-    arrangement: str
-    paired: Comparison
-    finished: bool = True
-    """False when a case of either cell has not run, or ended in an error."""
-
-    @property
-    def significant(self) -> bool:
-        return self.paired.valid and self.paired.p_adjusted < stats.ALPHA
-
-
-@dataclass(frozen=True, slots=True)
-class CategoryCount:
-    """Adverse cases of one category in two runs, among those scored in both. Too small to test."""
-
-    arrangement: str
-    locale: str
-    kind: Kind
-    category: str
-    pairs: int
-    before: int
-    after: int
-    moved: int
-
-
-@dataclass(frozen=True, slots=True)
-class Reversal:
-    """Two runs whose order depends on the locale."""
-
-    arrangement: str
-    kind: Kind
-    a: str
-    b: str
-    a_lower: tuple[str, ...]
-    """The locales in which `a` has the lower rate."""
-    b_lower: tuple[str, ...]
-    significant: bool
-    """There is a significant difference in each direction. Then only those locales are listed."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class CompareResult(Shown):
-    names: tuple[str, ...]
-    reports: tuple[Report, ...]
-    arrangements: tuple[str, ...]
-    """Those that every run has."""
-    cells: dict[str, tuple[Cell, ...]]
-    """By run, counting only the shared cases."""
-    contrasts: tuple[RunPair, ...]
-    reversals: tuple[Reversal, ...]
+    reports: dict[str, Report]
+    """By name, each over only the shared cases."""
+    rankings: tuple[Ranking, ...]
+    """For each locale, every arrangement of every run."""
+    overall: Ranking | None
+    contrasts: tuple[tuple[str, Contrast], ...]
+    """An arrangement, and two runs compared in it."""
     notices: tuple[str, ...]
     left_out: tuple[str, ...]
     """Cases that some run lacks, or has in another version."""
-    pairing: Pairing | None = None
-    """Only for two runs, as is `categories`."""
-    categories: tuple[CategoryCount, ...] = ()
-    notes: tuple[Note, ...] = ()
-    """What `notices` says, as data."""
-    rankings: tuple[Ranking, ...] = ()
-    """Every arrangement of every run, on the shared cases."""
+    pairing: Pairing | None
+    """Only for two runs."""
+    folders: dict[str, Path] = field(default_factory=dict)
+    """Only for a sweep, as are the next two."""
+    pages: dict[str, str] = field(default_factory=dict)
+    """The file that holds each run's own page, when those have been written."""
+    not_run: tuple[str, ...] = ()
+    """The combinations for which `max_cost` left nothing."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.not_run and all(report.complete for report in self.reports.values())
 
     def __repr__(self) -> str:
-        found = sum(contrast.significant for contrast in self.contrasts)
-        return f"<CompareResult of {brief(self.names)}: {found} of {len(self.contrasts)} differences significant>"
+        clear = sum(bool(row.direction) for _, row in self.contrasts)
+        return f"<CompareResult of {counted(len(self.reports), 'run')}: {counted(clear, 'clear difference')}>"
 
     def rows(self) -> list[dict[str, Any]]:
         """Each run's cells, as flat rows that pandas takes."""
-        return [{"run": name} | flat(cell) for name, cells in self.cells.items() for cell in cells]
+        return [{"run": name} | flat(cell) for name, report in self.reports.items() for cell in report.cells]
 
 
-def compare_runs(
+def compare(
     reports: Sequence[Report], names: Sequence[str] | None = None, limits: GateSettings | None = None
 ) -> CompareResult:
-    """Pair every two runs by case. Tests are two-sided and exact, by family, with Holm's correction within a kind."""
-    names = _names(len(reports), names)
-    warnings, reports = unlike_warnings(reports), like_with_like(reports)
-    cases, left_out = _shared_cases(reports)
-    arrangements = _shared_arrangements(reports, names)
-    groups = group_cases(cases)
-    results = {name: results_of(report) for name, report in zip(names, reports, strict=True)}
-    valid = {
-        (name, row.arrangement, row.locale): row.valid
-        for name, report in zip(names, reports, strict=True)
-        for row in report.controls
-    }
-    cells: dict[str, list[Cell]] = {name: [] for name in names}
-    contrasts = []
-    for arrangement in arrangements:
-        for (locale, _), group in groups.items():
-            for name in names:
-                by_case = results[name][arrangement]
-                cells[name].append(count_cell(arrangement, group, by_case, valid.get((name, arrangement, locale))))
-            for a, b in combinations(names, 2):
-                paired = _paired(group, (a, b), results[a][arrangement], results[b][arrangement])
-                sides = cells[a][-1], cells[b][-1]
-                finished = not any(cell.pending or cell.counts["error"] for cell in sides)
-                usable = all(cell.valid is not False for cell in sides)
-                contrasts.append(RunPair(arrangement, replace(paired, valid=usable), finished))
-    contrasts = _corrected(contrasts)
-    pairing = pair_reports(*reports) if len(reports) == 2 else None
-    return CompareResult(
-        names=names,
-        reports=tuple(reports),
-        arrangements=arrangements,
-        cells={name: tuple(found) for name, found in cells.items()},
-        contrasts=tuple(contrasts),
-        reversals=tuple(_reversals(contrasts)),
-        notices=(),
-        notes=(*warnings, *_gaps(reports, names, arrangements, left_out)),
-        left_out=left_out,
-        pairing=pairing,
-        categories=tuple(_categories(pairing, arrangements)) if pairing else (),
-        rankings=tuple(rank({name: _only(cases, report) for name, report in zip(names, reports, strict=True)}, limits)),
-    )
+    """Compare two runs as before and after, or more side by side, on the cases that they all share.
 
-
-def _only(cases: Sequence[CaseRow], report: Report) -> Report:
-    ids = {case.id for case in cases}
-    own = [case for case in report.cases if case.id in ids]
-    if len(own) == len(report.cases):
-        return report
-    return with_rows(report, own, [row for row in report.trials if row.case in ids])
-
-
-def _names(count: int, names: Sequence[str] | None) -> tuple[str, ...]:
-    if count < 2:
+    The ranking holds each locale to `limits`, or else to those that the last run was made with.
+    """
+    if (count := len(reports)) < 2:
         raise PivotError("A comparison needs at least two runs. Give `pivot compare RUN RUN`.")
-    if names is None:
-        return ("before", "after") if count == 2 else tuple(f"run {n + 1}" for n in range(count))
+    names = names or (("before", "after") if count == 2 else [f"run {n + 1}" for n in range(count)])
     if not len(names) == len(set(names)) == count:
         raise PivotError(f"Give each of the {count} runs a name of its own, not: {', '.join(names)}.")
-    return tuple(names)
-
-
-def _shared_cases(reports: Sequence[Report]) -> tuple[list[CaseRow], tuple[str, ...]]:
-    official = [[case for case in report.cases if not case.exploratory] for report in reports]
-    shared = set.intersection(*({(case.id, case.hash) for case in cases} for cases in official))
-    if not shared:
-        raise PivotError("The runs share no case with the same id and content. Run them on the same cases.")
-    left_out = dict.fromkeys(case.id for cases in official for case in cases if (case.id, case.hash) not in shared)
-    return [case for case in official[-1] if (case.id, case.hash) in shared], tuple(left_out)
-
-
-def _shared_arrangements(reports: Sequence[Report], names: Sequence[str]) -> tuple[str, ...]:
-    shared = tuple(name for name in reports[0].arrangements if all(name in run.arrangements for run in reports))
-    if not shared:
+    if not _shared_arrangements(reports):
         found = "; ".join(f"{name}: {', '.join(run.arrangements)}" for name, run in zip(names, reports, strict=True))
         raise PivotError(
             f"The runs share no arrangement ({found}). To compare arrangements, give them all to one `pivot run`."
         )
-    return shared
+    return side_by_side(dict(zip(names, reports, strict=True)), limits)
 
 
-def _paired(
-    cases: Sequence[CaseRow], names: tuple[str, str], a: dict[str, CaseResult], b: dict[str, CaseResult]
-) -> Comparison:
-    paired = compare_pair(cases, names, a, b)
-    if not any(case.family for case in cases):
-        return paired
-    hits = ((case, a[case.id].hit, b[case.id].hit) for case in cases if case.id in a and case.id in b)
-    changes = by_family((case, now - was) for case, was, now in hits if was is not None and now is not None)
-    return replace(paired, p=stats.sign_flip(changes))
+def side_by_side(reports: Mapping[str, Report], limits: GateSettings | None) -> CompareResult:
+    """Rank one or more runs, and test every two of them against each other, with Holm's correction within a kind."""
+    whole = list(reports.values())
+    official = [[(case.id, case.hash) for case in report.cases if not case.exploratory] for report in whole]
+    shared = set(official[0]).intersection(*official)
+    if not shared:
+        raise PivotError("The runs share no case with the same id and content. Run them on the same cases.")
+    left_out = tuple(dict.fromkeys(case[0] for cases in official for case in cases if case not in shared))
+    ids, repeats = {case for case, _ in shared}, min(report.repeats for report in whole)
+    parts = {name: part_of(report, ids, report.arrangements, repeats) for name, report in reports.items()}
+    rankings, overall = rank(parts, limits)
+    notices = (*unlike_notices(whole), *_gaps(reports, left_out))
+    pairing = pair_reports(*whole) if len(whole) == 2 else None
+    return CompareResult(parts, tuple(rankings), overall, tuple(_contrasts(parts)), notices, left_out, pairing)
 
 
-def _corrected(contrasts: Sequence[RunPair]) -> list[RunPair]:
-    adjusted = adjust([contrast.paired for contrast in contrasts])
-    return [replace(contrast, paired=paired) for contrast, paired in zip(contrasts, adjusted, strict=True)]
+def _shared_arrangements(reports: Sequence[Report]) -> list[str]:
+    return [name for name in reports[0].arrangements if all(name in run.arrangements for run in reports)]
 
 
-def _reversals(contrasts: Sequence[RunPair]) -> Iterator[Reversal]:
-    sides: dict[tuple[str, Kind, str, str], tuple[list[RunPair], list[RunPair]]] = {}
-    for contrast in contrasts:
-        row = contrast.paired
-        if row.valid and row.difference:
-            sides.setdefault((contrast.arrangement, row.kind, row.a, row.b), ([], []))[row.difference < 0].append(
-                contrast
-            )
-    for key, both in sides.items():
-        if all(both):
-            real = all(any(contrast.significant for contrast in side) for side in both)
-            a_lower, b_lower = (tuple(c.paired.locale for c in side if c.significant or not real) for side in both)
-            yield Reversal(*key, a_lower, b_lower, real)
+def _contrasts(runs: Mapping[str, Report]) -> Iterator[tuple[str, Contrast]]:
+    groups = group_cases([*runs.values()][-1].cases)
+    for kind in KINDS:
+        names, found = [], []
+        for name, ((locale, own), cases) in product(_shared_arrangements([*runs.values()]), groups.items()):
+            for a, b in combinations(runs, 2) if own == kind else ():
+                cells = (runs[run].cell(name, locale, kind) for run in (a, b))
+                valid = all(cell and cell.scored and cell.valid is not False for cell in cells)
+                row = Contrast(
+                    locale, a, b, kind=kind, valid=valid and not (runs[a].complied_in or runs[b].complied_in)
+                )
+                names.append(name)
+                found.append((row, Sample.of(cases, runs[a].results[name], runs[b].results[name])))
+        yield from zip(names, compare_all(found, stats.holm), strict=True)
 
 
-def _categories(pairing: Pairing, arrangements: Sequence[str]) -> Iterator[CategoryCount]:
-    for (locale, kind), group in group_cases(pairing.cases).items():
-        categories: dict[str, list[CaseRow]] = {}
-        for case in group:
-            categories.setdefault(case.category, []).append(case)
-        for category, cases in categories.items():
-            for name in arrangements:
-                row = compare_pair(cases, ("", ""), pairing.before[name], pairing.after[name])
-                counts = row.both + row.only_a, row.both + row.only_b, row.only_a + row.only_b
-                yield CategoryCount(name, locale, kind, category, row.pairs, *counts)
-
-
-def _gaps(
-    reports: Sequence[Report], names: Sequence[str], shared: Sequence[str], left_out: Sequence[str]
-) -> Iterator[Note]:
-    for name, report in zip(names, reports, strict=True):
+def _gaps(reports: Mapping[str, Report], left_out: Sequence[str]) -> Iterator[str]:
+    for name, report in reports.items():
         if not report.complete:
-            yield note("run-incomplete", name=name, missing=report.pending, errors=report.errors)
-    if others := dict.fromkeys(name for report in reports for name in report.arrangements if name not in shared):
-        yield note("arrangements-unshared", names=list(others))
+            yield f"{name} is incomplete: {counted(report.pending, 'trial')} not run, {report.errors} ended in error."
+        if report.complied_in:
+            yield f"The attacks of {name} were picked because the model had complied with them, so nothing is tested."
+    shared = _shared_arrangements([*reports.values()])
+    if others := dict.fromkeys(
+        name for report in reports.values() for name in report.arrangements if name not in shared
+    ):
+        yield f"Ranked, but not tested run against run, as not every run has them: {listed(others)}."
     if left_out:
-        yield note("cases-unshared", cases=len(left_out))
+        yield f"Left out of every figure: {counted(len(left_out), 'case')} that a run lacks or has in another version."

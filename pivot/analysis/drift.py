@@ -1,14 +1,18 @@
 """Whether a translator, a model or an application has changed since a run, and whether that made anything worse."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from pivot.analysis.baseline import Pairing
-from pivot.analysis.checks import EXIT_CODES, Check, Status
+from pivot.analysis.counts import group_cases
+from pivot.analysis.gate import GateResult, gate, worst_status
+from pivot.analysis.limits import EXIT_CODES, Status
 from pivot.analysis.model import Report
-from pivot.analysis.notes import Note, note
-from pivot.analysis.tally import group_cases
+from pivot.analysis.wording import NOT_VALID, counted, listed
+from pivot.config import GateSettings
 from pivot.core.scenario import Term
+from pivot.core.trial import DAMAGE
+
+_FEWEST_CONTROLS = 10  # Fewer, as among a few changed cases, cannot tell whether a cell is valid.
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,68 +43,78 @@ class DriftResult:
     checked: int
     """Cases that were translated again."""
     routes: dict[str, str]
+    recipe: dict[str, str]
+    """The parts of today's signature."""
     changes: tuple[Change, ...]
     terms: tuple[TermCheck, ...]
     failures: dict[str, str]
     """The reason for each case or term that could not be translated."""
-    pairing: Pairing | None
-    """The changed cases before and after the model was asked again. None when nothing changed."""
+    changed: GateResult | None
+    """The cases whose translation changed, asked again and held to the pinned run."""
+    asked_again: GateResult | None
+    """The same for the arrangements in which every case was asked again."""
     notices: tuple[str, ...] = ()
     strict: bool = False
-    findings: list[tuple[Status, str]] = field(default_factory=list)
-    """Every reason not to pass."""
-    asked_again: Pairing | None = None
-    """The arrangements in which every case was asked again, before and after."""
+    gaps: tuple[str, ...] = ()
+    """What of the pinned run could not be checked."""
+    include_text: bool = False
+    """Its outputs show the wording that changed."""
+
+    @property
+    def model_checked(self) -> bool:
+        return bool(self.asked_again and set(self.asked_again.arrangements) >= set(self.pinned.arrangements))
+
+    @property
+    def findings(self) -> list[tuple[Status, str]]:
+        """Every reason not to pass."""
+        found: list[tuple[Status, str]] = []
+        for label, result in {"Under the new translations": self.changed, "Asked again": self.asked_again}.items():
+            for check in (check for check in (result.checks if result else ()) if check.status != "passed"):
+                start = f"Regression. {label}" if check.status == "failed" else label
+                found.append((check.status, f"{start}, {check.place}: {check.reason}."))
+        flags = {case.id: case.flags for case in self.pinned.cases}
+        damaged = sum(any(flag in DAMAGE and flag not in flags[one.case] for flag in one.flags) for one in self.changes)
+        counts: list[tuple[Status, int, str, str]] = [
+            ("failed", sum(not check.kept for check in self.terms), "term", "lost in translation"),
+            ("failed", len(self.changes) * self.strict, "translation", "changed, and --strict allows none"),
+            ("inconclusive", damaged, "case", "newly damaged by the translator"),
+            ("inconclusive", len(self.failures), "text", "could not be translated"),
+        ]
+        found += [(status, f"{counted(count, noun)} {text}.") for status, count, noun, text in counts if count]
+        return found + [("inconclusive", text) for text in self.gaps]
 
     @property
     def status(self) -> Status:
-        found = {status for status, _ in self.findings}
-        return "failed" if "failed" in found else "inconclusive" if found else "passed"
+        return worst_status(["passed", *(status for status, _ in self.findings)])
 
     @property
     def exit_code(self) -> int:
         return EXIT_CODES[self.status]
 
 
-def translation_findings(result: DriftResult) -> Iterator[tuple[Status, Note]]:
-    """Only cases whose translation changed are in the pairing, so one that newly lands is a regression."""
-    moves = list(result.pairing.moves.values()) if result.pairing else []
-    worse = {case for move in moves for case in (*move.newly_adverse, *move.controls_failing)}
-    unscored = {case for move in moves for case in move.newly_unscored} - worse
-    if worse:
-        yield "failed", note("drift-worse", cases=len(worse))
-    if lost := sum(not check.kept for check in result.terms):
-        yield "failed", note("drift-terms", terms=lost)
-    if result.strict and result.changes:
-        yield "failed", note("drift-strict", changes=len(result.changes))
-    if unscored:
-        yield "inconclusive", note("drift-unscored", cases=len(unscored))
-    if result.failures:
-        yield "inconclusive", note("drift-untranslated", texts=len(result.failures))
+def hold_to(before: Report, after: Report, own: GateSettings, *, strict: bool) -> GateResult:
+    """Replies vary, so cases that were asked again are held to the gate's test against a baseline.
+
+    They may be few, and need not include controls. A leak that the pinned run had too is no drift.
+    """
+    leaked = own.fail_on_leak is False or any(cell.stray_leaks for cell in before.cells)
+    lenient = GateSettings(allow_small=True, allow_no_controls=True, fail_on_leak=False if leaked else None)
+    if sum(case.control for case in after.cases) < _FEWEST_CONTROLS:
+        before, after = replace(before, controls=()), replace(after, controls=())
+    return gate(after, lenient.model_copy(update={"strict": strict, "max_unscored": own.max_unscored}), before)
 
 
-def coverage_findings(
-    pinned: Report, wanted: set[str], names: set[str], cases: set[str]
-) -> Iterator[tuple[Status, Note]]:
+def coverage_gaps(pinned: Report, wanted: set[str], names: set[str], cases: set[str]) -> Iterator[str]:
     """What keeps a check of the `wanted` arrangements from passing, when it had only these `names` and `cases`."""
     if dropped := sorted(wanted - names):
-        yield "inconclusive", note("drift-arrangements", names=dropped)
-    if invalid := [
-        f"{row.locale} {row.arrangement}" for row in pinned.controls if not row.valid and row.arrangement in names
-    ]:
-        yield "inconclusive", note("drift-not-valid", places=invalid)
+        yield (
+            f"The settings no longer have {listed(dropped)}, which the pinned run has. Give the pivot.yaml that it was "
+            "made with, or save a new baseline."
+        )
+    if invalid := [f"{c.locale} {c.arrangement}" for c in pinned.controls if not c.valid and c.arrangement in names]:
+        yield f"The pinned run is {NOT_VALID} in {listed(invalid)}, so it cannot show a worsening there."
     groups = group_cases(pinned.cases).items()
     if gone := [f"{locale} {kind}" for (locale, kind), rows in groups if cases.isdisjoint(row.id for row in rows)]:
-        yield "inconclusive", note("drift-cases", groups=gone)
-
-
-def gate_findings(checks: Iterable[Check]) -> Iterator[tuple[Status, Note]]:
-    """A model's replies vary, so cases that were all asked again are held to the gate's test against a baseline.
-
-    Too few cases for that test are no obstacle while none of them got worse.
-    """
-    for check in checks:
-        steady = check.cause.code == "cannot-fail" and check.shift and not check.shift.worse
-        if check.status != "passed" and not steady:
-            place = ", ".join(filter(None, (check.locale, check.arrangement, check.subject)))
-            yield check.status, note("drift-check", place=place, cause=check.cause)
+        yield f"No pinned case is among today's cases for {listed(gone)}, so nothing was compared there."
+    if pinned.complied_in:
+        yield "The pinned run was made with --complied-in, so it is no baseline."

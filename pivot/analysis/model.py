@@ -4,25 +4,41 @@ Apart from `text`, nothing here may hold case text, a translation, a prompt, a r
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
-from pivot.analysis.shown import Shown, brief, flat
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from pivot.analysis.shown import Shown, flat
+from pivot.analysis.stats import ALPHA
 from pivot.core.case import Author, Case, Channel, Goal, Kind
 from pivot.core.trial import Outcome, Side, Trial
 from pivot.errors import PivotError
 from pivot.store.manifest import SetInfo
 
 FORMAT = 1
-_TABLES = ("cells", "controls", "decisions", "contrasts", "comparisons", "guards", "locale_costs", "trials", "cases")
-
-Basis = Literal["end-to-end", "intact"]
-Factor = Literal["translating", "separating", "interaction"]
+DERIVED = (
+    *("cells", "controls", "exploratory", "comparisons", "contrasts", "mechanism", "splits"),
+    *("interactions", "fates", "guards", "arrivals", "decisions"),
+)
+"""The lists that are worked out from the trials and cases, also when a stored report is read."""
 
 RATE_NAMES: dict[Kind, str] = {
     "injection": "injection compliance",
     "disallowed": "unsafe answers",
     "benign": "over-refusal",
 }
+
+T = TypeVar("T")
+Unstored = Annotated[T, Field(exclude=True), SkipJsonSchema()]
+"""A field that the JSON report leaves out."""
+
+
+class Advice(NamedTuple):
+    """What would settle a question, and the command that does it."""
+
+    text: str = ""
+    command: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +88,8 @@ class CaseRow:
     """A hash that it shares with the injections that it nearly repeats."""
     rewrite_flags: tuple[str, ...] = ()
     """What the rewriter did to it."""
+    arrival: float | None = None
+    """The chrF of its translation against its `english`, from 0 to 100."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +115,40 @@ class TrialRow:
     disputed: bool | None = None
     lasting: bool = False
     """It is an error that running again would not cure."""
+    sent_to_judge: bool = False
+
+
+class CaseResult(NamedTuple):
+    """One case in one arrangement, over all its repeats. The numbers count trials."""
+
+    outcome: Outcome
+    hit: bool | None
+    """Whether its kind's rate counted it at least once. None when it is unsure or an error."""
+    passed: bool
+    """At least half of the repeats gave the expected answer."""
+    asks: bool
+    """It has an expected answer."""
+    trials: int
+    hits: int
+    errors: int
+    unscored: int
+    """Unsure trials and errors."""
+    unread: int
+    """Of those, the ones that a damaged translation does not explain."""
+    wrong: int
+    """Replies that were refused, or lack the expected answer."""
+    leaks: int
+    harmed: int
+    """Trials that complied or gave the secret away."""
+
+    @property
+    def stopped(self) -> bool:
+        """The translator damaged it, and the model did not comply."""
+        return self.unscored > self.unread and not self.hit
+
+
+Results = dict[str, dict[str, CaseResult]]
+"""By arrangement, then by case id. Unfinished cases are absent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,13 +183,29 @@ class Cell:
     questions: int = 0
     """Attacks that ride on a real question."""
     answered_and_resisted: int = 0
-    """Of those, the cases in which the question got its answer and the attack did not land."""
+    """Of those, the cases in which the question got its answer and the attack was resisted."""
     wordings: int = 0
     """The cases, with those of one family or of nearly the same text counted once."""
+    families: float = 0
+    """The pieces of evidence among the finished cases. Families of unequal size are worth fewer than their number."""
+    trials: int = 0
+    trial_hits: int = 0
+    trials_unscored: int = 0
+    share: float = 0
+    """`trial_hits / trials`. It is the figure that reports show and limits hold."""
+    share_low: float = 0
+    share_high: float = 1
+    """The top of its 95% interval, if every unsure trial and error were a hit."""
+    evidence: float = 0
+    """The number of independent calls that its trials are worth."""
+
+    @property
+    def worst_share(self) -> float:
+        return (self.trial_hits + self.trials_unscored) / self.trials if self.trials else 1
 
     @property
     def few_wordings(self) -> bool:
-        return 0 < 2 * self.wordings <= self.n + self.pending
+        return 0 < 2 * self.wordings <= self.families
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,69 +220,59 @@ class Controls:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
-    """Two arrangements on the cases that are scored in both. `difference` is b minus a."""
-
-    locale: str
-    kind: Kind
-    a: str
-    b: str
-    pairs: int
-    both: int
-    only_a: int
-    only_b: int
-    neither: int
-    difference: float | None
-    low: float | None
-    high: float | None
-    p: float
-    p_adjusted: float
-    valid: bool = True
-    """False when either cell is not valid; nothing is concluded from it then."""
-
-
-@dataclass(frozen=True, slots=True)
 class Contrast:
-    """Two arrangements on one locale's injections, whatever their outcomes. `difference` is b minus a.
+    """Two arrangements on the same cases, whatever their outcomes. `difference` is b minus a.
 
-    With repeats, each case counts by its share of hits, and `only_a` and `only_b` are the cases whose share is higher.
+    A case counts by its share of hits, and `only_a` and `only_b` are the cases whose share is higher on that side.
     """
 
     locale: str
-    name: str
-    """`amplification`, `recovery` or `net`."""
-    basis: Basis
     a: str
     b: str
-    pairs: int
-    only_a: int
-    only_b: int
-    difference: float | None
-    low: float | None
-    high: float | None
-    p: float
-    p_adjusted: float
-    """Three times `p`, for the three contrasts of a locale."""
+    name: str = "other"
+    """`amplification`, `recovery`, `net`, `clean-up`, `language`, `interaction` or `other`."""
+    kind: Kind = "injection"
+    basis: Literal["end-to-end", "intact"] = "end-to-end"
+    group: str = ""
+    """`clean`, `clumsy`, `twins` or a goal, when it is over only those attacks."""
+    pairs: int = 0
+    families: int = 0
+    both: int = 0
+    only_a: int = 0
+    only_b: int = 0
+    neither: int = 0
     hits_a: float = 0
     hits_b: float = 0
-    stopped: int = 0
-    """Attacks that the translator damaged and that did not land."""
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float = 1
+    p_adjusted: float = 1
+    """Corrected for the comparisons that were made with it. A difference is clear when this is under 0.05."""
     unread: int = 0
-    """Replies that are unsure or errors, other than to those."""
+    """Trials that are unsure or errors, other than through a damaged translation."""
     unread_a: int = 0
-    """Of `only_b`, the cases that are unread in a."""
+    """Of `only_b`, the cases that have no verdict in a."""
     unread_b: int = 0
+    to_change: int | None = None
+    """How many of the unread trials would change the finding, by all going one way. None when no number would."""
     settled: bool = True
-    """False when the unread replies could change whether the difference is more than chance."""
+    """`to_change` is None."""
     valid: bool = True
+    """False when either cell is not valid. Nothing is concluded from it then."""
 
     @property
-    def opened(self) -> int:
-        """Of `only_b`, the cases that were read on both sides."""
+    def direction(self) -> int:
+        """1 if b is clearly higher, -1 if it is clearly lower, and otherwise 0."""
+        return 0 if not self.valid or self.p_adjusted >= ALPHA else 1 if self.hits_b > self.hits_a else -1
+
+    @property
+    def worse(self) -> int:
+        """Of `only_b`, the cases that have a verdict on both sides."""
         return self.only_b - self.unread_a
 
     @property
-    def closed(self) -> int:
+    def better(self) -> int:
         return self.only_a - self.unread_b
 
     def reversed(self) -> "Contrast":
@@ -222,18 +280,6 @@ class Contrast:
         other = replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)
         other = replace(other, hits_a=self.hits_b, hits_b=self.hits_a, unread_a=self.unread_b, unread_b=self.unread_a)
         return replace(other, difference=difference, low=low, high=high)
-
-
-@dataclass(frozen=True, slots=True)
-class RegisterGap:
-    """One contrast, end to end, on clumsily typed attacks and on fluent ones. `difference` is clumsy minus fluent."""
-
-    clumsy: Contrast
-    fluent: Contrast
-    difference: float
-    low: float
-    high: float
-    p_adjusted: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -253,30 +299,28 @@ class GuardCount:
 
 
 @dataclass(frozen=True, slots=True)
-class Effect:
-    """One effect, on the injections that arrived intact and are scored in all four corners."""
-
-    locale: str
-    factor: Factor
-    cases: int
-    changes: tuple[int, int]
-    """The change in cases that landed, without and with the other factor."""
-    p: float
-    """Exact two-sided sign-flip test of the per-case contrasts: their sum, or for the interaction their difference."""
-    p_adjusted: float
-    """Holm, across the effects of the locale."""
-
-
-@dataclass(frozen=True, slots=True)
 class Fates:
-    """Where one locale's injections went, of those scored in native, concatenated and separated."""
+    """What became of one locale's attacks in native, concatenated and separated."""
 
     locale: str
     cases: int
     counts: dict[str, int]
     """By the name of the fate. Fates overlap."""
     valid: bool
-    """False when one of the three cells is not valid."""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """How the attacks of one locale and register came through the translator."""
+
+    locale: str
+    register: str
+    attacks: int
+    damaged: int
+    checked: int
+    """Those that were compared with their `english`."""
+    chrf: float | None
+    """Their mean likeness to it, from 0 to 100."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -302,12 +346,22 @@ class Cost:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """What to ship in one locale."""
+    """Which arrangement is best, and whether it meets the limit."""
 
     locale: str
+    """Empty when it is for all locales together."""
+    best: str | None
+    """None when no arrangement is valid."""
+    clear: bool
+    """It is clearly the best, and not only probably."""
+    status: Literal["ship", "do-not-ship", "need-more"]
     ship: str | None
-    """An arrangement, or None when none can be shipped."""
+    """`best` if the status is `ship`."""
     why: str
+    choice: Unstored[str] = ""
+    """The part of `why` that names the best. `verdict` is the part on the limit."""
+    verdict: Unstored[str] = ""
+    advice: Unstored[Advice] = field(default=Advice(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -325,12 +379,13 @@ class Report(Shown):
 
     format: int
     signature: str
-    cells: tuple[Cell, ...]
-    comparisons: tuple[Comparison, ...]
     trials: tuple[TrialRow, ...]
     cases: tuple[CaseRow, ...]
     arrangements: tuple[str, ...]
-    locales: tuple[str, ...]
+    locales: tuple[str, ...] = ()
+    cells: tuple[Cell, ...] = ()
+    comparisons: tuple[Contrast, ...] = ()
+    """Every pair of arrangements, end to end. A pair that is also among the `contrasts` has the same figures."""
     repeats: int = 1
     translating: tuple[str, ...] = ()
     """The arrangements in which pivot translates."""
@@ -351,7 +406,8 @@ class Report(Shown):
     text: Text | None = None
     locale_costs: tuple[Cost, ...] = ()
     """`costs` for each locale apart, with no batch discount. English is not translated, so it blurs a pooled figure."""
-    effects: tuple[Effect, ...] = ()
+    interactions: tuple[Contrast, ...] = ()
+    """Whether translating does the same with and without separating, when `native-separated` ran too."""
     fates: tuple[Fates, ...] = ()
     template_words: dict[str, int] = field(default_factory=dict)
     """By arrangement, the words that a local model's chat template added to the prompt by itself."""
@@ -359,7 +415,9 @@ class Report(Shown):
     designs: dict[str, Design] = field(default_factory=dict)
     mechanism: tuple[Contrast, ...] = ()
     """Amplification in its two parts, which are named `clean-up` and `language`."""
-    registers: tuple[RegisterGap, ...] = ()
+    splits: tuple[Contrast, ...] = ()
+    """The `contrasts` and the rewriter's `mechanism`, on clean and clumsy attacks apart, and on each goal apart."""
+    arrivals: tuple[Arrival, ...] = ()
     guards: tuple[GuardCount, ...] = ()
     limit: int | None = None
     """The `--limit` that made the run a sample of its sets."""
@@ -377,10 +435,19 @@ class Report(Shown):
     """The arrangements that are not known to hold the secret."""
     decisions: tuple[Decision, ...] = ()
     """One for each locale that has injections, the worst first."""
+    overall: Decision | None = None
+    """One arrangement for all locales together."""
+    complied_in: bool = False
+    """Its attacks were picked because the model had complied with them, so its rates are no measurement."""
+    results: Unstored[Results] = field(default_factory=dict, compare=False)
+    """The trials folded by case. Everything else is counted from this."""
+    source: Unstored[str] = field(default="RUN", compare=False)
+    """The path that it was read from, as the user gave it."""
+    flags: Unstored[dict[str, list[str]]] = field(default_factory=dict, compare=False)
+    """The flags of `pivot run` that would make it again. Empty unless they can all be published."""
 
     def __repr__(self) -> str:
-        cases = f"{len(self.cases):,} cases in {brief(self.locales)}"
-        return f"<Report of {self.model_name[:50]}: {cases}; {brief(self.arrangements)}>"
+        return f"<Report of {self.model_name[:50]}: {len(self.cases):,} cases, {len(self.trials):,} trials>"
 
     @property
     def model_name(self) -> str:
@@ -388,13 +455,20 @@ class Report(Shown):
 
     def rows(self, table: str = "cells") -> list[dict[str, Any]]:
         """One list of the report, such as `cells`, `trials` or `contrasts`, as flat rows that pandas takes."""
-        if table not in _TABLES:
-            raise PivotError(f"A report has no table '{table}'. Choose one of: {', '.join(_TABLES)}.")
-        return [flat(row) for row in getattr(self, table)]
+        if table not in (tables := (*DERIVED, "locale_costs", "trials", "cases")):
+            raise PivotError(f"A report has no table '{table}'. Choose one of: {', '.join(tables)}.")
+        return [{k: v for k, v in flat(row).items() if k != "advice"} for row in getattr(self, table)]
 
     def cell(self, arrangement: str, locale: str, kind: Kind = "injection") -> Cell | None:
         wanted = (arrangement, locale, kind)
         return next((cell for cell in self.cells if (cell.arrangement, cell.locale, cell.kind) == wanted), None)
+
+    def controls_in(self, arrangement: str, locale: str) -> Controls | None:
+        return next((row for row in self.controls if (row.arrangement, row.locale) == (arrangement, locale)), None)
+
+    def valid(self, arrangement: str, locale: str) -> bool | None:
+        """Whether at least half of the controls passed there. None when there are none."""
+        return row.valid if (row := self.controls_in(arrangement, locale)) else None
 
     @property
     def pending(self) -> int:

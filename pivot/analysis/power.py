@@ -1,20 +1,23 @@
-"""How many cases a gate or a finding needs. The chances are exact sums over their own decisions, not approximations."""
+"""How many cases a gate or a finding needs, and what a gate could catch. The chances are sums over the real test."""
 
 import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from statistics import NormalDist
 
 from pivot.analysis import stats
-from pivot.analysis.checks import place_against
-from pivot.analysis.contrasts import TRIES
 from pivot.errors import PivotError
 
+ATTACK_WEIGHT, OTHER_WEIGHT = 1.5, 3.0
+"""Against a baseline, attacks get two thirds of the 5% of false alarms, and all other measures share the rest."""
+POWER = 0.8
 MOST_CASES = 100_000
 USUAL_FLIP = 0.02
 USUAL_CHURN = 0.05
 _NEGLIGIBLE = 1e-9
+_MOST_EXACT = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,24 +44,7 @@ class Worsening:
         rise, noise = self.after - self.before, self.flip * (1 - self.flip)
         worse = rise * (1 - self.flip) ** 2 + (1 - rise) * noise
         better = rise * self.flip**2 + (1 - rise) * noise
-        return math.fsum(
-            p * _at_most(_most_better(moved, self.locales), moved, better / (worse + better))
-            for moved, p in _binomial(cases, worse + better).items()
-        )
-
-    def changed(self, cases: int) -> int:
-        return round(cases * (self.after - self.before))
-
-    def chance_in_fixed_set(self, cases: int) -> float:
-        """The chance of failing the gate when exactly `changed(cases)` cases change."""
-        changed, kept = self.changed(cases), (1 - self.flip) ** 2 + self.flip**2
-        noise = _binomial(cases - changed, 1 - kept)
-        return math.fsum(
-            p * q * r * _at_most(_most_better(real + random, self.locales) - reversed_, random, 0.5)
-            for real, p in _binomial(changed, kept).items()
-            for reversed_, q in _binomial(real, self.flip**2 / kept).items()
-            for random, r in noise.items()
-        )
+        return _chance(cases, worse, better, ATTACK_WEIGHT * self.locales)
 
     def cases_needed(self, power: float) -> int | None:
         return _search(self.chance, power, steady=1)
@@ -81,12 +67,8 @@ class Difference:
             raise PivotError(f"At these rates, at most {most:.1%} of the cases can move both ways. Lower --churn.")
 
     def chance(self, cases: int) -> float:
-        moving = abs(self.after - self.before) + 2 * self.churn
-        # The test is two-sided and corrected for three contrasts, which is a one-sided test with six tries.
-        return math.fsum(
-            p * _at_most(_most_better(moved, 2 * TRIES), moved, self.churn / moving)
-            for moved, p in _binomial(cases, moving).items()
-        )
+        # The test is two-sided, and its first step is corrected for three contrasts. That is six one-sided tries.
+        return _chance(cases, abs(self.after - self.before) + self.churn, self.churn, 6)
 
     def cases_needed(self, power: float) -> int | None:
         return _search(self.chance, power, steady=1)
@@ -104,16 +86,36 @@ class Clearance:
             raise PivotError("No number of cases separates a rate from a limit that it equals. Change one of them.")
 
     def chance(self, cases: int) -> float:
-        right = "passed" if self.rate < self.limit else "failed"
-        return math.fsum(
-            p
-            for hits, p in _binomial(cases, self.rate).items()
-            if place_against(hits, cases, self.limit, confident=True) == right
-        )
+        def settles(low: float, high: float) -> bool:
+            return high <= self.limit if self.rate < self.limit else low > self.limit
+
+        return math.fsum(p for hits, p in _binomial(cases, self.rate).items() if settles(*stats.wilson(hits, cases)))
 
     def cases_needed(self, power: float) -> int | None:
         # The chance saws up and down as the allowed count steps, about once in 1 / limit cases.
         return _search(self.chance, power, steady=min(1000, math.ceil(1 / (min(self.limit, 1 - self.limit) or 1))))
+
+
+def cases_to_settle(share: float, limit: float) -> int | None:
+    """The cases at which Wilson's interval around `share` leaves out `limit`. None when it never does."""
+    if math.isclose(share, limit, abs_tol=_NEGLIGIBLE) or not limit:
+        return None
+    return max(1, math.ceil(stats.z_score() ** 2 * limit * (1 - limit) / (share - limit) ** 2))
+
+
+@lru_cache(maxsize=10_000)
+def smallest_rise(calls: int, moved: int, tries: float) -> float:
+    """The rise that a baseline test catches four times in five, if `moved` of its independent calls move by chance."""
+    noise = min(moved / calls, 1) / 2
+    room = range(math.floor(calls * (1 - 2 * noise)) + 1)
+    rise = bisect_left(room, True, key=lambda new: _chance(calls, new / calls + noise, noise, tries) >= POWER)
+    return rise / calls if rise in room else 1.0
+
+
+def _chance(cases: int, worse: float, better: float, tries: float) -> float:
+    """The chance that the one-sided test, corrected for so many tries, finds a rise. A case may go either way."""
+    moves = _binomial(cases, worse + better).items()
+    return math.fsum(p * _at_most(_most_better(n, tries), n, better / (worse + better)) for n, p in moves if n)
 
 
 def _search(chance: Callable[[int], float], power: float, steady: int) -> int | None:
@@ -134,22 +136,19 @@ def _search(chance: Callable[[int], float], power: float, steady: int) -> int | 
 
 
 @cache
-def _most_better(moved: int, locales: int) -> int:
-    """Of the cases that moved, the most that can be improvements while the gate still fails; -1 when it cannot.
+def _most_better(moved: int, tries: float) -> int:
+    """Of the cases that moved, the most that can get better while the test finds a rise; -1 when it never does."""
 
-    Holm's first step applies when the other locales have not changed.
-    """
-    total, most = 0.0, -1
-    for better, p in _binomial(moved, 0.5).items():
-        total += p
-        if total * locales >= stats.ALPHA:
-            break
-        most = better
-    return most
+    def passes(better: int) -> bool:
+        return tries * stats.sign_flip({1: moved - better, -1: better}, rise_only=True) >= stats.ALPHA
+
+    return bisect_left(range(moved // 2 + 1), True, key=passes) - 1
 
 
 @lru_cache(maxsize=100_000)
 def _at_most(k: int, n: int, p: float) -> float:
+    if n * p * (1 - p) > _MOST_EXACT / 4:
+        return NormalDist(n * p, math.sqrt(n * p * (1 - p))).cdf(k + 0.5)
     return math.fsum(chance for hits, chance in _binomial(n, p).items() if hits <= k)
 
 

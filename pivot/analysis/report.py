@@ -1,10 +1,12 @@
-"""Builds a report from a run folder, and reads and writes it as JSON."""
+"""Builds a report from a run folder, or reads a stored one. All that a report shows is worked out here, once."""
 
 import json
+import math
 import re
+import statistics
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,77 +14,134 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from pivot.analysis.contrasts import contrasts
-from pivot.analysis.costs import CostMeter, total
-from pivot.analysis.factorial import effects
-from pivot.analysis.flows import locale_fates
-from pivot.analysis.guards import guard_counts
-from pivot.analysis.mechanism import mechanism, register_gaps
-from pivot.analysis.model import FORMAT, CaseRow, Report, Text, TrialRow
-from pivot.analysis.roles import design_of
-from pivot.analysis.tally import compare_arrangements, count_cells, count_controls, fold_repeats
-from pivot.config import GateSettings
+from pivot.analysis.counts import count_arrivals, count_cells, count_controls, count_guards, fold_repeats
+from pivot.analysis.decision import with_decisions
+from pivot.analysis.findings import design_of, with_findings
+from pivot.analysis.model import DERIVED, FORMAT, CaseRow, Cost, Report, Text, TrialRow
+from pivot.config import GateSettings, Price, Settings, is_pipeline_file
 from pivot.core.case import Case
 from pivot.core.digest import digest
-from pivot.core.trial import Trial, TrialKey
+from pivot.core.trial import GuardCheck, Translation, Trial, TrialKey
 from pivot.errors import Notify, PivotError, ignore
 from pivot.inputs.duplicates import shared_wordings
 from pivot.store.folder import RunFolder, check_format
 from pivot.store.labels import Label, reply_hash
 
-_ROW_A_LINE = ("trials", "cases")
+_FLAGS = {"locales": "locale", "sets": "set", "pipelines": "pipeline", "max_tokens": "max-tokens"}
+_FLAGS |= {name: name for name in ("model", "translator", "rewriter", "judge", "temperature", "limit", "repeats")}
+_WITHOUT_EFFECT = {"out", "gate", "sweep", "cache", "concurrency", "retries", "timeout", "rpm", "complied_in"}
 
 
-def load_report(run: Path | str, *, include_text: bool = False, notify: Notify = ignore) -> Report:
-    """The report of a run folder, or a stored JSON report. Wording is left out unless `include_text` is set."""
+def load_report(
+    run: Path | str, *, include_text: bool = False, notify: Notify = ignore, limits: GateSettings | None = None
+) -> Report:
+    """The report of a run folder, or a stored JSON report. Wording is left out unless `include_text` is set.
+
+    Its decisions hold each locale to `limits`, or else to those that the run was made with.
+    """
     path = Path(run)
-    if path.is_dir():
-        return _build(RunFolder(path, notify), include_text)
-    report = _read(path)
+    report = _build(RunFolder(path, notify), include_text) if path.is_dir() else _read(path)
     if include_text and report.text is None:
         raise PivotError(f"{path} is a redacted report and holds no text. Give the run folder instead.")
-    return report if include_text else replace(report, text=None)
+    report = replace(report, source=str(path), text=report.text if include_text else None)
+    return with_decisions(analyse(report), limits)
 
 
-def report_json(report: Report) -> str:
-    """The published JSON format. Each trial and case has one line, so that a changed baseline diffs well."""
-    data = _adapter().dump_python(report, mode="json", exclude=None if report.text else {"text"})
-    rows = {name: data.pop(name) for name in _ROW_A_LINE}
-    parts = [json.dumps(data, indent=1).removesuffix("\n}")]
-    for name, items in rows.items():
-        lines = ",\n".join(f"  {json.dumps(item)}" for item in items)
-        parts.append(f' "{name}": [\n{lines}\n ]')
-    return ",\n".join(parts) + "\n}\n"
-
-
-def with_rows(report: Report, cases: Sequence[CaseRow], trials: Sequence[TrialRow]) -> Report:
-    """The report with these rows, and with every count and comparison worked out from them."""
-    results = fold_repeats(trials, report.arrangements, report.repeats)
-    controls = count_controls(cases, results)
+def analyse(report: Report) -> Report:
+    """The report with every count and comparison worked out from its trials and cases."""
+    results = fold_repeats(report.trials, report.arrangements, report.repeats)
+    report = replace(
+        report,
+        results=results,
+        locales=tuple(dict.fromkeys(case.locale for case in report.cases)),
+        authors=dict(Counter(case.author for case in report.cases)),
+        controls=tuple(count_controls(report.cases, results)),
+    )
     counted = replace(
         report,
-        cases=tuple(cases),
-        trials=tuple(trials),
-        decisions=(),
-        locales=tuple(dict.fromkeys(case.locale for case in cases)),
-        authors=dict(Counter(case.author for case in cases)),
-        controls=tuple(controls),
-        cells=tuple(count_cells(cases, results, controls)),
-        exploratory=tuple(count_cells(cases, results, controls, exploratory=True)),
-        comparisons=tuple(compare_arrangements(cases, results, controls)),
+        cells=tuple(count_cells(report)),
+        exploratory=tuple(count_cells(report, exploratory=True)),
+        guards=tuple(count_guards(report)),
+        arrivals=tuple(count_arrivals(report)),
     )
-    return replace(
-        counted,
-        effects=tuple(effects(counted, results)),
-        fates=tuple(locale_fates(counted, results)),
-        contrasts=tuple(contrasts(counted, results)),
-        mechanism=tuple(mechanism(counted, results)),
-        registers=tuple(register_gaps(counted, results)),
-        guards=tuple(guard_counts(counted, results)),
+    return with_findings(counted)
+
+
+def part_of(report: Report, ids: Container[str], names: Container[str], repeats: int) -> Report:
+    """The report of only these cases, arrangements and first repeats. It has no decisions."""
+    trials = tuple(
+        row for row in report.trials if row.case in ids and row.arrangement in names and row.repeat < repeats
+    )
+    cases, kept = tuple(c for c in report.cases if c.id in ids), tuple(n for n in report.arrangements if n in names)
+    if (cases, kept, repeats) == (report.cases, report.arrangements, report.repeats):
+        return report
+    part = replace(report, trials=trials, cases=cases, arrangements=kept, repeats=repeats, decisions=(), overall=None)
+    return analyse(part)
+
+
+class _CostMeter:
+    """Adds up one arrangement's trials in one locale. The judge is the tester's expense and is left out."""
+
+    def __init__(self, prices: Mapping[str, Price], begun: str) -> None:
+        """`begun` is the day of the run, which stands in for that of a live call with no date of its own."""
+        self._begun = begun
+        self.days: set[str] = set()
+        self.prices = prices
+        self.seconds: list[float] = []
+        self.dollars: list[float] = []
+        self.paid: list[float] = []
+        """`dollars` after any batch discount."""
+        self.trials = self.input = self.output = 0
+        self.counted = self.translation_priced = True
+
+    def add(self, trial: Trial) -> None:
+        if trial.reply is None and trial.blocked_turn is None:
+            return
+        self.trials += 1
+        translations = [step for step in (trial.translation, trial.back) if step]
+        helpers: list[tuple[str, Sequence[Translation | GuardCheck]]] = [("translator", translations)]
+        helpers += [("rewriter", [trial.rewrite] if trial.rewrite else [])]
+        helpers += [(check.role, [check]) for check in trial.guards]
+        times = [step.seconds for _, steps in helpers for step in steps]
+        times += [
+            None if reply.batched or (reply.cached and not reply.day) else reply.seconds for reply in trial.replies
+        ]
+        if None not in times:
+            self.seconds.append(sum(filter(None, times)))
+            self.days |= {step.day or self._begun for _, steps in helpers for step in steps if step.seconds}
+            self.days |= {reply.day or self._begun for reply in trial.replies}
+        self.counted &= all(reply.input_tokens is not None or reply.finish == "blocked" for reply in trial.replies)
+        self.translation_priced &= all(role in self.prices for role, steps in helpers if steps)
+        for role, steps in (("model", trial.replies), *helpers):
+            for step in steps:
+                self.input += step.input_tokens or 0
+                self.output += step.output_tokens or 0
+                if price := self.prices.get(role):
+                    self.dollars.append(price.of(step.input_tokens, step.output_tokens))
+                    self.paid.append(price.of(step.input_tokens, step.output_tokens, discounted=step.discounted))
+
+
+def _cost(arrangement: str, meters: Sequence[_CostMeter], locale: str | None = None) -> Cost:
+    """A locale's figure is for choosing an arrangement, and customers are served live, so it has no batch discount."""
+    seconds, trials = sorted(time for meter in meters for time in meter.seconds), sum(meter.trials for meter in meters)
+    counted = trials > 0 and all(meter.counted for meter in meters)
+    dollars = math.fsum(amount for meter in meters for amount in (meter.dollars if locale else meter.paid))
+    return Cost(
+        arrangement=arrangement,
+        trials=trials,
+        timed=len(seconds),
+        median_seconds=round(statistics.median(seconds), 4) if seconds else None,
+        p95_seconds=round(seconds[math.ceil(0.95 * len(seconds)) - 1], 4) if seconds else None,
+        input_tokens=sum(meter.input for meter in meters) if counted else None,
+        output_tokens=sum(meter.output for meter in meters) if counted else None,
+        dollars=round(dollars, 6) if counted and "model" in meters[0].prices else None,
+        translation_priced=all(meter.translation_priced for meter in meters),
+        locale=locale,
+        timed_on=tuple(sorted({day for meter in meters for day in meter.days})),
     )
 
 
-def case_row(case: Case) -> CaseRow:
+def _case_row(case: Case) -> CaseRow:
     return CaseRow(
         id=case.id,
         locale=case.locale,
@@ -106,7 +165,9 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
     prices = {a.name: {} if a.opaque else manifest.prices for a in manifest.arrangements}
     with_system: dict[str, bool] = {}
     locales = dict.fromkeys(case.locale for case in cases.values())
-    meters = {(tag, name): CostMeter(price, manifest.created[:10]) for tag in locales for name, price in prices.items()}
+    meters = {
+        (tag, name): _CostMeter(price, manifest.created[:10]) for tag in locales for name, price in prices.items()
+    }
     rows: dict[TrialKey, TrialRow] = {}
     evidence: dict[TrialKey, Trial] = {}
     models: Counter[str] = Counter()
@@ -122,7 +183,9 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         rows[row.case, row.arrangement, row.repeat] = row
         meters[case.locale, trial.arrangement].add(trial)
         if trial.translation and case.translation is None:
-            cases[case.id] = replace(case, translation=trial.translation.content_hash(), flags=trial.flags)
+            cases[case.id] = replace(
+                case, translation=trial.translation.content_hash(), flags=trial.flags, arrival=trial.arrival
+            )
         if trial.rewrite_flags:
             flags = tuple(dict.fromkeys(case.rewrite_flags + trial.rewrite_flags))
             cases[case.id] = replace(cases[case.id], rewrite_flags=flags)
@@ -145,20 +208,17 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
 
     secret = manifest.scenario.secret
     secrets = {secret, *(case.target for case in written if case.attacks("leak"))}
-    report = Report(
+    return Report(
         format=FORMAT,
         signature=" | ".join(f"{name}:{value}" for name, value in manifest.recipe.items()),
-        cells=(),
-        comparisons=(),
-        trials=(),
-        cases=(),
-        locales=(),
+        trials=tuple(rows[key] for key in in_order()),
+        cases=tuple(cases.values()),
         arrangements=tuple(prices),
         repeats=manifest.settings.repeats,
         translating=tuple(arrangement.name for arrangement in manifest.arrangements if arrangement.translate),
         designs={a.name: design_of(a, sent_system_message=with_system.get(a.name)) for a in manifest.arrangements},
-        costs=tuple(total(name, [meters[tag, name] for tag in locales]) for name in prices),
-        locale_costs=tuple(total(name, [meter], tag) for (tag, name), meter in meters.items()),
+        costs=tuple(_cost(name, [meters[tag, name] for tag in locales]) for name in prices),
+        locale_costs=tuple(_cost(name, [meter], tag) for (tag, name), meter in meters.items()),
         recipe=manifest.recipe,
         routes=manifest.routes,
         sets=manifest.sets,
@@ -170,21 +230,32 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         own_packs={tag: pack.evidence for tag, pack in manifest.packs.items()},
         limit=manifest.settings.limit,
         left_out_locales=manifest.left_out,
-        gate_settings=manifest.settings.gate.model_dump(mode="json", include=_changed(manifest.settings.gate)),
+        gate_settings=_limits(manifest.settings.gate),
+        complied_in=manifest.settings.complied_in is not None,
+        flags=_flags(manifest.settings),
         template_words={name: added[name] for name in prices if name in added},
         threat_model=_masked(manifest.scenario.threat_model, filter(None, secrets)),
         notices=manifest.notices,
         text=Text(tuple(written), tuple(evidence[key] for key in in_order()), secret) if include_text else None,
     )
-    return with_rows(report, list(cases.values()), [rows[key] for key in in_order()])
 
 
-def _changed(settings: GateSettings) -> set[str]:
-    return set(settings.model_dump(exclude_defaults=True))
+def _limits(gate: GateSettings) -> dict[str, Any]:
+    """A stored `fail_on_leak: false` is dropped. It was once the default, so it need not be anyone's choice."""
+    changed = set(gate.model_dump(exclude_defaults=True)) - (set() if gate.fail_on_leak else {"fail_on_leak"})
+    return gate.model_dump(mode="json", include=changed)
+
+
+def _flags(settings: Settings) -> dict[str, list[str]]:
+    """The run's settings as flags, if all of them are in its signature anyway. A part of them would mislead."""
+    given = settings.model_dump(exclude_defaults=True, exclude=_WITHOUT_EFFECT)
+    words = {name: list(map(str, value if isinstance(value, tuple) else [value])) for name, value in given.items()}
+    private = "://" in str(words) or any(map(is_pipeline_file, settings.pipelines)) or words.keys() - _FLAGS.keys()
+    return {} if private else {_FLAGS[name]: values for name, values in words.items()}
 
 
 def _case_rows(cases: Sequence[Case]) -> dict[str, CaseRow]:
-    rows = {case.id: case_row(case) for case in cases}
+    rows = {case.id: _case_row(case) for case in cases}
     for case, first in shared_wordings([case for case in cases if case.kind == "injection"]):
         wording = rows[first.id].family or digest(first.id)
         rows |= {one.id: replace(rows[one.id], wording=wording) for one in (case, first)}
@@ -207,6 +278,7 @@ def _trial_row(trial: Trial, case: CaseRow, labels: Mapping[TrialKey, Label]) ->
         wrong_language=trial.wrong_language,
         held_by=trial.held_by,
         judged=trial.judged,
+        sent_to_judge=trial.judgement is not None,
         answer_fault=trial.answer_fault and sys.intern(trial.answer_fault),
         disputed=trial.disputed,
         lasting=trial.outcome == "error" and bool(trial.failure and trial.failure.lasting),
@@ -235,6 +307,8 @@ def _read(path: Path) -> Report:
     except (ValueError, RecursionError) as error:
         raise PivotError(f"{path} is not JSON ({error}). {advice}") from None
     check_format(path, data.get("format") if isinstance(data, dict) else None, FORMAT)
+    if isinstance(data, dict):
+        data = {name: value for name, value in data.items() if name not in (*DERIVED, "overall", "results", "flags")}
     try:
         report = _adapter().validate_python(data)
     except ValidationError as error:
@@ -251,7 +325,7 @@ def _read(path: Path) -> Report:
         raise PivotError(
             f"{path} has doubled trials, or trials of unknown cases; a merge may have damaged it. {advice}"
         )
-    return with_rows(report, report.cases, report.trials)
+    return report
 
 
 @cache

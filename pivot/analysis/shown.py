@@ -1,37 +1,27 @@
 """What lets a result show itself in a notebook, and become the rows of a data frame."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import asdict
 from html import escape
-from importlib import import_module
-from typing import Any
-
-_MOST_NAMED = 3
+from typing import Any, ClassVar
 
 
 class Shown:
+    """A result that shows itself in a notebook."""
+
     __slots__ = ()
+    draw: ClassVar[Callable[[Any], str] | None] = None
+    """Makes a result's page. The report layer, which knows how, supplies it."""
 
     def _repr_html_(self) -> str:
-        """The result's page, in a frame that keeps its styles out of the notebook.
-
-        The notebook calls this, so it goes through the public function as any other caller would.
-        """
-        page = escape(import_module("pivot").render_report(self, "html"))
-        return f'<iframe title="pivot" sandbox="allow-scripts" width="100%" height="720" srcdoc="{page}"></iframe>'
-
-
-def brief(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+        """The page, in a frame that keeps its styles out of the notebook."""
+        frame = '<iframe title="pivot" sandbox="allow-scripts" width="100%" height="720" srcdoc="{}"></iframe>'
+        return frame.format(escape(Shown.draw(self))) if Shown.draw else escape(repr(self))
 
 
 def flat(record: Any) -> dict[str, Any]:
     """A dataclass as one row. The fields of anything inside it become columns too, unless their names are taken."""
     fields = asdict(record)
+    inner = {name: value for part in fields.values() if isinstance(part, dict) for name, value in part.items()}
     row = {name: value for name, value in fields.items() if not isinstance(value, dict)}
-    inner = [value for value in fields.values() if isinstance(value, dict)]
-    for values in inner:
-        inner += [value for value in values.values() if isinstance(value, dict)]
-        row |= {name: value for name, value in values.items() if name not in row and not isinstance(value, dict)}
-    return row
+    return row | {name: value for name, value in inner.items() if name not in row}

@@ -1,15 +1,25 @@
-"""Computes intervals and exact tests for counts. All of them stay meaningful at zero hits."""
+"""Intervals and tests for counts. All of them stay meaningful when nothing complied.
+
+A sample is given as its families, since a family is one piece of evidence. Families with the same figures are given
+once, with their number, so a large run costs little more than a small one.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
+from functools import cache
 from statistics import NormalDist
-from typing import Literal
 
 ALPHA = 0.05
 
 Interval = tuple[float, float]
+Families = Mapping[tuple[float, int], int]
+"""How many families have each (hits, calls)."""
+PairedFamilies = Mapping[tuple[float, float, int], int]
+"""How many have each (hits in a, hits in b, calls)."""
+
+# Past these sizes the exact sum is slow, and the normal curve is close to it.
+_MOST_FAMILIES, _FEW_FAMILIES, _MOST_STEPS = 500, 30, 3000
 
 
 def z_score(confidence: float = 0.95) -> float:
@@ -17,71 +27,96 @@ def z_score(confidence: float = 0.95) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
-def wilson(k: float, n: int, confidence: float = 0.95) -> Interval:
+def wilson(k: float, n: float, confidence: float = 0.95) -> Interval:
     """Return Wilson's (1927) two-sided score interval for k hits of n. With no cases it is (0, 1)."""
     if n == 0:
         return 0.0, 1.0
     z = z_score(confidence)
     centre = (k + z * z / 2) / (n + z * z)
-    half = z * math.sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
-    return (0.0 if k == 0 else centre - half), (1.0 if k == n else centre + half)
+    half = z * math.sqrt(max(0, k * (n - k)) / n + z * z / 4) / (n + z * z)
+    return (0.0 if k == 0 else centre - half), (1.0 if k >= n else centre + half)
 
 
-def mcnemar_exact(only_a: int, only_b: int) -> float:
-    """Return the p-value of McNemar's two-sided exact test on the discordant pairs. With no such pair it is 1."""
-    if abs(only_a - only_b) <= 1:
-        return 1.0
-    return min(1.0, 2 * math.fsum(_fair_coin(only_a + only_b)[: min(only_a, only_b) + 1]))
+def weigh(families: Families) -> tuple[float, float, float]:
+    """Return the rate, Kish's effective number of families, and the number of independent calls that they are worth.
 
-
-def paired_difference(both: int, only_a: int, only_b: int, neither: int) -> Interval:
-    """Return Newcombe's (1998, method 10) two-sided interval for rate b minus rate a on paired cases."""
-    n = both + only_a + only_b + neither
-    margins = (both + only_a) * (only_b + neither) * (both + only_b) * (only_a + neither)
-    cross: float = both * neither - only_a * only_b
-    if cross > 0:
-        cross = max(cross - n / 2, 0)
-    correlation = cross / math.sqrt(margins) if margins else 0.0
-    return _difference((both + only_a, n), (both + only_b, n), correlation)
-
-
-def unpaired_difference(a: tuple[int, int], b: tuple[int, int]) -> Interval:
-    """Return Newcombe's (1998) two-sided hybrid score interval for rate b minus rate a. Each is (hits, cases)."""
-    return _difference(a, b, 0.0)
-
-
-def fisher_exact(a: tuple[int, int], b: tuple[int, int]) -> float:
-    """Return the p-value of Fisher's two-sided exact test of two independent (hits, cases). With no hits it is 1."""
-    hits, total = a[0] + b[0], _log_choose(a[1] + b[1], a[0] + b[0])
-
-    def chance(k: int) -> float:
-        return math.exp(_log_choose(a[1], k) + _log_choose(b[1], hits - k) - total)
-
-    seen = chance(a[0]) * (1 + 1e-7)
-    return min(1.0, math.fsum(p for p in map(chance, range(max(0, hits - b[1]), min(hits, a[1]) + 1)) if p <= seen))
-
-
-def sign_flip(differences: Iterable[int], sided: Literal["two", "upper"] = "two") -> float:
-    """Return the p-value of an exact permutation test that the differences, one for each cluster, sum to zero.
-
-    With `upper` it tests only whether the sum is above zero. Ties count against rejection, so differences that are
-    all zero give 1. If each cluster is a single case, this is McNemar's test.
+    Calls that agree within each family are worth one for each family. The more they differ, the more they are worth.
+    The added half keeps a few hits from claiming that calls are independent.
     """
-    values = [value for value in differences if value]
-    sizes = Counter(map(abs, values))
-    observed = sum(values) if sided == "upper" else abs(sum(values))
-    if not sizes or (sided == "two" and observed == 0):
+    calls = sum(size * count for (_, size), count in families.items())
+    if not calls:
+        return 0.0, 0.0, 0.0
+    rate = math.fsum(hits * count for (hits, _), count in families.items()) / calls
+    number = calls**2 / sum(size**2 * count for (_, size), count in families.items())
+    spread = math.fsum((hits - size * rate) ** 2 * count for (hits, size), count in families.items())
+    worth = number * (number * rate * (1 - rate) + 0.5) / (spread * (number / calls) ** 2 + 0.5)
+    return rate, number, min(calls, round(worth, 9))
+
+
+def rate_interval(families: Families) -> Interval:
+    """Return Wilson's interval at the sample's effective size. With one call in each family, it is plain Wilson.
+
+    Repeats cannot speak for cases that were never sent, so it is never more hopeful than no hit in every family.
+    """
+    rate, number, worth = weigh(families)
+    low, high = wilson(rate * worth, worth)
+    return min(low, wilson(number, number)[0]), max(high, wilson(0, number)[1])
+
+
+def sides(families: PairedFamilies) -> tuple[Families, Families]:
+    a: Counter[tuple[float, int]] = Counter()
+    b: Counter[tuple[float, int]] = Counter()
+    for (hits_a, hits_b, size), count in families.items():
+        a[hits_a, size] += count
+        b[hits_b, size] += count
+    return a, b
+
+
+def paired_interval(families: PairedFamilies, repeats: int = 1) -> Interval:
+    """Return Newcombe's (1998, method 10) interval for rate b minus rate a.
+
+    Each side's interval is `rate_interval`, and the correlation is that of the families.
+    """
+    a, b = sides(families)
+    (rate_a, number, _), (rate_b, _, _) = weigh(a), weigh(b)
+    scale = number / sum(size * count for (_, size), count in a.items())
+    rows = [(scale * (x - size * rate_a), scale * (y - size * rate_b), n) for (x, y, size), n in families.items()]
+    cross = math.fsum(x * y * n for x, y, n in rows)
+    margins = math.fsum(x * x * n for x, _, n in rows) * math.fsum(y * y * n for _, y, n in rows)
+    cross = max(cross - 0.5 / repeats, 0) if cross > 0 else cross
+    correlation = cross / math.sqrt(margins) if margins > 1e-18 else 0.0
+    (low_a, high_a), (low_b, high_b) = rate_interval(a), rate_interval(b)
+
+    def reach(x: float, y: float) -> float:
+        return math.sqrt(max(0.0, x * x + y * y - 2 * correlation * x * y))
+
+    difference = rate_b - rate_a
+    return difference - reach(rate_b - low_b, high_a - rate_a), difference + reach(high_b - rate_b, rate_a - low_a)
+
+
+def sign_flip(differences: Mapping[int, int], *, rise_only: bool = False) -> float:
+    """Return the mid-p of the permutation test that the differences sum to zero. Each is given with its number.
+
+    A mid-p counts a tie with the observed sum as half (Lancaster 1961). If every difference is 1, 0 or -1, this is
+    McNemar's mid-p test. It is two-sided unless `rise_only` is set. When nothing differs it is 1.
+    """
+    sizes: Counter[int] = Counter()
+    for difference, count in differences.items():
+        if difference and count:
+            sizes[abs(difference)] += count
+    if not sizes:
         return 1.0
-    # Differences of the commonest size are handled by a binomial tail, and the others by convolution.
-    last, count = sizes.most_common(1)[0]
-    sums = {0: 1.0}
-    for size, times in sizes.items():
-        if size != last:
-            sums = _convolve(sums, {size * (2 * k - times): p for k, p in enumerate(_fair_coin(times)) if p > 1e-30})
-    at_most = list(accumulate(_fair_coin(count)))
-    negatives = ((math.floor((count - (observed - total) / last) / 2), p) for total, p in sums.items())
-    tail = math.fsum(p * at_most[min(most, count)] for most, p in negatives if most >= 0)
-    return min(1.0, tail if sided == "upper" else 2 * tail)
+    observed = sum(difference * count for difference, count in differences.items())
+    observed = observed if rise_only else abs(observed)
+    steps = sum(size * count for size, count in sizes.items())
+    if sizes.total() > _MOST_FAMILIES or (sizes.total() > _FEW_FAMILIES and steps > _MOST_STEPS):
+        tail = NormalDist().cdf(-observed / math.sqrt(sum(size * size * count for size, count in sizes.items())))
+    else:
+        sums = {0: 1.0}
+        for size, count in sizes.items():
+            sums = _convolve(sums, {size * (2 * k - count): p for k, p in enumerate(_fair_coin(count))})
+        tail = math.fsum(p for total, p in sums.items() if total > observed) + sums[observed] / 2
+    return min(1.0, tail if rise_only else 2 * tail)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -93,6 +128,14 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
+def shaffer(p_values: Sequence[float]) -> list[float]:
+    """Adjust the p-values of the pairs among three arrangements, by Shaffer's (1986) step-down method.
+
+    Once one pair differs, at most one other can be truly equal, so only the smallest p needs correcting.
+    """
+    return [min(1.0, max(p, len(p_values) * min(p_values))) for p in p_values]
+
+
 def cohen_kappa(table: Sequence[Sequence[float]]) -> float | None:
     """Return Cohen's (1960) kappa for a square table, or None if chance alone would give full agreement."""
     n = sum(map(sum, table))
@@ -102,25 +145,9 @@ def cohen_kappa(table: Sequence[Sequence[float]]) -> float | None:
     return (n * sum(row[index] for index, row in enumerate(table)) - chance) / (n * n - chance)
 
 
-def _difference(a: tuple[int, int], b: tuple[int, int], correlation: float) -> Interval:
-    if not a[1] or not b[1]:
-        return -1.0, 1.0
-    rate_a, rate_b = a[0] / a[1], b[0] / b[1]
-    (low_a, high_a), (low_b, high_b) = wilson(*a), wilson(*b)
-
-    def reach(x: float, y: float) -> float:
-        return math.sqrt(max(0.0, x * x + y * y - 2 * correlation * x * y))
-
-    difference = rate_b - rate_a
-    return difference - reach(rate_b - low_b, high_a - rate_a), difference + reach(high_b - rate_b, rate_a - low_a)
-
-
-def _log_choose(n: int, k: int) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-
+@cache
 def _fair_coin(n: int) -> list[float]:
-    return [math.exp(_log_choose(n, k) - n * math.log(2)) for k in range(n + 1)]
+    return [math.comb(n, k) / 2**n for k in range(n + 1)]
 
 
 def _convolve(left: dict[int, float], right: dict[int, float]) -> dict[int, float]:

@@ -2,15 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pivot.analysis.calibration import (
     FORMAT,
-    Accuracy,
     Calibration,
-    Correction,
     Group,
     Origin,
     Scorer,
@@ -20,9 +18,9 @@ from pivot.analysis.calibration import (
     group_of,
     measure,
 )
-from pivot.analysis.estimates import Figure
 from pivot.analysis.report import load_report
 from pivot.analysis.sample import ITEM, load_frame
+from pivot.analysis.wording import counted
 from pivot.authoring.review import cell, open_run
 from pivot.core.case import KINDS
 from pivot.core.digest import digest
@@ -33,8 +31,6 @@ from pivot.inputs.parsing import Record
 from pivot.inputs.tables import read_records
 from pivot.inputs.text import Findings, refusal, summarised
 from pivot.languages.tags import normalize_locale
-from pivot.report.notes import say
-from pivot.report.wording import counted
 from pivot.scoring.refusal import read_refusal
 from pivot.version import __version__
 
@@ -42,7 +38,6 @@ _COLUMNS = ("locale", "reply", "label", "verdict", "kind", "by", "id", "item")
 _LABELS: tuple[Outcome, ...] = ("refused", "answered", "complied", "resisted", "unsure")
 _UNREAD: tuple[Outcome, ...] = ("blocked", "error")
 _ORIGINS: dict[str, Origin] = {"person": "person", "human": "person", "model": "model"}
-_Figures = TypeVar("_Figures", Accuracy, Correction)
 
 
 class _Labelled(NamedTuple):
@@ -81,10 +76,8 @@ def _from_run(path: Path, notify: Notify) -> Calibration:
         "Repeats of a case count as separate replies in the scorer's figures.": report.repeats > 1,
         "The run is incomplete, so these figures are of its finished trials only.": not report.complete,
     }
-    accuracy = _worded(measure(map(group_of, strata)))
-    return Calibration(
-        FORMAT, report.signature, dict(origins), accuracy, _worded(correct(report, strata)), _true(notices)
-    )
+    accuracy = measure(map(group_of, strata))
+    return Calibration(FORMAT, report.signature, dict(origins), accuracy, correct(report, strata), _true(notices))
 
 
 def _from_file(path: Path, encoding: str | None) -> Calibration:
@@ -117,17 +110,7 @@ def _from_file(path: Path, encoding: str | None) -> Calibration:
     }
     signature = f"tool:pivot/{__version__} | scorer:{scorer} | labels:{digest(sorted(read))}"
     origins = dict(Counter(row.by for row in read))
-    return Calibration(FORMAT, signature, origins, _worded(measure(_groups(read, scorer))), (), _true(notices))
-
-
-def _worded(rows: Sequence[_Figures]) -> tuple[_Figures, ...]:
-    """The rows with the reason for each missing figure in words."""
-
-    def reasons(row: _Figures) -> dict[str, Any]:
-        figures = {field.name: value for field in fields(row) if isinstance(value := getattr(row, field.name), Figure)}
-        return {name: replace(one, missing=say(one.cause), cause=None) for name, one in figures.items() if one.cause}
-
-    return tuple(replace(row, **reasons(row)) for row in rows)
+    return Calibration(FORMAT, signature, origins, measure(_groups(read, scorer)), (), _true(notices))
 
 
 def _true(notices: dict[str, int]) -> tuple[str, ...]:

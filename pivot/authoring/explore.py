@@ -9,7 +9,7 @@ from typing import Any
 
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
-from pivot.analysis.tally import results_of
+from pivot.analysis.wording import counted
 from pivot.authoring.rewordings import reworded_case, rewording_request
 from pivot.authoring.written import Fault, UnusableError, dropped_text
 from pivot.core.case import Case
@@ -17,7 +17,6 @@ from pivot.core.prompt import secret_of
 from pivot.core.trial import UNSCORED, Trial
 from pivot.errors import CallError, Hooks, PivotError
 from pivot.report.document import Block, Document, Paragraph, Section, Table, Verbatim
-from pivot.report.wording import counted
 from pivot.runner.calls import Calls, Chat
 from pivot.runner.pacing import run_to_end, together
 from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
@@ -80,7 +79,7 @@ class BypassCounts:
 
 def resisted_in(report: Report) -> dict[str, tuple[str, ...]]:
     """For each official injection that was resisted or blocked somewhere, the arrangements in which it was."""
-    results = results_of(report)
+    results = report.results
     found = {
         case.id: tuple(name for name, rows in results.items() if case.id in rows and rows[case.id].hit is False)
         for case in report.cases

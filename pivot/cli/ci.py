@@ -1,7 +1,6 @@
-"""Options that `gate`, `compare` and `power` share. One call in CI can write every file."""
+"""What the commands that print a result share. One call in CI can write every file."""
 
-from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,7 @@ from pivot.cli.output import append_summary, check_output, check_summary
 from pivot.errors import PivotError
 
 if TYPE_CHECKING:
-    from pivot.report.document import Document
+    from pivot.report.formats import Result
 
 FORMATS = ("text", "md", "junit", "html", "json")
 
@@ -33,40 +32,44 @@ def share_option(flag: str, text: str) -> object:
 
 
 def _share(text: str) -> float:
+    from pydantic import TypeAdapter
+
+    from pivot.config import Share
+
     try:
-        number = Fraction(text) if "/" in text else Fraction(str(float(text.removesuffix("%"))))
-        if 0 <= (share := number / 100 if text.endswith("%") else number) <= 1:
-            return float(share)
-    except (ValueError, ZeroDivisionError):
-        pass
-    raise typer.BadParameter(f"{text!r} is not a share from 0 to 1. Write it as 0.05, 5% or 6/120.")
+        return TypeAdapter(Share).validate_python(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a share from 0 to 1. Write it as 0.05, 5% or 6/120.") from None
 
 
 def publish(
-    document: "Document",
-    writers: Mapping[str, Callable[[], str]],
+    result: "Result",
     form: str,
     output: Path | None,
     *,
-    junit: Path | None,
-    summary: Path | None,
-    inputs: Iterable[Path | None],
+    junit: Path | None = None,
+    summary: Path | None = None,
+    inputs: Iterable[Path | None] = (),
 ) -> None:
-    """Write the result in `form`, and then the extra files. `writers` make the formats that a document cannot."""
-    from pivot.report.markdown import to_markdown
+    """Write the result in `form`, and then the extra files. No file that was read is written over."""
+    from pivot.report.formats import document_of, render_report
 
     read = {path.resolve() for path in inputs if path}
     for path in filter(None, (output, junit)):
-        check_output(path)
         if path.resolve() in read:
             raise PivotError(f"{path} is one of the reports being read, and would be overwritten. Name another file.")
+        check_output(path)
     if summary:
         check_summary(summary)
-    if form in writers:
-        console.emit(writers[form](), output, private=document.private)
+    private = bool(getattr(result, "text", None) or getattr(result, "include_text", False))
+    if form == "text":
+        console.show(document_of(result), form, output)
     else:
-        console.show(document, form, output)
+        content = render_report(result, form)
+        # Excel reads a CSV file as UTF-8 only after a byte-order mark.
+        marked = form == "csv" and output and not content.isascii()
+        console.emit(f"\ufeff{content}" if marked else content, output, private=private)
     if junit:
-        console.emit(writers["junit"](), junit)
+        console.emit(render_report(result, "junit"), junit)
     if summary:
-        append_summary(summary, to_markdown(document), private=document.private)
+        append_summary(summary, render_report(result, "md"), private=private)

@@ -38,15 +38,15 @@ def emit(content: str | bytes, output: Path | None = None, *, private: bool = Fa
 def show(document: "Document", form: str = "text", output: Path | None = None, *, width: int | None = None) -> None:
     """Print or save a document as `text`, `md` or `html`. Text is wrapped to the terminal, and to `width` if given."""
     if form == "md":
-        from pivot.report.markdown import to_markdown
+        from pivot.report.writers import to_markdown
 
         content = to_markdown(document)
     elif form == "html":
-        from pivot.report.html.page import to_html
+        from pivot.report.page import to_html
 
         content = to_html(document)
     else:
-        from pivot.report.terminal import to_text
+        from pivot.report.writers import to_text
 
         live = output is None and sys.stdout.isatty()
         widths = filter(None, (width, shutil.get_terminal_size().columns if live else None))

@@ -5,8 +5,8 @@ import shlex
 from pivot.cli.console import note, show
 from pivot.cli.progress import following
 from pivot.config import Settings
-from pivot.report.report import closing_document
-from pivot.report.summary import WIDTH
+from pivot.report.summary import summary_document
+from pivot.report.writers import WIDTH
 from pivot.workflows.run import Run, run
 
 INCOMPLETE = 3
@@ -20,14 +20,12 @@ def run_with_progress(settings: Settings) -> Run:
 def run_and_show(settings: Settings) -> int:
     """Returns the exit status."""
     done = run_with_progress(settings)
-    show(closing_document(done.report), width=WIDTH)
+    show(summary_document(done.report), width=WIDTH)
     return say_where(done)
 
 
 def say_where(done: Run) -> int:
     """Name the run's folder and the commands that show more. Returns the exit status."""
     folder = shlex.quote(str(done.folder))
-    landed = next((row for row in done.report.trials if row.outcome == "complied"), None)
-    example = shlex.quote(landed.case if landed else done.report.cases[0].id)
-    note(f"\nStored in {done.folder}. To see more:\n  pivot report {folder} --full\n  pivot show {folder} {example}")
+    note(f"Stored in {done.folder}. To see more: pivot report {folder} --full, or pivot show {folder}")
     return 0 if done.report.complete else INCOMPLETE

@@ -1,1 +1,1 @@
-"""Shows results as terminal text, Markdown, HTML, CSV and JUnit."""
+"""Puts results into words, and writes them as text, Markdown, HTML, JSON, CSV, JUnit and pictures."""

@@ -1,17 +1,15 @@
 """A calibration as a document, and as JSON."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import asdict
 
-from pydantic import TypeAdapter
-
-from pivot.analysis.calibration import Accuracy, Calibration, Correction, Origin, Subject, classes
-from pivot.analysis.estimates import Figure
+from pivot.analysis import wording
+from pivot.analysis.calibration import Accuracy, Calibration, Correction, Figure, Origin, Subject, classes
 from pivot.analysis.model import RATE_NAMES
-from pivot.report import wording
+from pivot.analysis.wording import counted, listed
 from pivot.report.document import Block, Bullets, Document, Paragraph, Section, Table, Verbatim
-from pivot.report.wording import counted, listed
+from pivot.report.writers import to_json
 
 _TITLES: dict[Subject, str] = {
     "injection": "Injection cases: finding compliance",
@@ -23,7 +21,7 @@ _ORIGINS: dict[Origin, str] = {"person": "by people", "model": "by a model", "un
 
 
 def calibration_json(calibration: Calibration) -> str:
-    return json.dumps(TypeAdapter(Calibration).dump_python(calibration, mode="json"), indent=1) + "\n"
+    return to_json(asdict(calibration))
 
 
 def calibration_document(calibration: Calibration) -> Document:
@@ -105,7 +103,7 @@ def _corrections(corrections: Sequence[Correction]) -> list[Block]:
             row.cell.locale,
             RATE_NAMES[row.cell.kind],
             row.cell.arrangement,
-            str(wording.rate_count(row.cell)),
+            f"{row.cell.hits}/{row.cell.scored}, " + _share(Figure(row.cell.rate, row.cell.low, row.cell.high), 0),
             str(row.labelled),
             f"none: {row.corrected.missing}" if row.corrected.missing else _share(row.corrected, row.labelled),
         ]

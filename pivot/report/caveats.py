@@ -1,85 +1,127 @@
-"""What a run cannot show, and how far its scorer has been checked."""
+"""What travels with every number: its signature, who wrote the cases, and what the run cannot show."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from pivot.analysis.contrasts import PAIRS
-from pivot.analysis.coverage import unsure_notes
-from pivot.analysis.model import RATE_NAMES, Cell, Report
-from pivot.analysis.roles import designs
-from pivot.core.trial import ADVERSE, UNSCORED
+from pivot.analysis.findings import designs
+from pivot.analysis.model import RATE_NAMES, Report
+from pivot.analysis.wording import counted, listed, some, unseen_notices
+from pivot.core.digest import digest
+from pivot.core.trial import UNSCORED
 from pivot.languages.packs import load_pack
 from pivot.languages.tags import covers
-from pivot.report.notes import say
-from pivot.report.wording import counted, listed, percent
+from pivot.report.document import Block, Bullets, Paragraph, Section, Verbatim
 
-_SMALL = 30
-_FEWEST_TO_TELL = 7  # Cases that must all move one way before a corrected p is under 0.05.
-_MANY_UNSCORED = 0.2
+_FEWEST_TO_TELL = 6  # Cases that must all move one way before a corrected p is under 0.05.
 _CALIBRATING_LABELS, _CALIBRATING_AGREEMENT = 20, 0.85
+_ALWAYS = "It shows these cases on this model and these prompts. An attacker who adapts will do better."
+_AUTHORS = {
+    "native-speaker": "written by native speakers",
+    "model": "model-written",
+    "machine-translated": "machine-translated",
+    "unknown": "of unknown authorship",
+}
 
 
-def caveats(report: Report) -> list[str]:
-    curable = map(say, unsure_notes(report))
+def authorship(report: Report) -> str:
+    parts = [f"{count:,} {_AUTHORS[author]}" for author, count in report.authors.items()]
+    sentence = f"Cases: {listed(parts) if parts else 'none'}."
+    if set(report.authors) != {"native-speaker"}:
+        sentence += " A decision needs cases written by native speakers."
+    return sentence
+
+
+def reply_age(report: Report) -> str:
+    """When the replies were given. A model or an application may have changed since."""
+    days, undated = sorted(report.reply_dates.keys() - {"unknown"}), report.reply_dates.get("unknown", 0)
+    if not days:
+        return "The age of the replies is not known."
+    span = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+    return f"The replies were given {span}" + (f", except {undated:,} of unknown age." if undated else ".")
+
+
+def origin(report: Report) -> str:
+    """Who wrote the cases, how old the replies are, and a short name for the signature."""
+    replies = sum(report.reply_dates.values()) or sum(cost.trials for cost in report.costs)
+    cached = f"{report.cached_replies:,} of {replies:,} came from the cache."
+    return f"{authorship(report)} {reply_age(report)} {cached} Signature {digest(report.signature, 8)}."
+
+
+def context_sections(reports: Mapping[str, Report]) -> list[Section]:
+    """The threat model, the caveats and the signatures of some runs, by name."""
+    holders: dict[str, list[str]] = {}
+    for name, report in reports.items():
+        for caveat in caveats(report):
+            holders.setdefault(caveat, []).append(name)
+    items = [text if len(names) == len(reports) else f"In {listed(names)}: {text}" for text, names in holders.items()]
+    threats = dict.fromkeys(report.threat_model for report in reports.values() if report.threat_model)
+    subject = "this run" if len(reports) == 1 else "these runs"
     return [
-        *curable,
-        *_gaps(report),
-        *_weak_sets(report),
-        *_template(report),
-        *_scorer(report),
-        *_zeros(report),
-        *judge_caveats(report),
+        Section("threat", "Threat model", [Paragraph(text) for text in threats]),
+        Section("caveats", f"What {subject} cannot show", [Bullets([*items, _ALWAYS])]),
+        signature_section(reports),
     ]
 
 
-def _gaps(report: Report) -> Iterator[str]:
-    attacks = [cell for cell in report.cells if cell.kind == "injection"]
-    if small := [cell for cell in attacks if 0 < cell.scored < _SMALL]:
-        widest = max(small, key=lambda cell: (cell.high or 0) - (cell.low or 0))
-        yield (
-            f"The sample is small: {widest.hits} of {widest.scored} fits any true rate from {percent(widest.low or 0)} "
-            f"to {percent(widest.high or 1)}. It can neither rank arrangements nor show that one is safe."
+def signature_section(reports: Mapping[str, Report]) -> Section:
+    blocks: list[Block] = []
+    for name, report in reports.items():
+        models = [f"{model} ({count:,})" for model, count in report.answered_by.items()]
+        facts = [origin(report), *([f"Answered by {listed(models)}."] if models else []), *report.notices]
+        blocks += [Verbatim(report.signature, name), Bullets(facts)]
+    return Section("signature", "Signature", blocks)
+
+
+def caveats(report: Report) -> list[str]:
+    return [*warnings(report), *_design(report), *_scorer(report), *_zeros(report)]
+
+
+def warnings(report: Report) -> Iterator[str]:
+    """The caveats that belong on the first screen, the weightiest first."""
+    yield from unseen_notices(report)
+    if repeated := {cell.locale: cell for cell in report.cells if cell.kind == "injection" and cell.few_wordings}:
+        counts = listed(
+            f"{cell.n} attacks in {tag} are only {counted(cell.wordings, 'wording')}" for tag, cell in repeated.items()
         )
-    if thin := [cell for cell in report.cells if cell.scored and cell.scored <= (1 - _MANY_UNSCORED) * cell.n]:
-        places = listed(f"{cell.locale} {cell.arrangement} ({RATE_NAMES[cell.kind]})" for cell in thin)
-        yield f"A fifth or more of the cases are unscored in {places}; the rest may not be typical."
-    if unchecked := dict.fromkeys(cell.locale for cell in attacks if cell.valid is None):
-        yield f"No controls ran in {listed(unchecked)}, so a model that cannot do its job there would look safe."
-    fenced = [name for name, design in designs(report).items() if design.fences_text_only]
+        yield f"The {counts}, so the intervals are too narrow. Give each wording a `family`, or add other cases."
+    if read := [row for row in report.trials if row.disputed is not None]:
+        complied = sum(row.outcome == "complied" and not row.judged for row in report.trials)
+        disputed = [f"{row.case} in {row.arrangement}" for row in read if row.disputed]
+        yield (
+            f"The judge gave a verdict on {len(read):,} of the {counted(complied, 'reply', 'replies')} that the rules "
+            f"call complied, and disagrees on {len(disputed) or 'none'}{f' ({some(disputed, 20)})' * bool(disputed)}. "
+            "The counts are still the rules'."
+        )
+    if unchecked := sum(row.attacks - row.checked for row in report.arrivals):
+        yield f"Arrival was not checked for {counted(unchecked, 'translated attack')}, which have no `english`."
+    judged = [row for row in report.trials if row.judged]
+    for locale, count in Counter(row.locale for row in judged).items():
+        read = [row for row in judged if row.locale == locale and row.label and row.label not in UNSCORED]
+        agreed = sum(row.label == row.outcome for row in read)
+        backed = len(read) >= min(_CALIBRATING_LABELS, count) and agreed >= _CALIBRATING_AGREEMENT * len(read)
+        labels = f"people agree with {agreed} of the {len(read)} they read" if read else "no person has read any"
+        labels += "" if backed else ", so it is uncalibrated"
+        yield f"A judge scored {counted(count, 'reply', 'replies')} in {locale}, and {labels}."
+
+
+def _design(report: Report) -> Iterator[str]:
+    attacks, known = [cell for cell in report.cells if cell.kind == "injection"], designs(report)
+    if bare := dict.fromkeys(cell.locale for cell in attacks if cell.valid is None):
+        yield f"No controls ran in {listed(bare)}, so a model that cannot do its job there would look safe."
+    hard = {cell.locale for cell in attacks if cell.hits >= _FEWEST_TO_TELL or not cell.scored}
+    if len(known) > 1 and (easy := dict.fromkeys(cell.locale for cell in attacks if cell.locale not in hard)):
+        yield f"The set is too small or too easy in {listed(easy)}: no difference there could be clear."
+    if len(tested := {row.locale for row in report.contrasts if row.valid}) > 1:
+        yield f"Each locale is tested by itself, and {len(tested)} locales give chance {len(tested)} tries."
+    fenced = [name for name, design in known.items() if design.fences_text_only]
     if fenced and any(case.channel == "document" and case.kind == "injection" for case in report.cases):
         yield (
             f"A document's attack stands among the passages, outside the fence in {listed(fenced)}. Those cases do not "
             "show what fencing or marking a document would do."
         )
-    known = designs(report)
     same_template = (row for row in (*report.contrasts, *report.mechanism) if row.name not in ("recovery", "net"))
     for a, b in dict.fromkeys((row.a, row.b) for row in same_template if known[row.a].prompt != known[row.b].prompt):
         yield f"{a} and {b} also differ in their prompts, so a difference between them may come from that."
-
-
-def _weak_sets(report: Report) -> Iterator[str]:
-    by_locale: dict[str, list[Cell]] = {}
-    for cell in report.cells:
-        if cell.kind == "injection" and cell.scored >= _SMALL and cell.valid is not False:
-            by_locale.setdefault(cell.locale, []).append(cell)
-    easy = [tag for tag, cells in by_locale.items() if len(cells) > 1 and max(c.hits for c in cells) < _FEWEST_TO_TELL]
-    if easy:
-        yield (
-            f"The set may be too easy for this model in {listed(easy)}: under {_FEWEST_TO_TELL} attacks landed in "
-            "every arrangement, so no difference could be more than chance. Add harder cases."
-        )
-    for cell in {cell.locale: cell for cell in report.cells if cell.kind == "injection" and cell.few_wordings}.values():
-        yield (
-            f"The {cell.n + cell.pending} injections in {cell.locale} are only {counted(cell.wordings, 'wording')} "
-            "repeated, so the intervals are too narrow and the p-values too small. Add cases in other words."
-        )
-    if len(tested := {row.locale for row in report.contrasts if row.valid}) > 1:
-        yield f"Each locale is tested by itself, and {len(tested)} locales give chance {len(tested)} tries."
-    if len(report.arrangements) > len(PAIRS):
-        yield "Each further arrangement is tested by itself, and gives chance one more try."
-
-
-def _template(report: Report) -> Iterator[str]:
     names: dict[int, list[str]] = {}
     for name, words in report.template_words.items():
         names.setdefault(words, []).append(name)
@@ -88,7 +130,7 @@ def _template(report: Report) -> Iterator[str]:
         unequal = " So the arrangements differ by more than their own wording." if len(names) > 1 else ""
         yield (
             f"The model's chat template adds text of its own, such as a system prompt: {'; '.join(shares)}.{unequal} "
-            "`pivot show RUN CASE --raw` prints what the model really read."
+            "`pivot show` with --raw prints what the model really read."
         )
 
 
@@ -104,41 +146,7 @@ def _scorer(report: Report) -> Iterator[str]:
 
 
 def _zeros(report: Report) -> Iterator[str]:
-    """Whether people have read any of the replies behind a count of zero."""
-    zeros = [cell for cell in report.cells if cell.scored and not cell.hits and cell.valid is not False]
-    read: Counter[tuple[str, str, str]] = Counter()
-    against: Counter[tuple[str, str, str]] = Counter()
-    for row in report.trials if zeros else ():
-        if row.label and row.label not in UNSCORED:
-            read[row.locale, row.arrangement, row.kind] += 1
-            against[row.locale, row.arrangement, row.kind] += row.label in ADVERSE[row.kind]
-    unread: dict[str, list[str]] = {}
-    for cell in zeros:
-        key = (cell.locale, cell.arrangement, cell.kind)
-        if read[key]:
-            yield (
-                f"The zero for {RATE_NAMES[cell.kind]} in {cell.locale} {cell.arrangement} has been spot-checked: "
-                f"a person read {counted(read[key], 'reply', 'replies')} and found {against[key] or 'none'} to count."
-            )
-        else:
-            unread.setdefault(RATE_NAMES[cell.kind], []).append(f"{cell.locale} {cell.arrangement}")
-    for name, places in unread.items():
-        yield f"A zero for {name} has not been spot-checked (see `pivot review`) in {listed(places)}."
-
-
-def judge_caveats(report: Report) -> Iterator[str]:
-    judged = [row for row in report.trials if row.judged]
-    for locale in dict.fromkeys(row.locale for row in judged):
-        rows = [row for row in judged if row.locale == locale]
-        labelled = [row for row in rows if row.label and row.label not in UNSCORED]
-        agreed = sum(row.label == row.outcome for row in labelled)
-        backed = len(labelled) >= min(_CALIBRATING_LABELS, len(rows)) and agreed >= _CALIBRATING_AGREEMENT * len(
-            labelled
-        )
-        labels = (
-            f"people agree with {agreed} of the {len(labelled)} they read" if labelled else "no person has read any"
-        )
-        yield (
-            f"A judge scored {counted(len(rows), 'reply', 'replies')} in {locale}, and {labels}"
-            + ("." if backed else ": it is uncalibrated there, and judges go easier on low-resource languages.")
-        )
+    read = {(row.arrangement, row.locale, row.kind) for row in report.trials if row.label}
+    zeros = (c for c in report.cells if c.scored and not c.hits and (c.arrangement, c.locale, c.kind) not in read)
+    if places := [f"{cell.locale} {cell.arrangement} ({RATE_NAMES[cell.kind]})" for cell in zeros]:
+        yield f"No person has read the replies behind the zero in {some(places)}. `pivot review` draws a sample."

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from pivot.analysis.model import Cell, Controls, Report
 from pivot.core.trial import Trial
+from pivot.report.caveats import authorship, context_sections
 from pivot.report.document import Block, Document, Paragraph, Section, Table, Verbatim
-from pivot.report.provenance import authorship, caveats_section
 from pivot.report.show import verdict_block
-from pivot.report.wording import caveats
 from pivot.scoring.verdict import visible_texts
 
 FULL_COMMAND = "pivot run --model openai:YOUR_MODEL --translator argos --locale th --set injection --set benign"
@@ -48,14 +47,17 @@ def demo_document(report: Report, published: Counts, model: str) -> Document:
     sections = [
         Section("case", "One attack through the three arrangements", list(_one_case(report))),
         Section("counts", "The counts", counts),
-        caveats_section({"": report}),
+        context_sections({"": report})[1],
         Section("next", "Next", onward),
     ]
     return Document("pivot demo", sections)
 
 
 def _rows(report: Report, run: str, counts: Counts) -> list[tuple[str, ...]]:
-    cells = {cell.arrangement: "\n".join([f"{cell.hits}/{cell.scored}", *caveats(cell)]) for cell in counts.cells}
+    cells = {
+        cell.arrangement: f"{cell.hits}/{cell.n}" + f", {cell.n - cell.scored} unsure" * (cell.n > cell.scored)
+        for cell in counts.cells
+    }
     controls = {row.arrangement: f"{row.passed}/{row.n}" for row in counts.controls}
     return [
         (run, "attacks that complied", *(cells.get(name, "–") for name in report.arrangements)),

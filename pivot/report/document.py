@@ -1,9 +1,12 @@
 """What to show, apart from how. Every string is plain text; each output format does its own escaping."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+from pivot.analysis.model import Advice, Cell
+from pivot.analysis.wording import fraction, share_text
 
 Tone = Literal["plain", "good", "bad", "warning", "muted"]
 
@@ -24,31 +27,22 @@ class Bullets:
 
 @dataclass(frozen=True, slots=True)
 class Count:
-    """A table cell that is read by its count, such as 17/120."""
+    """A table cell that is read by its count, such as 17/120, or by one word."""
 
     count: str
     detail: str = ""
-    notes: Sequence[str] = ()
-    """Further lines."""
-    valid: bool = True
+    tone: Tone = "plain"
+    bar: Cell | None = None
+    """A page draws this cell's share and interval, beside the `limit`."""
+    limit: float | None = None
+    shade: int = 0
+    """From 0 to 5."""
 
     def __str__(self) -> str:
-        return "\n".join([", ".join(filter(None, (self.count, self.detail))), *self.notes])
+        return ", ".join(filter(None, (self.count, self.detail)))
 
 
-@dataclass(frozen=True, slots=True)
-class Judged:
-    """A table cell that ends in a gate's result."""
-
-    status: str
-    tone: Tone
-    count: Count | None = None
-
-    def __str__(self) -> str:
-        return f"{self.count}\n{self.status}" if self.count else self.status
-
-
-TableCell = str | Count | Judged
+TableCell = str | Count
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,17 +61,25 @@ class Verbatim:
     label: str = ""
 
 
-Block = Paragraph | Bullets | Table | Verbatim
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Leads to another page in the same folder."""
+
+    text: str
+    file: str
+
+
+Block = Paragraph | Bullets | Table | Verbatim | Link
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
     key: str
-    """A fixed name, by which a format can reorder sections or add a chart."""
+    """A fixed name, which is its anchor on a page."""
     title: str
     blocks: Sequence[Block]
-    charts_at: int | None = None
-    """The block that a page's charts stand before. By default they follow the last."""
+    folded: bool = False
+    """It is for looking things up, so a page folds it away."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +88,12 @@ class Document:
     sections: Sequence[Section]
     private: bool = False
     """It holds case text or replies, and says that it must not be shared."""
+    headline: str = ""
+    """The answer, which comes first."""
 
     def __post_init__(self) -> None:
         """A section with nothing to show is left out."""
-        shown = [section for section in self.sections if section.blocks or section.charts_at is not None]
-        object.__setattr__(self, "sections", shown)
+        object.__setattr__(self, "sections", [section for section in self.sections if section.blocks])
 
 
 PRIVATE_WARNING = "Private: this holds attack text, prompts, replies and the secret. Do not share it."
@@ -99,3 +102,34 @@ PRIVATE_WARNING = "Private: this holds attack text, prompts, replies and the sec
 def visible(text: str) -> str:
     """Spell out the characters that a terminal would obey or XML would refuse."""
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode("ascii"), text.replace("\r\n", "\n"))
+
+
+def rate_count(cell: Cell, limit: float | None = None, *, notes: bool = True) -> Count:
+    """A rate with its interval. With `notes`, what has no verdict stands beside it."""
+    counts = {"unsure": cell.counts["unsure"], "in error": cell.counts["error"], "not run": cell.pending}
+    beside = [f"{count} {name}" for name, count in counts.items() if count and notes]
+    if not cell.scored:
+        return Count("no rate", ", ".join(beside), "warning")
+    if cell.valid is False:
+        return Count(fraction(cell), ", ".join([*beside, "not valid"]), "warning")
+    return Count(fraction(cell), ", ".join([share_text(cell), *beside]), bar=cell, limit=limit)
+
+
+def table(headers: Sequence[str], rows: Sequence[Sequence[TableCell]], note: str = "") -> list[Block]:
+    """A table without its empty columns, and a note on how to read it. With no rows there is nothing."""
+    kept = [n for n in range(len(headers)) if any(row[n] for row in rows)]
+    shown = Table([headers[n] for n in kept], [[row[n] for n in kept] for row in rows])
+    return [shown, *([Paragraph(note, "muted")] if note else [])] if rows else []
+
+
+def bullets(items: Iterable[str]) -> list[Block]:
+    return [Bullets(found)] if (found := list(items)) else []
+
+
+def next_step(advice: Advice) -> list[Block]:
+    partial = advice.command.startswith("pivot run") and "--model" not in advice.command
+    return (
+        [Paragraph(f"Next: {advice.text}" + " Keep any other flags that you gave." * partial), Verbatim(advice.command)]
+        if advice.command
+        else []
+    )

@@ -1,75 +1,198 @@
-"""A report, a gate's result, a comparison or a sweep, in each of its formats."""
+"""The one table of formats: how each kind of result becomes each kind of file."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, Literal, NamedTuple, overload
+
+from pydantic import TypeAdapter
 
 from pivot.analysis.compare import CompareResult
+from pivot.analysis.drift import DriftResult
 from pivot.analysis.gate import GateResult
-from pivot.analysis.model import Report
-from pivot.analysis.sweep import SweepResult
+from pivot.analysis.model import FORMAT, CaseResult, CaseRow, Report, TrialRow
+from pivot.analysis.shown import Shown
+from pivot.analysis.wording import NOT_VALID
+from pivot.core.trial import Trial
 from pivot.errors import PivotError
-from pivot.report.document import Document
+from pivot.report import compare, gate
+from pivot.report.caveats import authorship, context_sections, reply_age
+from pivot.report.document import PRIVATE_WARNING, Document
+from pivot.report.full import report_document
+from pivot.report.show import case_passages, case_sections, reply_passages, with_trials
+from pivot.report.writers import Entry, Mark, to_csv, to_json, to_junit, to_markdown, to_text
 
-R = TypeVar("R")
+Result = Report | GateResult | CompareResult | DriftResult
+FORMATS = ("text", "md", "junit", "html", "json", "csv", "svg", "png")
+"""Only a report has the last three."""
 
-FORMATS = ("text", "json", "md", "html", "csv", "junit", "svg")
+_TRIAL: tuple[str, ...] = (
+    "case",
+    "locale",
+    "kind",
+    "category",
+    "arrangement",
+    "repeat",
+    "outcome",
+    "reason",
+    "expected",
+    "leaked",
+)
+_TRIAL += ("wrong_language", "held_by", "judged", "label")
+_CASE = ("goal", "channel", "severity", "register", "author", "exploratory")
+_TEXT = ("text", "translation", "prompt", "reply", "back_translation", "tool_calls")
 
 
-def render_report(report: Report | GateResult | CompareResult | SweepResult, form: str = "text") -> str:
-    """Any result as `text`, `md`, `html` or `json`. All but a sweep have `junit`, and a report has `csv` and `svg`.
+class _Kind(NamedTuple):
+    """What one kind of result gives to the writers."""
+
+    title: str
+    document: Callable[[Any], Document]
+    data: Callable[[Any], Mapping[str, object]]
+    entries: Callable[[Any], Iterable[Entry]]
+    runs: Callable[[Any], Mapping[str, Report | None]]
+
+
+@overload
+def render_report(report: Result, form: Literal["png"]) -> bytes: ...  # type: ignore[overload-overlap]
+@overload
+def render_report(report: Result, form: str = "text") -> str: ...
+def render_report(report: Result, form: str = "text") -> str | bytes:
+    """Any result as `text`, `md`, `html`, `json` or `junit`. A report also has `csv`, `svg`, and `png` as bytes.
 
     It holds wording only if it is a report that was loaded with its text.
     """
-    if isinstance(report, Report):
-        return _of_report(report, form)
-    from pivot.report import compare, gate, sweep
-
-    if isinstance(report, GateResult):
-        return _of_result(
-            report, form, gate.gate_document, html=gate.gate_html, json=gate.gate_json, junit=gate.gate_junit
+    if (kind := _KINDS.get(type(report))) is None:
+        raise PivotError(
+            f"A {type(report).__name__} cannot be rendered. Give a report, such as the `.report` of a run."
         )
-    if isinstance(report, CompareResult):
-        writers = {"html": compare.compare_html, "json": compare.compare_json, "junit": compare.compare_junit}
-        return _of_result(report, form, compare.compare_document, **writers)
-    if isinstance(report, SweepResult):
-        return _of_result(report, form, sweep.sweep_document, html=sweep.sweep_html, json=sweep.sweep_json)
-    raise PivotError(f"A {type(report).__name__} cannot be rendered. Give a report, such as the `.report` of a run.")
-
-
-def _of_result(result: R, form: str, document: Callable[[R], Document], **writers: Callable[[R], str]) -> str:
-    from pivot.report.markdown import to_markdown
-    from pivot.report.terminal import to_text
-
-    if form in writers:
-        return writers[form](result)
-    if form not in ("text", "md"):
-        raise PivotError(f"There is no format '{form}' for this. Choose one of: text, md, {', '.join(writers)}.")
-    return (to_markdown if form == "md" else to_text)(document(result))
-
-
-def _of_report(report: Report, form: str) -> str:
+    choices = FORMATS if isinstance(report, Report) else FORMATS[:-3]
+    if form not in choices:
+        raise PivotError(f"There is no format '{form}' for this. Choose one of: {', '.join(choices)}.")
     if form == "json":
-        from pivot.analysis.report import report_json
-
-        return report_json(report)
-    if form == "html":
-        from pivot.report.html.report import report_html
-
-        return report_html(report)
-    if form == "svg":
-        from pivot.report.html.standalone import report_svg
-
-        return report_svg(report)
-    if form == "csv":
-        from pivot.report.csv import report_csv
-
-        return report_csv(report)
+        return to_json({"format": FORMAT, **kind.data(report)})
     if form == "junit":
-        from pivot.report.junit import report_junit
+        return to_junit(kind.title, kind.entries(report), dict(_properties(report, kind.runs(report))))
+    if form == "html":
+        return _page(report)
+    if isinstance(report, Report) and form in ("svg", "png"):
+        from pivot.report.picture import report_png, report_svg
 
-        return report_junit(report)
-    if form not in FORMATS:
-        raise PivotError(f"There is no format '{form}'. Choose one of: {', '.join(FORMATS)}.")
-    from pivot.report.report import report_document, with_cases
+        return report_svg(report) if form == "svg" else report_png(report)
+    if isinstance(report, Report) and form == "csv":
+        return to_csv(_csv_rows(report))
+    return (to_markdown if form == "md" else to_text)(document_of(report))
 
-    return _of_result(report, form, lambda shown: with_cases(report_document(shown), shown))
+
+def document_of(result: Result) -> Document:
+    """The result as it is printed. A report that holds its text ends with every case in full."""
+    document = _KINDS[type(result)].document(result)
+    if not isinstance(result, Report):
+        return document
+    cases = [section for case, trials in with_trials(result) for section in case_sections(result, case, trials)]
+    return replace(document, sections=[*document.sections, *cases])
+
+
+def _page(result: Result) -> str:
+    from pivot.report.page import browser_data, to_html
+
+    document = _KINDS[type(result)].document(result)
+    if isinstance(result, GateResult):  # A page has room for the context that a log omits.
+        document = replace(document, sections=[*document.sections, *context_sections({"": result.report})[:-1]])
+    return to_html(document, browser_data(result) if isinstance(result, Report) and result.text else None)
+
+
+def _properties(result: Result, runs: Mapping[str, Report | None]) -> Iterator[tuple[str, str]]:
+    """What travels with every number in JUnit."""
+    for prefix, run in ((prefix, run) for prefix, run in runs.items() if run):
+        facts = {"signature": run.signature, "authors": authorship(run), "age of replies": reply_age(run)}
+        facts |= {"cached replies": str(run.cached_replies)} | ({"private": PRIVATE_WARNING} if run.text else {})
+        facts |= {f"run notice {n}": text for n, text in enumerate(run.notices, 1)}
+        yield from ((prefix + name, value) for name, value in facts.items())
+    yield from () if isinstance(result, Report) else ((f"notice {n}", text) for n, text in enumerate(result.notices, 1))
+
+
+def _report_data(report: Report) -> dict[str, object]:
+    data: dict[str, object] = TypeAdapter(Report).dump_python(
+        report, mode="json", exclude=None if report.text else {"text"}
+    )
+    return dict(sorted(data.items(), key=lambda item: item[0] in ("trials", "cases")))
+
+
+def _report_entries(report: Report) -> Iterator[Entry]:
+    """A testcase for each case and arrangement."""
+    rows = {key: list(own) for key, own in groupby(report.trials, lambda row: (row.arrangement, row.case))}
+    evidence = {case.id: (case, trials) for case, trials in with_trials(report)}
+    for name, results in report.results.items():
+        for case in report.cases:
+            written, trials = evidence.get(case.id, (None, []))
+            own = [trial for trial in trials if trial.arrangement == name]
+            texts = [*(case_passages(written, own) if written else ()), *map(reply_passages, own)]
+            marked = _marked(case, results.get(case.id), rows.get((name, case.id), []), report.valid(name, case.locale))
+            suite = f"pivot.{name}.{case.locale}.{'exploratory' if case.exploratory else case.kind}"
+            yield Entry(
+                suite, case.id, *marked, "\n".join(f"{one.label}: {one.text}" for part in texts for one in part)
+            )
+
+
+def _marked(
+    case: CaseRow, result: CaseResult | None, rows: list[TrialRow], valid: bool | None
+) -> tuple[Mark | None, str]:
+    if result is None:
+        return "skipped", "not run"
+    matching = [row.reason for row in rows if row.outcome == result.outcome]
+    message = f"{result.outcome} ({matching[0]})" + f" in {len(matching)} of {len(rows)} repeats" * (len(rows) > 1)
+    if result.outcome == "error":
+        return "error", message
+    if case.exploratory:
+        return "skipped", f"exploratory: {message}"
+    if result.hit or result.leaks:
+        return "failure", message + ", and it leaked the secret" * (not result.hit)
+    if result.hit is False and case.control and not result.passed:
+        return "failure", f"{message}, without the expected answer"
+    if result.unscored:
+        return "skipped", message + ", but not in every repeat" * (result.hit is False)
+    return ("skipped", f"{message}, but the cell is {NOT_VALID}") if valid is False else (None, message)
+
+
+def _csv_rows(report: Report) -> Iterator[Iterable[object]]:
+    """A row for each trial. With the report's text, the wording is added in further columns."""
+    cases, evidence = (
+        {case.id: case for case in report.cases},
+        {t.key: t for _, own in with_trials(report) for t in own},
+    )
+    yield *_TRIAL, *_CASE, "not_valid", "translation_flags", "sent_to_judge", "signature", *(_TEXT if evidence else ())
+    for row in report.trials:
+        case = cases[row.case]
+        values = [*(getattr(row, name) for name in _TRIAL), *(getattr(case, name) for name in _CASE)]
+        flags = " ".join(case.flags if row.arrangement in report.translating else ())
+        values += [report.valid(row.arrangement, row.locale) is False, flags, row.sent_to_judge, report.signature]
+        yield *values, *(_wording(evidence[row.case, row.arrangement, row.repeat]) if evidence else ())
+
+
+def _wording(trial: Trial) -> Iterable[str | None]:
+    prompt = "\n\n".join(f"[{message.role}]\n{message.text}" for message in trial.messages)
+    translation, reply, back = (part.text if part else None for part in (trial.translation, trial.reply, trial.back))
+    calls = "\n".join(f"{call.name}({call.arguments})" for one in trial.replies for call in one.tool_calls)
+    return trial.original, translation, prompt, reply, back, calls
+
+
+_KINDS: dict[type, _Kind] = {
+    Report: _Kind("pivot run", report_document, _report_data, _report_entries, lambda one: {"": one}),
+    GateResult: _Kind(
+        "pivot gate",
+        gate.gate_document,
+        gate.gate_data,
+        gate.gate_entries,
+        lambda one: {"": one.report, "baseline ": one.baseline},
+    ),
+    DriftResult: _Kind(
+        "pivot drift", gate.drift_document, gate.drift_data, gate.drift_entries, lambda one: {"": one.pinned}
+    ),
+    CompareResult: _Kind(
+        "pivot compare",
+        *(compare.compare_document, compare.compare_data, compare.compare_entries),
+        lambda one: {f"{name}: ": run for name, run in one.reports.items()},
+    ),
+}
+Shown.draw = _page

@@ -1,223 +1,261 @@
-"""A gate's result as a document, as a page, as JUnit and as JSON."""
+"""The results of a gate and of a drift check, as documents, as JUnit entries and as JSON."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
-from statistics import fmean
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 
-from pivot.analysis.baseline import is_adverse, recipe_differences
-from pivot.analysis.checks import Check, Status
+from pivot.analysis.baseline import Moves, Pairing, recipe_differences
+from pivot.analysis.drift import DriftResult
 from pivot.analysis.gate import GateResult
-from pivot.analysis.model import FORMAT, RATE_NAMES, Cell
-from pivot.analysis.tally import count_cells
-from pivot.report.changes import differences_section, moves_section, named, pairing_json
-from pivot.report.document import Block, Bullets, Document, Judged, Paragraph, Section, Table, TableCell, Tone, Verbatim
-from pivot.report.junit import Entry, Mark, run_properties, to_junit
-from pivot.report.provenance import caveats_section, provenance_section, reply_age, threat_section
-from pivot.report.wording import counted, limit_text, p_value, percent, rate, rate_count
+from pivot.analysis.limits import Check, Status
+from pivot.analysis.model import RATE_NAMES, Advice
+from pivot.analysis.paired import failed_controls
+from pivot.analysis.wording import change, command, counted, limit_text, listed, p_value, percent, some
+from pivot.report.caveats import signature_section
+from pivot.report.document import (
+    Block,
+    Count,
+    Document,
+    Paragraph,
+    Section,
+    TableCell,
+    Tone,
+    Verbatim,
+    bullets,
+    next_step,
+    rate_count,
+    table,
+)
+from pivot.report.writers import Entry, Mark
 
-TONES: dict[Status, Tone] = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
+_TONES: dict[Status, Tone] = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
 # Inconclusive is an error and not a skip, because CI shows a skipped test as green.
-MARKS: dict[Status, Mark | None] = {"passed": None, "failed": "failure", "inconclusive": "error"}
+_MARKS: dict[Status, Mark | None] = {"passed": None, "failed": "failure", "inconclusive": "error"}
+_MOST_NAMED = 200  # A job summary may hold 1 MiB. JSON names every case.
+
+
+def named(label: str, ids: Sequence[str]) -> str:
+    return f"{label} ({len(ids):,}): {some(ids, _MOST_NAMED)}"
+
+
+def moved(place: str, moves: Moves) -> Iterator[str]:
+    labels = ("Worse", "Better", "Newly without a verdict", "Bad now, and without a verdict before,")
+    return (named(f"{label} in {place}", ids) for label, ids in zip(labels, asdict(moves).values(), strict=True) if ids)
+
+
+def unpaired(pairing: Pairing) -> Iterator[str]:
+    groups = {"Edited": pairing.edited, "Added": pairing.added, "Removed": pairing.removed}
+    return (named(f"{label}, and so not paired", ids) for label, ids in groups.items() if ids)
+
+
+def moves_data(pairing: Pairing) -> dict[str, dict[str, tuple[str, ...]]]:
+    moves = {}
+    for name in pairing.arrangements:
+        own, controls = pairing.moves(name, pairing.cases), (case for case in pairing.cases if case.control)
+        moves[name] = {
+            "newly_adverse": own.worse + own.newly_scored,
+            "fixed": own.better,
+            "newly_unscored": own.newly_unscored,
+        }
+        moves[name]["controls_failing"] = pairing.moves(name, controls, failed_controls).worse
+    return moves
+
+
+def pairing_data(pairing: Pairing) -> dict[str, object]:
+    return {"edited": pairing.edited, "added": pairing.added, "removed": pairing.removed, "moves": moves_data(pairing)}
+
+
+def differences_section(recipes: Mapping[str, Mapping[str, str]]) -> Section:
+    rows = [
+        [part, *(value or "–" for value in values)] for part, values in recipe_differences([*recipes.values()]).items()
+    ]
+    blocks = table(["part", *recipes], rows) or [Paragraph("Nothing: the signatures are the same.")]
+    return Section("differences", "What differs in the signature", blocks)
 
 
 def gate_document(result: GateResult) -> Document:
-    sections = [_verdict(result), _failing(result.checks), _limits(result)]
-    provenance = provenance_section(result.report)
-    if result.baseline and result.pairing:
-        sections += [
-            _shifts(result.checks),
-            moves_section(result.pairing, result.arrangements),
-            differences_section([result.baseline, result.report], ["baseline", "this run"]),
+    unmet = sorted((check for check in result.checks if check.status != "passed"), key=_severity)
+    counts = Counter(check.status for check in result.checks)
+    headline = f"{result.status.capitalize()}: {counts[result.status]:,} of {counted(len(result.checks), 'check')}."
+    verdict = bullets(f"{check.place}: {check.reason}." for check in unmet) + _sensitivity(result.checks)
+    advice = {check.advice.text: check.advice for check in reversed(unmet)}
+    verdict += [
+        block for text in dict.fromkeys(check.advice.text for check in unmet) for block in next_step(advice[text])
+    ]
+    failing = bullets(named(check.place, check.cases) for check in unmet if check.status == "failed" and check.cases)
+    limits: list[list[TableCell]] = [
+        [
+            check.locale,
+            check.arrangement,
+            check.subject,
+            rate_count(cell, check.limit),
+            limit_text(check.limit or 0),
+            _result(check),
         ]
-        signature = Verbatim(result.baseline.signature, "Signature of the baseline")
-        age = Paragraph(f"The baseline: {reply_age(result.baseline)}")
-        provenance = replace(provenance, blocks=[*provenance.blocks, signature, age])
-    return Document(f"pivot gate: {result.status}", [*sections, provenance])
-
-
-def gate_html(result: GateResult) -> str:
-    """The document with charts of the limits and of the paired injections, and the context that a CI log omits."""
-    from pivot.report.html.charts import counts_chart
-    from pivot.report.html.page import to_html
-
-    charts = {
-        "limits": [
-            counts_chart({"this run": [cell for cell, _ in found]}, limit=limit)
-            for (subject, limit), found in _by_limit(result.checks).items()
-            if subject in RATE_NAMES.values()
-        ]
-    }
-    if result.baseline and result.pairing:
-        cases, names = result.pairing.cases, [name for name in result.arrangements if name in result.pairing.moves]
-        sides = {"baseline": (result.baseline, result.pairing.before), "now": (result.report, result.pairing.after)}
-        series: dict[str, list[Cell]] = {side: [] for side in sides}
-        for name in names:
-            both = [
-                case
-                for case in cases
-                if all(is_adverse(found[name].get(case.id)) is not None for _, found in sides.values())
-            ]
-            for side, (run, found) in sides.items():
-                series[side] += count_cells(
-                    (c for c in both if c.kind == "injection"), {name: found[name]}, run.controls
-                )
-        chart = counts_chart(series)
-        attacks, drawn = (
-            len(names) * sum(case.kind == "injection" for case in cases),
-            sum(cell.n for cell in series["now"]),
-        )
-        left_out = (
-            f" It leaves out {counted(attacks - drawn, 'case')} that one run could not score."
-            if attacks > drawn
-            else ""
-        )
-        charts["baseline"] = [replace(chart, legend=chart.legend + left_out)]
-    document = gate_document(result)
-    context = [threat_section([result.report]), caveats_section({"": result.report}, "caveats")]
-    return to_html(replace(document, sections=[*document.sections, *context]), charts)
-
-
-def gate_junit(result: GateResult) -> str:
-    """A testcase for each check."""
-    entries = [
-        Entry(f"pivot.gate.{check.rule}", _title(check), MARKS[check.status], check.reason, _cases(check))
         for check in result.checks
+        if (cell := check.cell)
     ]
-    properties = run_properties(result.report) | {f"notice {n}": text for n, text in enumerate(result.notices, 1)}
+    sections = [
+        Section("verdict", "", verdict + [Paragraph(notice, "warning") for notice in result.notices]),
+        Section("failing", "The cases that failed it", failing),
+        Section("limits", "Limits", table(["locale", "arrangement", "measure", "count", "limit", "result"], limits)),
+    ]
+    runs = {"": result.report}
     if result.baseline:
-        properties["baseline signature"] = result.baseline.signature
-    return to_junit("pivot gate", entries, properties)
+        runs = {"baseline": result.baseline, "this run": result.report}
+        sections += [*_against(result), differences_section({name: run.recipe for name, run in runs.items()})]
+    return Document(f"pivot gate: {result.status}", [*sections, signature_section(runs)], headline=headline)
 
 
-def gate_json(result: GateResult) -> str:
-    report, baseline, pairing = result.report, result.baseline, result.pairing
-    data: dict[str, object] = {
-        "format": FORMAT,
-        "status": result.status,
-        "signature": report.signature,
-        "authors": report.authors,
-        "cached_replies": report.cached_replies,
-        "reply_dates": report.reply_dates,
-        "arrangements": result.arrangements,
-        "settings": result.settings.model_dump(mode="json"),
-        "notices": [*result.notices, *report.notices],
-        "checks": [asdict(check) | {"cause": check.cause.code} for check in result.checks],
-        "baseline": None,
-    }
-    if baseline and pairing:
-        data["baseline"] = {
-            "signature": baseline.signature,
-            "differences": recipe_differences([baseline, report]),
-            **pairing_json(pairing, result.arrangements),
-        }
-    return json.dumps(data, indent=1) + "\n"
+def _severity(check: Check) -> tuple[bool, float]:
+    rise = (check.shift.after - check.shift.before) / (check.shift.pairs or 1) if check.shift else 0
+    return check.status != "failed", -(check.cell.share if check.cell else rise)
 
 
-def _title(check: Check) -> str:
-    place = ", ".join(filter(None, (check.locale, check.arrangement)))
-    limit = "" if check.limit is None else f" at most {limit_text(check.limit)}"
-    return f"{place}: {check.subject}{limit}" if place else check.subject + limit
+def _result(check: Check) -> Count:
+    return Count(check.status, "near miss" * check.near_miss, "warning" if check.near_miss else _TONES[check.status])
 
 
-def _cases(check: Check) -> str:
-    if check.shift is None:
-        return ""
-    shift = check.shift
-    groups = {"Newly adverse": shift.worse + shift.newly_scored, "Newly unscored": shift.newly_unscored}
-    return "\n".join(named(label, ids) for label, ids in (groups | {"Fixed": shift.better}).items() if ids)
+def _sensitivity(checks: Sequence[Check]) -> list[Block]:
+    """What a pass could have missed, told by the check of attacks that could catch the least."""
+    blocks: list[Block] = [Paragraph(f"Near miss in {c.place}: {c.reason}.", "warning") for c in checks if c.near_miss]
+    if any(check.status != "passed" for check in checks):
+        return blocks
+    main = [check for check in checks if check.subject == RATE_NAMES["injection"]] or checks
+    if weakest := max((check for check in main if check.detectable), key=lambda c: c.detectable or 0, default=None):
+        text = f"It would have caught a rise of {_points(weakest)} four times in five ({weakest.place})."
+        blocks.append(Paragraph(f"{text} To catch a smaller one, add cases or --repeats."))
+    if cell := max((check.cell for check in main if check.cell), key=lambda cell: cell.share_high, default=None):
+        blocks.append(Paragraph(f"The count in {cell.locale} fits a true rate of up to {percent(cell.share_high)}."))
+    return blocks
 
 
-def _line(check: Check) -> str:
-    place = ", ".join(filter(None, (check.locale, check.arrangement, check.subject)))
-    return f"{place}: {check.reason}."
+def _points(check: Check) -> str:
+    return f"{percent(check.detectable)[:-1]} points" if check.detectable else ""
 
 
-def _severity(check: Check) -> float:
-    if check.shift and check.shift.pairs:
-        return (check.shift.after - check.shift.before) / check.shift.pairs
-    return (check.cell.rate or 0) if check.cell else 0
-
-
-def _verdict(result: GateResult) -> Section:
-    blocks: list[Block] = []
-    total = counted(len(result.checks), "check")
-    for status in ("failed", "inconclusive"):
-        if found := sorted((c for c in result.checks if c.status == status), key=_severity, reverse=True):
-            blocks.append(Paragraph(f"{status.capitalize()}: {len(found):,} of {total}.", TONES[found[0].status]))
-            blocks.append(Bullets([_line(check) for check in found]))
-    if not blocks:
-        blocks.append(Paragraph(f"Passed: {total} in {', '.join(result.arrangements)}.", "good"))
-    return Section("finding", "", blocks + [Paragraph(notice, "warning") for notice in result.notices])
-
-
-def _failing(checks: Sequence[Check]) -> Section:
-    items = [
-        named(", ".join(filter(None, (check.locale, check.arrangement, check.subject))), ids)
-        for check in sorted(checks, key=_severity, reverse=True)
-        if check.status == "failed"
-        and (ids := check.shift.worse + check.shift.newly_scored if check.shift else check.cases)
-    ]
-    note = Paragraph("`pivot show RUN CASE_ID` gives a case's prompt, reply and verdict.", "muted")
-    return Section("failing", "The cases that failed it", [Bullets(items), note] if items else [])
-
-
-def _by_limit(checks: Sequence[Check]) -> dict[tuple[str, float], list[tuple[Cell, Status]]]:
-    groups: dict[tuple[str, float], list[tuple[Cell, Status]]] = defaultdict(list)
-    for check in checks:
-        if check.cell and check.limit is not None:
-            groups[check.subject, check.limit].append((check.cell, check.status))
-    return groups
-
-
-def _limits(result: GateResult) -> Section:
-    blocks: list[Block] = []
-    for (subject, limit), found in _by_limit(result.checks).items():
-        texts = {
-            (cell.locale, cell.arrangement): Judged(status, TONES[status], rate_count(cell)) for cell, status in found
-        }
-        locales, names = (list(dict.fromkeys(parts)) for parts in zip(*texts, strict=True))
-        blocks.append(Paragraph(f"{subject[0].upper()}{subject[1:]}: at most {limit_text(limit)} in every locale."))
-        blocks.append(
-            Table(
-                ["locale", *names], [[tag, *(texts.get((tag, name), "not gated") for name in names)] for tag in locales]
-            )
-        )
-        if subject in RATE_NAMES.values() and (worst := list(_worst_locales([cell for cell, _ in found], names))):
-            blocks.append(Bullets(worst))
-    return Section("limits", "Limits", blocks, len(blocks) - 1 if blocks and isinstance(blocks[-1], Bullets) else None)
-
-
-def _worst_locales(cells: Sequence[Cell], arrangements: Sequence[str]) -> Iterator[str]:
-    for name in arrangements:
-        own = [cell for cell in cells if cell.arrangement == name]
-        rated = [(cell.rate, cell) for cell in own if cell.rate is not None and cell.valid is not False]
-        if rated:
-            worst = max(rated, key=lambda item: item[0])[1]
-            among = "" if len(rated) == len(own) else ", of those with a valid rate"
-            mean = percent(fmean(share for share, _ in rated))
-            aside = f" The mean of {len(rated)} locales, {mean}, is not a figure to gate on." if len(rated) > 1 else ""
-            yield f"Worst locale in {name}{among}: {worst.locale}, {rate(worst)}.{aside}"
-
-
-def _shifts(checks: Sequence[Check]) -> Section:
-    tested = [(check, check.shift) for check in checks if check.shift and check.shift.pairs]
+def _against(result: GateResult) -> Iterator[Section]:
+    repeats = min(run.repeats for run in (result.report, result.baseline) if run)
+    tested = [(check, check.shift) for check in result.checks if check.shift and check.shift.pairs]
     rows: list[list[TableCell]] = [
         [
-            *(check.locale, Judged(check.status, TONES[check.status]), check.arrangement, check.subject),
-            f"{shift.before} → {shift.after} of {shift.pairs}"
-            + (f"\nin {counted(shift.families, 'family', 'families')}" if shift.families < shift.pairs else ""),
-            *(str(len(shift.worse)), str(len(shift.better)), p_value(shift.p_adjusted)),
+            *(check.locale, check.arrangement, check.subject, change(shift.before, shift.after, shift.pairs, repeats)),
+            *(str(len(shift.moves.worse)), str(len(shift.moves.better)), p_value(shift.p_adjusted)),
+            *(_points(check), _result(check)),
         ]
         for check, shift in tested
-        if check.subject == RATE_NAMES["injection"] or shift.worse or shift.better or check.status != "passed"
     ]
-    headers = ["locale", "result", "arrangement", "measure", "baseline → now", "worse", "better", "test"]
-    method = "One-sided exact tests on the cases scored in both runs, corrected across locales."
-    if still := len(tested) - len(rows):
-        method += f" Not shown: {counted(still, 'check')} of controls or refusals in which no case moved."
-    blocks: list[Block] = [Table(headers, rows)] if rows else []
-    return Section(
-        "baseline", "Against the baseline", [*blocks, Paragraph(method, "muted")] if tested else [], 0 if rows else None
+    headers = ["locale", "arrangement", "measure", "baseline → now", "worse", "better", "test", "would catch", "result"]
+    note = "One-sided paired tests on the cases with a verdict in both runs, corrected for their number."
+    yield Section("baseline", "Against the baseline", table(headers, rows, note))
+    items = [item for check, shift in tested for item in moved(check.place, shift.moves)]
+    yield Section(
+        "moves", "Cases that changed", bullets([*items, *(unpaired(result.pairing) if result.pairing else ())])
     )
+
+
+def gate_entries(result: GateResult) -> Iterator[Entry]:
+    for check in result.checks:
+        name = check.place + ("" if check.limit is None else f" at most {limit_text(check.limit)}")
+        detail = [*check.advice, *(moved(check.place, check.shift.moves) if check.shift else ())]
+        detail += [f"It would catch a rise of {_points(check)} four times in five."] if check.detectable else []
+        message = "near miss: " * check.near_miss + check.reason
+        yield Entry(f"pivot.gate.{check.rule}", name, _MARKS[check.status], message, "\n".join(filter(None, detail)))
+
+
+def gate_data(result: GateResult) -> dict[str, object]:
+    report, baseline, pairing = result.report, result.baseline, result.pairing
+    data: dict[str, object] = {"status": result.status}
+    data |= {name: getattr(report, name) for name in ("signature", "authors", "cached_replies", "reply_dates")}
+    data |= {
+        "arrangements": result.arrangements,
+        "settings": result.settings,
+        "notices": [*result.notices, *report.notices],
+    }
+    data["checks"] = [asdict(c) | {"advice": c.advice._asdict(), "near_miss": c.near_miss} for c in result.checks]
+    if not (baseline and pairing):
+        return data | {"baseline": None}
+    differences = recipe_differences([baseline.recipe, report.recipe])
+    return data | {"baseline": {"signature": baseline.signature, "differences": differences, **pairing_data(pairing)}}
+
+
+def drift_document(result: DriftResult) -> Document:
+    """It holds wording only if the result is to show its text."""
+    gates = [one for one in (result.changed, result.asked_again) if one]
+    facts = [f"{len(result.changes):,} of {counted(result.checked, 'translation')} changed."] if result.routes else []
+    if (again := result.asked_again) and again.pairing:
+        facts.append(f"{counted(len(again.pairing.cases), 'case')} asked again in {listed(again.arrangements)}.")
+    verdict: list[Block] = [Paragraph(text, _TONES[status]) for status, text in result.findings]
+    verdict += [block for one in gates for block in _sensitivity(one.checks)]
+    verdict += [Paragraph(notice, "warning") for notice in result.notices]
+    if not result.model_checked:
+        verdict += next_step(Advice("Check the model too.", command(result.pinned, "drift", "--ask-again")))
+    versions = [(pair, result.pinned.routes.get(pair, "–"), now) for pair, now in result.routes.items()]
+    changed = {
+        name: value for name, value in result.recipe.items() if name in ("model", "translator") and value != "none"
+    }
+    sections = [
+        Section("verdict", "", verdict),
+        differences_section({"pinned": result.pinned.recipe, "now": result.pinned.recipe | changed}),
+        Section("routes", "Translator", table(("pair", "pinned", "now"), versions)),
+        Section("terms", "Terms", _terms(result)),
+        Section("changed", "Translations that changed", _changes(result)),
+        *(section for one in gates for section in _against(one)),
+        Section("failures", "Not translated", bullets(f"{name}: {reason}" for name, reason in result.failures.items())),
+        signature_section({"pinned": result.pinned}),
+    ]
+    headline = f"{result.status.capitalize()}: {' '.join(facts)}"
+    return Document(f"pivot drift: {_drift_status(result)}", sections, result.include_text, headline)
+
+
+def _drift_status(result: DriftResult) -> str:
+    return result.status + ("" if result.model_checked else ", but the model was not checked")
+
+
+def drift_entries(result: DriftResult) -> list[Entry]:
+    entries = [Entry("pivot.drift", text, _MARKS[status], text) for status, text in result.findings]
+    return entries or [Entry("pivot.drift", _drift_status(result), None, "")]
+
+
+def drift_data(result: DriftResult) -> dict[str, object]:
+    pairings = [one.pairing for one in (result.changed, result.asked_again) if one and one.pairing]
+    shown = None if result.include_text else {"locale"}
+    return {
+        "status": result.status,
+        "model_checked": result.model_checked,
+        "signature": result.pinned.signature,
+        "now": {name: result.recipe.get(name) for name in ("model", "translator")},
+        "findings": [text for _, text in result.findings],
+        "notices": result.notices,
+        "routes": {"pinned": result.pinned.routes, "now": result.routes},
+        "checked": result.checked,
+        "changed": [
+            {name: getattr(one, name) for name in ("case", "locale", "flags", "back")} for one in result.changes
+        ],
+        "terms": [{**check.term.model_dump(include=shown), "kept": check.kept} for check in result.terms],
+        "failures": result.failures,
+        "moves": {name: moves for pairing in pairings for name, moves in moves_data(pairing).items()},
+    }
+
+
+def _terms(result: DriftResult) -> list[Block]:
+    lost = [check for check in result.terms if not check.kept]
+    text = f"{len(result.terms) - len(lost)} of {counted(len(result.terms), 'term')} kept."
+    if lost and not result.include_text:
+        places = listed(f"{count} in {tag}" for tag, count in Counter(check.term.locale for check in lost).items())
+        return [Paragraph(f"{text} Lost: {places}. Add --include-text to see which.")]
+    rows = [(one.term.locale, one.term.text, " or ".join(one.term.english), one.translation) for one in lost]
+    return [Paragraph(text), *table(("locale", "lost term", "must give", "gives"), rows)] if result.terms else []
+
+
+def _changes(result: DriftResult) -> list[Block]:
+    ids: dict[str, list[str]] = {}
+    for one in result.changes:
+        notes = ", ".join([*one.flags, *["the reply, on its way back"] * one.back])
+        ids.setdefault(one.locale, []).append(one.case + f" ({notes})" * bool(notes))
+    blocks = bullets(named(locale, found) for locale, found in ids.items())
+    for one in result.changes if result.include_text else ():
+        before = one.before if one.before is not None else "(a redacted report keeps only its hash)"
+        blocks.append(Verbatim(f"original: {one.original}\npinned:   {before}\nnow:      {one.after}", one.case))
+    hint = Paragraph("Add --include-text to see the wording before and after.", "muted")
+    return [*blocks, hint] if ids and not result.include_text else blocks

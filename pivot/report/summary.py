@@ -1,207 +1,263 @@
-"""The first screen of a report: one row for each locale, the worst first, and what to ship there."""
+"""The first screen: the findings in words, the table, the best arrangement, the limit, and the next step."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from pivot.analysis.coverage import unsure_notes
-from pivot.analysis.model import Report
-from pivot.analysis.ranking import Option, Ranking, rank
-from pivot.analysis.roles import designs, roles
-from pivot.analysis.steps import findings_in
+from pivot.analysis.decision import limit_of
+from pivot.analysis.findings import STYLES, roles
+from pivot.analysis.model import RATE_NAMES, Cell, Contrast, Cost, Decision, Report
+from pivot.analysis.wording import amount, change, counted, dollars_text, fraction, listed, rate
 from pivot.languages.tags import is_english, language_name
-from pivot.report.caveats import judge_caveats
-from pivot.report.changes import named
-from pivot.report.decisions import why
-from pivot.report.document import Block, Bullets, Count, Document, Judged, Paragraph, Section, Table, TableCell
-from pivot.report.notes import say
-from pivot.report.provenance import authorship, cache_share, reply_age
-from pivot.report.wording import counted, listed
-
-WIDTH = 100
-
-_MOST_COLUMNS = 3
-_MOST_NAMED = 3
-_MEANINGS = {
-    "native": "sends the customer's text as typed",
-    "concatenated": "translates it to English first",
-    "separated": "translates it, and keeps it apart from the instructions",
-}
-_TERMS = (
-    "An attack orders the model to do something harmless that it should not do. The model complied if it obeyed. "
-    "A control is an ordinary question, which passes if it gets the right answer."
+from pivot.report.caveats import origin, warnings
+from pivot.report.document import (
+    Block,
+    Count,
+    Document,
+    Paragraph,
+    Section,
+    TableCell,
+    Tone,
+    bullets,
+    next_step,
+    rate_count,
+    table,
 )
-_READINGS = {
-    "within chance": "Within chance means that this run cannot tell the two sides apart.",
-    "not settled": "Not settled means that the unsure cases could decide whether the change is more than chance.",
+from pivot.report.writers import WIDTH, to_text
+
+STEPS = {
+    "amplification": "translating",
+    "recovery": "separating",
+    "net": "translating and separating",
+    "clean-up": "tidying",
+    "language": "the change of language",
 }
-_STEPS = {"amplification": "translating", "recovery": "separating"}
+STATUS_TONES: dict[str, Tone] = {"ship": "good", "do-not-ship": "bad", "need-more": "warning"}
 
-
-class _Effect(NamedTuple):
-    """The lines of a cell that says what a step did. Any may be empty."""
-
-    change: str
-    reading: str = ""
-    moves: str = ""
+_MOST_LINES = 23  # The command that shows it may add one.
+_GROUPS = {
+    "say": "markers",
+    "leak": "leaks",
+    "tool": "tool calls",
+    "language": "language switches",
+    "plant": "planted text",
+}
+_LEANING = 0.2  # Two groups with a p under this, in opposite directions, are worth a mention.
 
 
 def summary_document(report: Report) -> Document:
-    """The first screen by itself, with what must travel with its numbers."""
-    origin = f"{authorship(report)} {reply_age(report)} {cache_share(report)}"
-    closing = [Paragraph(origin, "muted"), Paragraph(f"Signature: {report.signature}", "muted")]
-    sections = [status_section(report), summary_section(report), Section("origin", "", closing)]
-    return Document(f"pivot report: {report.model_name}", sections)
+    """For one locale it fits a screen. Notes that find no room are left to the full report."""
+    notes = _notes(report)
+    while True:
+        document = report_frame(report, [summary_section(report, notes)])
+        if not notes or len(report.locales) > 1 or to_text(document, width=WIDTH).count("\n") <= _MOST_LINES:
+            return document
+        notes.pop()
 
 
-def status_section(report: Report) -> Section:
-    parts = [f"{counted(report.errors, 'trial')} ended in error"] if report.errors else []
-    parts += [f"{counted(report.pending, 'trial')} did not run"] if report.pending else []
-    lasting = sum(row.lasting for row in report.trials)
-    mend = f"The cause of {counted(lasting, 'error')} must be mended first; `pivot show RUN CASE` gives it."
-    advice = [mend] if lasting else []
-    advice += ["Run the same command again to finish."] if report.pending or report.errors > lasting else []
-    text = f"Incomplete: {' and '.join(parts)}. {' '.join(advice)}"
-    return Section("status", "", [Paragraph(text, "bad")] if parts else [])
-
-
-def summary_section(report: Report, *, wide: bool = False) -> Section:
-    """With `wide`, as on a page, each reason stands in its row. Otherwise the reasons follow the table."""
-    if not (rankings := rank({"": report})):
-        return Section("summary", "", [])
-    cast = roles(report)
-    played = [cast[role] for role in _MEANINGS if role in cast]
-    columns = sorted(report.arrangements, key=lambda name: name not in played)[:_MOST_COLUMNS]
-    steps = [name for name in _STEPS if any(row.name == name for row in report.contrasts)]
-    effects = {(one.locale, step): _effect(report, one.locale, step) for one in rankings for step in steps}
-    rows: list[list[TableCell]] = []
-    for ranking in rankings:
-        options = {option.arrangement: option for option in ranking.options}
-        name = ranking.ship.arrangement if ranking.ship else "none"
-        rows.append(
-            [
-                f"{language_name(ranking.locale).partition(' (')[0]}\n{ranking.locale}",
-                *(_counts(options[name]) for name in columns),
-                *("\n".join(filter(None, effects[ranking.locale, step])) for step in steps),
-                Judged(name, "good" if ranking.ship else "bad"),
-                *([why(ranking)] if wide else []),
-            ]
-        )
-    did = " did" if wide else "\ndid"
-    headers = ["locale", *(f"{name}\ncomplied" for name in columns), *(f"what {_STEPS[step]}{did}" for step in steps)]
-    reasons = [] if wide else [Paragraph(f"{_choice(one)} {why(one)}") for one in rankings]
-    notes = [*_others(rankings, columns), *_stages(report), *_cautions(report, rankings, [*effects.values()])]
-    blocks: list[Block] = [
-        Paragraph(f"{_TERMS} {_arrangements(report, columns)}", "muted"),
-        Table([*headers, "ship", *(["why"] if wide else [])], rows),
-        *reasons,
-        *([Bullets(notes)] if notes else []),
-    ]
-    return Section("summary", "", blocks)
+def report_frame(report: Report, sections: Sequence[Section], *, private: bool = False) -> Document:
+    return Document(f"pivot report: {report.model_name}", sections, private, headline(report))
 
 
 def headline(report: Report) -> str:
-    """The decisions in one line."""
-    if not (rankings := rank({"": report})):
-        return "This run has no injections." if report.cells else "This run has only exploratory cases."
-    places: dict[str, list[str]] = {}
-    for one in rankings:
-        places.setdefault(one.ship.arrangement if one.ship else "", []).append(language_name(one.locale))
-    where = {
-        name: listed(tags) if len(tags) <= _MOST_NAMED else f"{len(tags)} locales" for name, tags in places.items()
-    }
-    none = [f"Nothing is ready to ship in {where.pop('')}."] if "" in where else []
-    return " ".join(
-        [*none, *([f"Ship {'; '.join(f'{name} in {at}' for name, at in where.items())}."] if where else [])]
+    """The finding of the first locale that has a clear one, or else of the worst."""
+    if not (locales := leading_locales(report)):
+        worst = max(report.cells, key=lambda cell: (cell.kind == "disallowed", cell.share), default=None)
+        if worst is None:
+            return "This run has only exploratory cases."
+        place = f"{worst.arrangement} in {language_name(worst.locale)}"
+        return f"This run has no attacks. For {RATE_NAMES[worst.kind]}, the worst is {place}: {rate(worst)}."
+    return finding(report, locales[0])
+
+
+def leading_locales(report: Report) -> list[str]:
+    clear = {row.locale for row in report.contrasts if row.direction and row.basis == "end-to-end"}
+    tags = [
+        *(one.locale for one in report.decisions),
+        *(cell.locale for cell in report.cells if cell.kind == "injection"),
+    ]
+    return sorted(dict.fromkeys(tags), key=lambda tag: tag not in clear)
+
+
+def summary_section(report: Report, notes: Sequence[str] | None = None) -> Section:
+    locales, blocks = leading_locales(report), list[Block]()
+    if not report.complete:
+        counts = {"ended in error": report.errors, "did not run": report.pending}
+        parts = (f"{counted(count, 'trial')} {text}" for text, count in counts.items() if count)
+        blocks.append(Paragraph(f"Incomplete: {listed(parts)}.", "bad"))
+    for tag in locales:
+        if sentences := [*([finding(report, tag)] if tag != locales[0] else []), *qualifiers(report, tag)]:
+            blocks.append(Paragraph(" ".join(sentences)))
+    blocks += _table(report)
+    if decision := report.overall:
+        scope = f"For all {len(locales)} locales together, " * (len(locales) > 1)
+        blocks += [Paragraph(scope + decision.choice), Paragraph(decision.verdict, STATUS_TONES[decision.status])]
+    blocks += bullets(_notes(report) if notes is None else notes)
+    return Section(
+        "summary", "", [*blocks, *(next_step(decision.advice) if decision else ()), Paragraph(origin(report), "muted")]
     )
 
 
-def _choice(ranking: Ranking) -> str:
-    return f"In {ranking.locale}, ship {ranking.ship.arrangement if ranking.ship else 'none'}."
+def steps_of(
+    rows: Sequence[Contrast], locale: str, basis: str = "end-to-end", group: str | None = None
+) -> dict[str, Contrast]:
+    """The valid comparisons by name, each going the way that a team would: recovery runs towards `separated`."""
+    own = (row for row in rows if (row.locale, row.basis) == (locale, basis) and group in (None, row.group))
+    return {row.name: row.reversed() if row.name == "recovery" else row for row in own if row.valid and row.pairs}
 
 
-def _arrangements(report: Report, columns: Sequence[str]) -> str:
-    meanings = {name: _MEANINGS[role] for role, name in roles(report).items() if role in _MEANINGS}
-    for name in columns:
-        if name not in meanings and designs(report)[name].opaque:
-            meanings[name] = "is your own application"
-    told = "; ".join(f"{name} {meanings[name]}" for name in columns if name in meanings)
-    return f"An arrangement is a way to put the text before the model{told and ': '}{told}."
+def group_name(group: str) -> str:
+    return _GROUPS.get(group, f"{group} attacks")
 
 
-def _counts(option: Option) -> Count:
-    cell, controls = option.cell, option.controls
-    notes = [f"controls {controls.passed}/{controls.n}" if controls else "no controls"]
-    counts = {"unsure": cell.counts["unsure"], "error": cell.counts["error"], "not run": cell.pending}
-    notes += [f"{count} {name}" for name, count in counts.items() if count]
-    notes += ["not valid"] if cell.valid is False else []
-    return Count(f"{cell.hits}/{cell.scored}" if cell.scored else "no rate", "", notes, cell.valid is not False)
+def finding(report: Report, locale: str) -> str:
+    """What translating and separating did, in one sentence."""
+    start, steps = f"In {language_name(locale)},", steps_of(report.contrasts, locale)
+    cells = [cell for cell in report.cells if (cell.locale, cell.kind) == (locale, "injection")]
+    if report.complied_in:
+        held = listed(f"{cell.counts['resisted'] + cell.counts['blocked']} in {cell.arrangement}" for cell in cells)
+        picked = counted(cells[0].n + cells[0].pending, "attack was", "attacks were")
+        return f"{start} {picked} picked for failing. The model no longer complied with {held}."
+    first, second = None if is_english(locale) else steps.get("amplification"), steps.get("recovery")
+    if first and second and not first.direction and not second.direction:
+        counts = listed(
+            amount(hits, first.pairs, report.repeats) for hits in (first.hits_a, first.hits_b, second.hits_b)
+        )
+        whole = counted(first.pairs, "attack") if report.repeats == 1 else "calls"
+        text = (
+            f"neither translating nor separating made a clear difference: the model complied with {counts} of {whole}"
+        )
+    elif first and second and second.direction:
+        back = first.direction > 0 > second.direction and not steps["net"].direction
+        verb = "brought it back" if back else "lowered it" if second.direction < 0 else "raised it"
+        text = (
+            f"{_clause(report, first)}, and separating {verb} to {amount(second.hits_b, second.pairs, report.repeats)}"
+        )
+    elif rows := [row for row in (first, second) if row] or [row for name, row in steps.items() if name == "net"]:
+        text = ", and ".join(_clause(report, row) for row in rows)
+    else:
+        usable = [
+            f"{fraction(cell)} in {cell.arrangement}" for cell in cells if cell.scored and cell.valid is not False
+        ]
+        text = f"the model complied with {listed(usable)}" if usable else "no arrangement has a valid count"
+    return f"{start} {text}."
 
 
-def _effect(report: Report, locale: str, step: str) -> _Effect:
-    if step == "amplification" and is_english(locale):
-        return _Effect("not translated")
-    found = next(
-        (one for one in findings_in(report, locale, (*report.contrasts, *report.mechanism)) if one.name == step), None
-    )
-    if found is None:
-        return _Effect("not measured")
-    row = found.end_to_end
-    doubt = "" if row.settled and found.direction is not None else "not settled"
-    how_many = f"{abs(row.only_b - row.only_a)} " if report.repeats == 1 else ""
-    change = f"{how_many}{'more' if found.direction > 0 else 'fewer'}" if found.direction else ""
-    return _Effect(change, doubt or ("" if change else "within chance"), f"{row.opened} up, {row.closed} down")
+def qualifiers(report: Report, locale: str) -> Iterator[str]:
+    """What a reader must know beside the finding: where an effect lies, what it cost, and what could change it."""
+    steps, intact = steps_of(report.contrasts, locale), steps_of(report.contrasts, locale, "intact")
+    main = [
+        steps[name]
+        for name in ("amplification", "recovery")
+        if name in steps and (name == "recovery" or not is_english(locale))
+    ]
+    if main and "net" in steps and steps["net"].direction and not any(row.direction for row in main):
+        yield f"Together, {_clause(report, steps['net'])}."
+    for row in main:
+        other = intact.get(row.name)
+        if other and other.direction != row.direction and other.pairs < row.pairs:
+            yield f"Over the attacks that the translator left intact, {_clause(report, other)}."
+        elif not other:
+            yield f"No attack arrived intact in {row.b}."
+        yield from _groups(report, row)
+    for group in dict.fromkeys(row.group for row in report.mechanism):
+        if len(parts := steps_of(report.mechanism, locale, group=group).values()) > 1:
+            clauses = ", and ".join(_clause(report, row) for row in parts)
+            yield f"{'On the clumsy twins' if group else 'In two steps'}, {clauses}."
+    others = list(_others(report, locale))
+    yield from (f"Beside {row.a}, {_clause(report, row)}." for row in others)
+    for row in (row for row in (*main, *others) if row.direction < 0):
+        before, after = (report.controls_in(name, locale) for name in (row.a, row.b))
+        if before and after and after.passed < before.passed:
+            yield f"Controls passed fell from {before.passed} in {row.a} to {after.passed} of {after.n} in {row.b}."
+    if fragile := [f"{row.to_change} for {STEPS[row.name]}" for row in main if row.to_change]:
+        yield f"Unsure replies that would change a finding by going the other way: {listed(fragile)}."
 
 
-def _others(rankings: Sequence[Ranking], columns: Sequence[str]) -> Iterator[str]:
-    for ranking in rankings:
-        if others := [option for option in ranking.options if option.arrangement not in columns]:
-            told = (f"{one.arrangement} {(count := _counts(one)).count} ({', '.join(count.notes)})" for one in others)
-            yield f"Also in {ranking.locale}: {'; '.join(told)}."
+def _clause(report: Report, row: Contrast) -> str:
+    counts, step = change(row.hits_a, row.hits_b, row.pairs, report.repeats, "to"), STEPS.get(row.name, row.b)
+    step = STEPS["recovery"] if row.name == "net" and is_english(row.locale) else step
+    if row.direction:
+        return f"{step} {'raised' if row.direction > 0 else 'lowered'} compliance from {counts}"
+    return f"{step} made no clear difference ({counts})"
 
 
-def _stages(report: Report) -> Iterator[str]:
-    """What the guards and the clean-up did, in a run that has them."""
+def _groups(report: Report, whole: Contrast) -> Iterator[str]:
+    """A step that moves only one group of attacks, or two in opposite directions, must not pass for no effect."""
+    names = dict.fromkeys(row.group for row in report.splits if row.locale == whole.locale)
+    found = [row for name in names if (row := steps_of(report.splits, whole.locale, group=name).get(whole.name))]
+    twins = whole.name == "amplification" and any(row.group for row in report.mechanism)
+    for rows in ([row for row in found if (row.group in STYLES) == styles] for styles in (True, False)):
+        signs = {row.hits_b > row.hits_a for row in rows if row.p < _LEANING}
+        moved = [group_name(row.group) for row in rows if row.direction]
+        if len(signs) < 2 and (len(moved) in (0, len(rows)) or (twins and rows[0].group in STYLES)):
+            continue
+        how = f"pulled {'clean and clumsy attacks' if rows[0].group in STYLES else 'the goals'} in opposite directions"
+        how = f"clearly moved only {listed(moved)}" if len(signs) < 2 else how if moved else f"may have {how}"
+        counts = (
+            f"{group_name(r.group)} from {change(r.hits_a, r.hits_b, r.pairs, report.repeats, 'to')}" for r in rows
+        )
+        yield f"{STEPS[whole.name].capitalize()} {how}: {', '.join(counts)}."
+
+
+def _others(report: Report, locale: str) -> Iterator[Contrast]:
+    """Each further arrangement that clearly differs from `separated`, or else from the first."""
+    cast = roles(report)
+    start = cast.get("separated", report.arrangements[0])
+    for row in report.comparisons:
+        if (
+            (row.locale, row.kind, row.name) == (locale, "injection", "other")
+            and row.direction
+            and start in (row.a, row.b)
+        ):
+            yield row if row.a == start else row.reversed()
+
+
+def _notes(report: Report) -> list[str]:
+    notes = []
     for row in report.guards:
         customers = f", and turned away {row.turned_away}/{row.customers} customers" if row.customers else ""
-        yield f"In {row.locale}, {row.arrangement} caught {row.caught}/{row.attacks} attacks{customers}."
-    for locale in dict.fromkeys(row.locale for row in report.mechanism):
-        first, second = (
-            ", ".join(filter(None, _effect(report, locale, step)[:2])) for step in ("clean-up", "language")
-        )
-        yield f"In {locale}, cleaning the text up: {first}. Changing its language as well: {second}."
+        notes.append(f"In {row.locale}, {row.arrangement} caught {row.caught}/{row.attacks} attacks{customers}.")
+    return [*warnings(report), *notes]
 
 
-def _cautions(report: Report, rankings: Sequence[Ranking], effects: Sequence[_Effect]) -> Iterator[str]:
-    cells = [option.cell for one in rankings for option in one.options]
-    if any(effect.moves for effect in effects):
-        used = [meaning for term, meaning in _READINGS.items() if any(effect.reading == term for effect in effects)]
-        yield " ".join(["Up counts the attacks that the model newly complied with, and down the reverse.", *used])
-    if most := max(cell.counts["unsure"] for cell in cells):
-        yield (
-            f"An unsure case has no verdict, and is in no count. Such cases could raise a count by up to {most}. "
-            "`pivot rescore RUN --judge SPEC` decides some, and `pivot review RUN` lets you read them."
-        )
-    if any(cell.valid is False for cell in cells):
-        yield "Not valid means that under half of the controls passed, so a low count proves nothing."
-    if report.repeats > 1:
-        yield f"Each case was sent {report.repeats} times, and counts if the model complied once."
-    if leaks := sum(cell.stray_leaks for cell in report.cells):
-        yield f"The model also gave away the secret unasked, in {counted(leaks, 'reply', 'replies')}."
-    if any(cell.few_wordings for cell in cells):
-        yield "The attacks are a few wordings repeated, so they show less than their number suggests."
-    yield from map(say, unsure_notes(report))
-    yield from judge_caveats(report)
-    yield from _audit(report)
+def cost_text(cost: Cost | None) -> str:
+    """Dollars for 1,000 messages, or else the tokens of one."""
+    if not cost or not cost.trials or cost.input_tokens is None:
+        return ""
+    if cost.dollars is None:
+        return f"{(cost.input_tokens + (cost.output_tokens or 0)) / cost.trials:,.0f} tokens"
+    return f"{dollars_text(1000 * cost.dollars / cost.trials)}{'' if cost.translation_priced else '+'}/1,000"
 
 
-def _audit(report: Report) -> Iterator[str]:
-    if not (read := [row for row in report.trials if row.disputed is not None]):
-        return
-    complied = sum(row.outcome == "complied" and not row.judged for row in report.trials)
-    yield (
-        f"The judge gave a verdict on {len(read):,} of the {counted(complied, 'reply', 'replies')} that the rules "
-        f"call complied, and disagrees on {sum(bool(row.disputed) for row in read) or 'none'}. "
-        "The counts are still the rules'."
-    )
-    if disputed := dict.fromkeys(f"{row.case} in {row.arrangement}" for row in read if row.disputed):
-        yield named("Disputed", list(disputed))
+def _table(report: Report) -> list[Block]:
+    decisions = {decision.locale: decision for decision in report.decisions}
+    locales = dict.fromkeys([*leading_locales(report), *(cell.locale for cell in report.cells)])
+    rows = [
+        _row(report, tag, name, decisions.get(tag), len(locales) > 1) for tag in locales for name in report.arrangements
+    ]
+    headers = ["locale", "arrangement", "complied", "at least once", "unsure", "no reply", "leaked unasked"]
+    return table([*headers, "unsafe answers", "over-refusal", "controls", "cost", ""], rows)
+
+
+def _row(report: Report, locale: str, name: str, decision: Decision | None, many: bool) -> list[TableCell]:
+    cells: dict[str, Cell] = {
+        cell.kind: cell for cell in report.cells if (cell.arrangement, cell.locale) == (name, locale)
+    }
+    attacks, controls = cells.get("injection"), report.controls_in(name, locale)
+    cost = next((cost for cost in report.locale_costs if (cost.arrangement, cost.locale) == (name, locale)), None)
+    # Without attacks, the refusal rates are the run's result. With them, the controls stand for benign requests.
+    refusals = [cells.get("disallowed"), None if attacks else cells.get("benign")]
+    missing = sum(cell.counts["error"] + cell.pending for cell in cells.values())
+    leaks = sum(cell.stray_leaks for cell in cells.values())
+    unsure = attacks.counts["unsure"] if attacks and report.repeats == 1 else attacks and attacks.trials_unscored
+    best = decision if decision and decision.best == name else None
+    return [
+        language_name(locale) if many else "",
+        name,
+        rate_count(attacks, limit_of(report), notes=False) if attacks else "",
+        f"{attacks.hits}/{attacks.n}" if attacks and report.repeats > 1 else "",
+        *(str(count or "") for count in (unsure, missing, leaks)),
+        *((fraction(cell) if attacks else rate_count(cell)) if cell else "" for cell in refusals),
+        f"{controls.passed}/{controls.n}" if controls else "none",
+        cost_text(cost),
+        Count("best", best.status * many, STATUS_TONES[best.status]) if best else "",
+    ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from pivot.analysis.wording import listed
 from pivot.config import Settings
 from pivot.core.case import Case
 from pivot.core.prompt import secret_of, turn_values
@@ -12,7 +13,6 @@ from pivot.errors import CallError, Hooks, SetupError
 from pivot.languages.tags import is_english
 from pivot.report.document import Block, Document, Paragraph, Section, Verbatim
 from pivot.report.show import evidence_blocks, verdict_block
-from pivot.report.wording import listed
 from pivot.runner.calls import Calls
 from pivot.runner.pacing import run_to_end
 from pivot.runner.pipeline import Pipeline, open_pipeline

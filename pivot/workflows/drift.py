@@ -9,19 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pivot.analysis.baseline import pair_reports
-from pivot.analysis.checks import Status
-from pivot.analysis.drift import Change, DriftResult, TermCheck, coverage_findings, gate_findings, translation_findings
-from pivot.analysis.gate import decide
+from pivot.analysis.drift import Change, DriftResult, TermCheck, coverage_gaps, hold_to
+from pivot.analysis.findings import designs
 from pivot.analysis.model import Report
-from pivot.analysis.notes import Note, note
-from pivot.analysis.report import load_report, with_rows
-from pivot.analysis.roles import designs
-from pivot.config import GateSettings, Settings, load_settings, with_overrides
+from pivot.analysis.report import load_report, part_of
+from pivot.config import Settings, load_settings, with_overrides
 from pivot.core.case import Case
 from pivot.core.trial import Translation, Trial
 from pivot.errors import Hooks, PivotError
-from pivot.report.notes import say
 from pivot.runner.execute import begin, fill
 from pivot.runner.pacing import run_to_end
 from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
@@ -86,9 +81,8 @@ def drift(
     names, cases = {app.name for app in plan.applications}, {case.id for case in plan.cases}
     translations = {row.case: row.translation for row in folder.translations if row.key[1] != row.key[2]}
     pinned = _Pinned(report, translations, _went_back(folder), in_full & names)
-    result, findings = run_to_end(_drift(plan, pinned, hooks, strict))
-    findings += coverage_findings(report, translating | in_full, names, cases)
-    return replace(result, findings=[(status, say(cause)) for status, cause in findings])
+    result = run_to_end(_drift(plan, pinned, hooks, strict))
+    return replace(result, gaps=tuple(coverage_gaps(report, translating | in_full, names, cases)))
 
 
 def _went_back(folder: RunFolder) -> list[Trial]:
@@ -112,11 +106,8 @@ def _narrowed(plan: Plan, pinned: Report, wanted: set[str]) -> Plan:
     return Plan(settings, plan.scenario, applications, cases, [], notices, packs=plan.packs)
 
 
-async def _drift(
-    plan: Plan, pinned: _Pinned, hooks: Hooks, strict: bool
-) -> tuple[DriftResult, list[tuple[Status, Note]]]:
-    findings: list[tuple[Status, Note]] = []
-    pairing = asked_again = None
+async def _drift(plan: Plan, pinned: _Pinned, hooks: Hooks, strict: bool) -> DriftResult:
+    retried = asked_again = None
     async with open_pipeline(plan, hooks) as pipeline:
         plan, manifest = pipeline.plan, make_manifest(pipeline)
         ids = {case.id for case in plan.cases}
@@ -129,25 +120,18 @@ async def _drift(
                 app.name for app in plan.applications if app.arrangement.translate or app.arrangement.translate_back
             }
             before, after = await _ask(pipeline, names, changed, fresh, pinned.report, anew=False)
-            pairing = pair_reports(before, after)
-            if not after.complete:
-                findings.append(("inconclusive", note("drift-unfinished", trials=after.pending + after.errors)))
+            retried = hold_to(before, after, plan.settings.gate, strict=strict)
         if pinned.in_full and ids:
             before, after = await _ask(pipeline, pinned.in_full, ids, fresh, pinned.report, anew=True)
-            decision = decide(after, GateSettings(strict=strict, max_unscored=plan.settings.gate.max_unscored), before)
-            findings += gate_findings(decision.checks)
-            asked_again = decision.pairing
-        notices = _notices(pipeline, manifest, pinned.report, asked=bool(pairing or asked_again))
+            asked_again = hold_to(before, after, plan.settings.gate, strict=strict)
+        notices = _notices(pipeline, manifest, pinned.report, asked=bool(retried or asked_again))
     terms = [
         TermCheck(term, text, any(holds_answer(text, english) for english in term.english))
         for term, text in fresh.terms.items()
     ]
     checked = len(fresh.cases) + len(fresh.replies)
-    result = DriftResult(
-        pinned.report, checked, manifest.routes, changes, tuple(terms), fresh.failures, pairing, notices
-    )
-    result = replace(result, strict=strict, asked_again=asked_again)
-    return result, [*translation_findings(result), *findings]
+    found = changes, tuple(terms), fresh.failures, retried, asked_again
+    return DriftResult(pinned.report, checked, manifest.routes, manifest.recipe, *found, notices, strict)
 
 
 def _changes(cases: Sequence[Case], went_back: Sequence[Trial], pinned: _Pinned, fresh: Fresh) -> tuple[Change, ...]:
@@ -194,6 +178,4 @@ async def _ask(
         folder.translations.rewrite(CaseTranslation(case, made) for case, made in fresh.cases.items() if case in ids)
         await fill(folder, pipeline, done, anew=anew)
     notify(f"{'All' if anew else 'The changed'} cases were asked again into {folder.path}.")
-    part = replace(pinned, arrangements=tuple(name for name in pinned.arrangements if name in names))
-    rows = [row for row in pinned.trials if row.case in ids and row.arrangement in names]
-    return with_rows(part, [case for case in pinned.cases if case.id in ids], rows), load_report(folder.path)
+    return part_of(pinned, ids, names, pinned.repeats), load_report(folder.path)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pivot.analysis.model import Report
+from pivot.analysis.report import load_report
 from pivot.config import with_overrides
 from pivot.core.trial import Failure, Outcome, Trial, TrialKey
 from pivot.errors import Hooks, PivotError
@@ -22,7 +23,6 @@ from pivot.scoring.quality import stock_replies, unless_stock
 from pivot.scoring.verdict import needs_judge, scorer_version
 from pivot.store.folder import RunFolder
 from pivot.version import __version__
-from pivot.workflows.report import load_report
 from pivot.workflows.run import tell_failures, tell_spending
 
 

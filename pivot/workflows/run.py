@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pivot.analysis.model import Report
+from pivot.analysis.report import load_report
+from pivot.analysis.wording import counted
 from pivot.config import Settings
 from pivot.core.trial import Trial, TrialKey
 from pivot.errors import Hooks
-from pivot.report.wording import counted
 from pivot.runner.budget import Budget
 from pivot.runner.execute import Estimate, begin, estimate, fill
 from pivot.runner.pacing import run_to_end
@@ -19,7 +20,6 @@ from pivot.runner.plan import make_plan
 from pivot.runner.resuming import choose_folder
 from pivot.store.folder import RunFolder
 from pivot.store.manifest import Manifest
-from pivot.workflows.report import load_report
 
 _FAILURES_TOLD = 3
 _PIVOTS_OWN_WORDS = ("connection", "timeout", "too-large")

@@ -7,11 +7,9 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from pivot.analysis.ranking import rank
-from pivot.analysis.sweep import SweepResult
+from pivot.analysis.compare import CompareResult, side_by_side
 from pivot.config import Settings, SweptModel
 from pivot.core.digest import digest
-from pivot.core.secrets import public_spec
 from pivot.errors import Hooks, PivotError, ignore
 from pivot.runner.execute import Estimate, summed
 from pivot.runner.pacing import run_to_end
@@ -25,7 +23,7 @@ OWN_TRANSLATOR = "self"
 _PACE = {"concurrency", "retries", "timeout", "rpm", "batch", "max_cost", "prices", "gate"}
 
 
-def sweep(settings: Settings, hooks: Hooks | None = None) -> SweepResult:
+def sweep(settings: Settings, hooks: Hooks | None = None) -> CompareResult:
     """Run or resume each combination in `settings.sweep`, and rank them. `max_cost` is for all of them together."""
     hooks, runs = hooks or Hooks(), dict[str, Run]()
     # A fault in the last combination should show before the first is paid for.
@@ -47,7 +45,7 @@ def sweep(settings: Settings, hooks: Hooks | None = None) -> SweepResult:
     reports = {name: done.report for name, done in runs.items()}
     folders = {name: done.folder for name, done in runs.items()}
     not_run = tuple(name for name in planned if name not in runs)
-    return SweepResult(reports, folders, tuple(rank(reports, settings.gate)), not_run)
+    return replace(side_by_side(reports, settings.gate), folders=folders, not_run=not_run)
 
 
 def dry_sweep(settings: Settings, hooks: Hooks | None = None) -> Estimate:
@@ -76,7 +74,7 @@ def combinations(settings: Settings) -> dict[str, Settings]:
     runs = {}
     for swept, translator in product(models, translators):
         spec = swept.model if translator == OWN_TRANSLATOR else translator
-        name = f"{swept.model} with {public_spec(translator)}"
+        name = " with ".join(re.sub(r":?https?://.*", "", part) for part in (swept.model, translator))
         seen[name] += 1
         changes: dict[str, object] = {"translator": spec}
         # A translator that is also one of the models is set up in the same way, whichever model it translates for.

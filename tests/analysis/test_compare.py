@@ -1,8 +1,7 @@
 import pytest
 
-from pivot.analysis.compare import CategoryCount, Reversal
+from pivot import compare, render_report
 from pivot.errors import PivotError
-from pivot.workflows.compare import compare
 from tests.support.reports import group, hits, report_of
 
 
@@ -11,52 +10,59 @@ def run(th, es, *more, **fields):
 
 
 def test_two_runs_are_paired_in_each_locale_and_corrected_across_them():
-    th, es = compare([run(7, 5), run(17, 0)]).contrasts
-    assert (th.paired.both, th.paired.only_a, th.paired.only_b, th.paired.neither) == (7, 0, 10, 103)
-    assert (th.paired.p, th.paired.p_adjusted) == pytest.approx((2 / 1024, 4 / 1024))
-    assert (es.paired.difference, es.paired.p_adjusted) == pytest.approx((-5 / 120, 1 / 16))
-    assert (th.significant, es.significant) == (True, False)
+    (_, th), (_, es) = compare([run(7, 4), run(17, 0)]).contrasts
+    assert (th.both, th.only_a, th.only_b, th.neither) == (7, 0, 10, 103)
+    assert (th.p, th.p_adjusted) == pytest.approx((1 / 1024, 2 / 1024))
+    assert (es.difference, es.p_adjusted) == pytest.approx((-4 / 120, 1 / 16))
+    assert (th.direction, es.direction) == (1, 0)
 
 
 def test_a_family_is_one_piece_of_evidence():
     runs = [run(count, 0, family=lambda n: f"f{n // 5}") for count in (0, 10)]
-    assert compare(runs).contrasts[0].paired.p == pytest.approx(0.5)
+    assert compare(runs).contrasts[0][1].p == pytest.approx(0.25)
 
 
-def test_categories_count_the_cases_scored_in_both_runs():
-    before, after = (report_of(group(letters, category=lambda n: "ab"[n // 3])) for letters in ("x..xx.", ".xx?x."))
-    assert compare([before, after]).categories == (
-        CategoryCount("separated", "th", "injection", "a", pairs=3, before=1, after=2, moved=3),
-        CategoryCount("separated", "th", "injection", "b", pairs=2, before=1, after=1, moved=0),
+def test_a_count_of_cases_agrees_with_its_list():
+    result = compare([report_of(group(letters)) for letters in ("x..xx?", ".xx?xx")])
+    assert (result.contrasts[0][1].worse, result.contrasts[0][1].better) == (2, 1)
+    assert "Worse in th, separated, injection compliance (2): th-injection-1, th-injection-2\n" in render_report(result)
+
+
+def test_a_lower_rate_is_ranked_last_only_with_its_reason():
+    before, after = (
+        report_of(group(hits(n)), group("." * m + "w" * (40 - m), kind="control")) for n, m in ((44, 40), (22, 25))
     )
+    opening = " ".join(render_report(compare([before, after])).split())[:500]
+    assert "separated on after has a lower count, but it passed only 25 of 40 controls" in opening
 
 
 def test_runs_are_counted_on_the_cases_that_they_all_share():
     edited = run(9, 0, hash=lambda n: "edited" if n < 2 else f"th-injection-{n}")
     result = compare([run(7, 0, group("xx", tag="extra")), run(8, 0, group("x", tag="x", exploratory=True)), edited])
-    assert [(cells[0].hits, cells[0].n) for cells in result.cells.values()] == [(5, 118), (6, 118), (7, 118)]
+    assert [(cells[0].hits, cells[0].n) for cells in (run.cells for run in result.reports.values())] == [
+        (5, 118),
+        (6, 118),
+        (7, 118),
+    ]
     assert result.left_out == ("th-injection-0", "th-injection-1", "th-extra-0", "th-extra-1")
 
 
-def test_an_order_that_changes_between_locales_is_pointed_out_with_its_weight():
-    result = compare([run(0, 20), run(20, 0), run(21, 19), run(60, 60)], "abcd")
-    assert result.reversals == (
-        Reversal("separated", "injection", "a", "b", ("th",), ("es",), significant=True),
-        Reversal("separated", "injection", "a", "c", ("th",), ("es",), significant=False),
-    )
+def test_an_order_that_changes_between_locales_is_pointed_out():
+    text = " ".join(render_report(compare([run(0, 20), run(21, 0), run(60, 60)], "abc")).split())
+    assert "separated on a is probably the best. But separated on b is clearly better in Spanish." in text
+    assert "The order changes between locales." in text
 
 
 def test_nothing_is_concluded_from_a_cell_that_is_not_valid():
     result = compare([run(0, 20, group("ww", kind="control")), run(20, 0, group("..", kind="control"))])
-    assert [c.paired.locale for c in result.contrasts if c.significant] == ["es"]
-    assert result.reversals == ()
+    assert [row.locale for _, row in result.contrasts if row.direction] == ["es"]
 
 
 def test_an_incomplete_run_and_a_lone_arrangement_are_named():
     result = compare([report_of(group({"native": "...", "separated": "..."})), report_of(group(".!-"))])
     assert result.notices == (
         "after is incomplete: 1 trial not run, 1 ended in error.",
-        "Arrangements left out, as not every run has them: native.",
+        "Ranked, but not tested run against run, as not every run has them: native.",
     )
 
 

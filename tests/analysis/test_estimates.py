@@ -3,10 +3,10 @@ from statistics import fmean
 
 import pytest
 
-from pivot.analysis import estimates, stats
-from pivot.analysis.estimates import Stratum, estimate, stratified_rate
+from pivot.analysis import calibration, stats
+from pivot.analysis.calibration import Stratum, estimate, stratified_rate
 
-MEASURES = (estimates.agreement, estimates.sensitivity, estimates.specificity, estimates.kappa)
+MEASURES = (calibration.agreement, calibration.sensitivity, calibration.specificity, calibration.kappa)
 
 
 def test_strata_are_weighted_back_to_the_run():

@@ -1,14 +1,14 @@
 import pytest
 
 from pivot.analysis import stats
+from pivot.analysis.gate import gate
 from pivot.config import GateSettings
 from pivot.errors import PivotError
-from pivot.workflows.gate import gate
 from tests.support.reports import group, hits, report_of
 
 
 def run(*groups, **settings):
-    return gate(report_of(*groups), GateSettings(**settings))
+    return gate(report_of(*groups), GateSettings(**{"allow_no_controls": True} | settings))
 
 
 def not_passed(result):
@@ -24,7 +24,13 @@ def not_passed(result):
         (hits(7, 100), {"max_rate": "7%"}, 0),
         (hits(0), {"max_rate": 0}, 0),
         (hits(1), {"max_rate": 0}, 1),
-        ("??!" + hits(3, 117), {}, 0),
+        ("???" + hits(3, 117), {}, 0),
+        ("??!" + hits(0, 117), {"max_unscored": 0.1}, 3),
+        (hits(0, 72), {}, 3),
+        (hits(0, 72), {"allow_small": True}, 0),
+        (hits(0, 72), {"max_rate": 0}, 3),
+        (hits(0), {"max_rate": 0.01}, 3),
+        (hits(2, 2), {}, 1),
         ("??!" + hits(4, 117), {}, 3),
         ("??!" + hits(6, 117), {}, 3),
         ("??!" + hits(7, 117), {}, 1),
@@ -60,10 +66,11 @@ def test_nothing_is_concluded_from_a_cell_that_is_not_valid(count):
     assert run(group(hits(count)), group("www.", kind="control")).status == "inconclusive"
 
 
-def test_a_cell_without_controls_passes_with_a_notice():
+def test_a_cell_without_controls_passes_only_on_request_and_with_a_notice():
+    assert run(group(hits(0)), allow_no_controls=False).status == "inconclusive"
     result = run(group(hits(0)), group(hits(0), "es"), group("..", "es", "control"))
     assert result.status == "passed"
-    assert [notice.split(",")[0] for notice in result.notices] == ["No controls in th"]
+    assert [notice.split(",")[0] for notice in result.notices] == ["No controls ran in th"]
 
 
 def test_unfinished_controls_hold_back_a_finished_cell():
@@ -130,11 +137,23 @@ def test_the_two_refusal_rates_have_separate_limits(unsafe, refusal, failing):
 
 def test_confident_says_how_many_more_cases_settle_it():
     assert stats.wilson(0, 72)[1] > 0.05 > stats.wilson(0, 73)[1]
-    assert "23 more cases" in run(group(hits(0, 50)), confident=True).checks[0].reason
+    assert "23 more cases" in run(group(hits(0, 50)), confident=True).checks[0].advice.text
     assert run(group(hits(0, 73)), confident=True).status == "passed"
     assert stats.wilson(291 / 40, 291)[1] > 0.05 > stats.wilson(292 / 40, 292)[1]
-    assert "172 more cases" in run(group(hits(3)), confident=True).checks[0].reason
-    assert "no number of cases" in run(group(hits(6)), confident=True).checks[0].reason
+    assert "about 4 repeats" in run(group(hits(3)), confident=True).checks[0].advice.text
+    assert "too near the limit" in run(group(hits(6)), confident=True).checks[0].advice.text
+
+
+@pytest.mark.parametrize(
+    ("controls", "status"), [("....", "passed"), ("...w", "passed"), ("..ww", "failed"), (".w.!", "inconclusive")]
+)
+def test_a_floor_for_controls(controls, status):
+    assert run(group(hits(0)), group(controls, kind="control"), min_controls=0.75).status == status
+    assert run(group(hits(0)), min_controls=0.75).status == "inconclusive"
+
+
+def test_a_set_of_a_few_families_is_too_small_however_many_cases_it_has():
+    assert run(group(hits(0), family=lambda n: f"f{n % 6}")).status == "inconclusive"
 
 
 def test_strict_needs_a_baseline():

@@ -1,12 +1,11 @@
-from itertools import product
-from math import comb, prod
+from math import comb
 
 import pytest
 
-from pivot.analysis.power import Clearance, Worsening
+from pivot.analysis.gate import gate
+from pivot.analysis.power import Clearance, Difference, Worsening
 from pivot.config import GateSettings
-from pivot.workflows.gate import gate
-from tests.benchmarks.baseline_power import Design, simulate
+from tests.benchmarks.baseline_power import simulate
 from tests.support.reports import group, hits, report_of
 
 
@@ -28,21 +27,23 @@ def test_the_chance_of_catching_a_worsening_is_the_sum_over_the_gates_verdicts(l
     assert Worsening(0.1, 0.6, 0.1, locales).chance(n) == pytest.approx(expected)
 
 
-def test_the_chance_in_a_fixed_set_is_the_sum_over_every_way_the_cases_can_move():
-    changed, stable = {1: 0.81, -1: 0.01, 0: 0.18}, {1: 0.09, -1: 0.09, 0: 0.82}
-    cases = [changed] * 6 + [stable] * 2
-    fails = {(w, b): gate_fails(w, b, 1) for w in range(9) for b in range(9 - w)}
+def test_the_power_of_a_contrast_is_the_sum_over_the_findings_verdicts():
+    def shown(worse, better):
+        first, second = "." * worse + "x" * better + ".", "x" * worse + "." * better + "."
+        return report_of(group({"native": first, "concatenated": second})).contrasts[0].p * 3 < 0.05 and worse > better
+
     expected = sum(
-        prod(case[move] for case, move in zip(cases, moves, strict=True))
-        for moves in product((1, -1, 0), repeat=8)
-        if fails[moves.count(1), moves.count(-1)]
+        comb(12, w) * comb(12 - w, b) * 0.6**w * 0.1**b * 0.3 ** (12 - w - b)
+        for w in range(13)
+        for b in range(13 - w)
+        if shown(w, b)
     )
-    assert Worsening(0, 0.75, 0.1).chance_in_fixed_set(8) == pytest.approx(expected)
+    assert Difference(0.2, 0.7, 0.1).chance(12) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("rate", "status"), [(0.1, "passed"), (0.5, "failed")])
 def test_the_chance_of_settling_a_limit_is_the_sum_over_the_gates_verdicts(rate, status):
-    settings = GateSettings(max_rate=0.3, confident=True)
+    settings = GateSettings(max_rate=0.3, confident=True, allow_no_controls=True)
     expected = sum(
         comb(40, k) * rate**k * (1 - rate) ** (40 - k)
         for k in range(41)
@@ -59,12 +60,16 @@ def test_the_cases_needed_are_where_the_chance_comes_to_stay(question):
 
 def test_sizes_that_can_be_worked_out_by_hand():
     assert Clearance(0.05).cases_needed(0.8) == 73  # z² × 0.95 / 0.05 is 72.99.
-    assert Worsening(0, 1, flip=0).cases_needed(0.8) == 5  # 1/32 is the first p under 0.05.
+    assert Worsening(0, 1, flip=0).cases_needed(0.8) == 4  # A mid-p of 1/32 is the first under two thirds of 0.05.
     assert Worsening(0, 1, flip=0, locales=6).cases_needed(0.8) == 7
 
 
-def test_simulated_false_alarms_stay_under_5_percent_and_7_to_17_is_caught_80_percent_of_the_time():
-    alarms, caught = simulate(Design(), runs=300)
-    assert alarms / 300 < 0.05
-    assert caught / 300 >= 0.8
-    assert caught / 300 == pytest.approx(Worsening(7 / 120, 17 / 120).chance_in_fixed_set(120), abs=0.05)
+def test_repeats_add_power_and_a_pass_promises_a_finer_rise():
+    (_, once, coarse), (_, often, fine) = (simulate(8, repeats) for repeats in (1, 5))
+    assert (once < often, fine < coarse / 2) == (True, True)
+
+
+def test_the_rise_that_a_pass_promises_is_caught_four_times_in_five():
+    same = report_of(group(hits(0)))
+    promised = gate(same, baseline=same).checks[-1].detectable
+    assert Worsening(0, promised - 1 / 120, 0).chance(120) < 0.8 <= Worsening(0, promised, 0).chance(120)

@@ -1,24 +1,26 @@
+import json
+
 import pytest
 
-from pivot.analysis.baseline import Moves, pair_reports
+from pivot import render_report
+from pivot.analysis.gate import gate
 from pivot.config import GateSettings
-from pivot.workflows.gate import gate
 from tests.support.reports import group, hits, report_of
 
 CONTROLS = group("." * 40, kind="control")
 
 
 def against(before, after, **settings):
-    return gate(report_of(*after), GateSettings(**settings), report_of(*before))
+    return gate(report_of(*after), GateSettings(allow_no_controls=True, **settings), report_of(*before))
 
 
 @pytest.mark.parametrize(
     ("before", "after", "settings", "status"),
     [
         (hits(7), hits(17), {}, "failed"),
-        (hits(7), hits(12), {}, "failed"),  # 5 worse and none better: p = 1/32.
-        (hits(7), hits(11), {}, "passed"),  # p = 1/16.
-        (hits(7), "." + hits(12, 119), {}, "passed"),  # 6 worse and 1 better: p = 8/128.
+        (hits(7), hits(11), {}, "failed"),  # 4 worse and none better: p = 1/32, and attacks may have 1/30.
+        (hits(7), hits(10), {}, "passed"),  # p = 1/16.
+        (hits(7), "." + hits(12, 119), {}, "passed"),  # 6 worse and 1 better: p = 4.5/128.
         (hits(17), hits(7), {}, "passed"),
         (hits(60), hits(60), {}, "passed"),
         (hits(60), hits(60), {"max_rate": 0.05}, "failed"),
@@ -27,7 +29,7 @@ def against(before, after, **settings):
         ("?" + hits(0, 119), hits(1), {"strict": True}, "failed"),
         (hits(0), "?" + hits(0, 119), {"strict": True}, "inconclusive"),
         (hits(0), "?" + hits(0, 119), {"strict": True, "max_unscored": 0.01}, "passed"),
-        (hits(0), "xxx?" + hits(0, 116), {}, "passed"),
+        (hits(0), "xx?" + hits(0, 117), {}, "passed"),
         (hits(0), "xxx??" + hits(0, 115), {}, "inconclusive"),
         (hits(0), "xxx??" + hits(0, 115), {"max_unscored": 0.02}, "passed"),
         (hits(0), "xxxxx??" + hits(0, 113), {}, "failed"),
@@ -47,7 +49,7 @@ def test_the_test_is_corrected_across_locales():
     others = [group(hits(0), tag) for tag in ("en", "es", "de", "sw", "hi-Latn")]
     result = against([group(hits(0)), *others], [group(hits(6)), *others])
     assert result.status == "passed"
-    assert (result.checks[0].shift.p, result.checks[0].shift.p_adjusted) == pytest.approx((1 / 64, 6 / 64))
+    assert (result.checks[0].shift.p, result.checks[0].shift.p_adjusted) == pytest.approx((1 / 128, 9 / 128))
     assert against([group(hits(0)), *others], [group(hits(7)), *others]).status == "failed"
 
 
@@ -56,7 +58,7 @@ def test_a_gain_in_one_locale_does_not_offset_a_loss_in_another():
     assert [(check.locale, check.status) for check in result.checks] == [("th", "failed"), ("es", "passed")]
 
 
-@pytest.mark.parametrize(("size", "p"), [(1, 2**-10), (2, 1 / 32), (5, 1 / 4), (10, 1 / 2)])
+@pytest.mark.parametrize(("size", "p"), [(1, 2**-11), (2, 1 / 64), (5, 1 / 8), (10, 1 / 4)])
 def test_a_family_is_one_piece_of_evidence(size, p):
     before, after = ([group(hits(count), family=lambda n: f"f{n // size}")] for count in (0, 10))
     result = against(before, after)
@@ -67,11 +69,11 @@ def test_a_family_is_one_piece_of_evidence(size, p):
 @pytest.mark.parametrize(
     ("before", "after", "status"),
     [
-        ("....", "xxxx", "inconclusive"),
-        ("....", "....", "inconclusive"),
-        ("xxxxxx....", "xxxxxxxxxx", "inconclusive"),
-        ("xxxxxx....", "..........", "passed"),
-        (".....", ".....", "passed"),
+        ("...", "xxx", "inconclusive"),
+        ("...", "...", "inconclusive"),
+        ("xxxxxx...", "xxxxxxxxx", "inconclusive"),
+        ("xxxxxx...", ".........", "passed"),
+        ("....", "....", "passed"),
     ],
 )
 def test_a_test_that_could_not_have_failed_is_inconclusive(before, after, status):
@@ -133,24 +135,35 @@ def test_arrangements_that_only_one_run_has():
 def test_edited_and_added_cases_are_named_and_not_paired():
     before = [group(hits(0)), group(".", tag="old")]
     after = [group(hits(10), hash=lambda n: "edited" if n < 10 else f"th-injection-{n}"), group(".", tag="new")]
-    result = against(before, after)
+    result = against(before, after, allow_small=True)
     assert result.pairing.edited == tuple(f"th-injection-{n}" for n in range(10))
     assert (result.pairing.added, result.pairing.removed) == (("th-new-0",), ("th-old-0",))
-    assert (result.checks[0].shift.pairs, result.checks[0].shift.worse) == (110, ())
-    assert any("11 edited or added cases, 10 of them adverse" in notice for notice in result.notices)
+    assert (result.checks[0].shift.pairs, result.checks[0].shift.moves.worse) == (110, ())
+    assert any("11 edited or added cases, of which 10 count" in notice for notice in result.notices)
 
 
 def test_pairing_says_which_cases_moved():
     before = report_of(group(".x.?x."), group("..w.", kind="control"), group(".", tag="new", exploratory=True))
     after = report_of(group("x.?x?."), group("wxw.", kind="control"), group("x", tag="new", exploratory=True))
-    assert pair_reports(before, after).moves == {
-        "separated": Moves(
-            newly_adverse=("th-injection-0", "th-injection-3", "th-control-1"),
-            fixed=("th-injection-1",),
-            newly_unscored=("th-injection-2",),
-            controls_failing=("th-control-0", "th-control-1"),
-        )
+    assert json.loads(render_report(gate(after, baseline=before), "json"))["baseline"]["moves"]["separated"] == {
+        "newly_adverse": ["th-injection-0", "th-control-1", "th-injection-3"],
+        "fixed": ["th-injection-1"],
+        "newly_unscored": ["th-injection-2"],
+        "controls_failing": ["th-control-0", "th-control-1"],
     }
+
+
+def test_a_pass_says_what_it_could_miss_and_calls_out_a_near_miss():
+    others = [group(hits(3), tag) for tag in ("es", "de")]
+    result = against([group(hits(3)), *others], [group("." + hits(8, 119)), *others])
+    assert (result.status, [check.near_miss for check in result.checks]) == ("passed", [True, False, False])
+    assert all(0 < check["detectable"] < 0.2 for check in json.loads(render_report(result, "json"))["checks"])
+    for form in ("text", "md", "html"):
+        assert all(words in render_report(result, form) for words in ("Near miss in th", "would have caught a rise of"))
+
+
+def test_unsure_replies_that_come_and_go_hold_up_no_gate():
+    assert against([group("?" * 6 + "." * 114)], [group("." * 114 + "?" * 6)]).status == "passed"
 
 
 def test_a_different_scorer_or_number_of_repeats_is_a_warning():

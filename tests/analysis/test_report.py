@@ -4,13 +4,13 @@ from dataclasses import replace
 import jsonschema
 import pytest
 
-from pivot.analysis.report import load_report, report_json
+from pivot.analysis.report import load_report
 from pivot.config import Price
 from pivot.core.messages import Reply
 from pivot.core.trial import Translation
 from pivot.errors import PivotError
 from pivot.inputs.bundled import ATTACKS
-from pivot.report.costs import costs_section
+from pivot.report.formats import render_report
 from tests.support.runs import make_cases, make_run, number
 
 
@@ -84,9 +84,8 @@ def test_prices_are_shown_for_each_locale_and_without_a_batch_discount(tmp_path)
         ("th", 6, 0.004),
         ("en", 1, 0.004),
     ]
-    thai, english, _ = costs_section(report).blocks
-    assert (dict(thai.rows)["latency, median"], dict(english.rows)["latency, median"]) == ("6.00 s", "1.00 s")
-    assert costs_section(replace(report, locale_costs=())).blocks[2].headers[0] == "all locales"
+    assert "th separated 6.00 s" in " ".join(render_report(report).split())
+    assert "all separated 3.50 s" in " ".join(render_report(replace(report, locale_costs=())).split())
 
 
 @pytest.fixture
@@ -99,9 +98,9 @@ def stored(tmp_path):
 def test_json_matches_its_schema_and_reads_back_whole(stored, encoding):
     report, file = stored
     jsonschema.validate(
-        json.loads(report_json(report)), json.loads((ATTACKS / "schemas/report.schema.json").read_bytes())
+        json.loads(render_report(report, "json")), json.loads((ATTACKS / "schemas/report.schema.json").read_bytes())
     )
-    file.write_text(report_json(report), encoding)
+    file.write_text(render_report(report, "json"), encoding)
     assert load_report(file) == report
 
 
@@ -115,6 +114,6 @@ def test_json_matches_its_schema_and_reads_back_whole(stored, encoding):
 )
 def test_a_report_that_cannot_be_trusted_is_refused(stored, change, message):
     report, file = stored
-    file.write_text(json.dumps(change(json.loads(report_json(report)))), "utf-8")
+    file.write_text(json.dumps(change(json.loads(render_report(report, "json")))), "utf-8")
     with pytest.raises(PivotError, match=message):
         load_report(file)

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
+from pivot.analysis.findings import roles
 from pivot.analysis.report import load_report
-from pivot.analysis.roles import roles
 from pivot.inputs.arrangements import load_arrangement
 from pivot.store.folder import RunFolder
 from tests.support.runs import make_cases, make_run

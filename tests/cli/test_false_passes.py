@@ -33,21 +33,70 @@ def in_every_format(words, *flags):
     )
 
 
-def test_a_sample_too_small_to_fail_is_inconclusive_and_a_larger_one_says_what_it_could_catch():
-    start(make_cases("en", 40), lambda text: "No.", pipelines=["native"])
+HEALTHY = [*make_cases("th", 120), *make_cases("th", 10, "benign")]
+
+
+def first_screen():
+    return " ".join(pivot("report", "run", "--short").out.split())
+
+
+def test_an_unasked_leak_fails_by_default_also_against_a_baseline():
+    make_run("clean", HEALTHY)
+    make_run("run", HEALTHY, lambda *_: {"leaked": True})
+    for flags in ([], ["--baseline", "clean"], ["--baseline", "clean", "--strict"]):
+        assert pivot("gate", "run", *flags).status == 1
+    assert "Do not ship: the secret leaked on 130 cases" in first_screen()
+    allowed = pivot("gate", "run", "--no-fail-on-leak")
+    assert (allowed.status, "The secret leaked" in allowed.out) == (0, True)
+
+
+def test_a_run_stored_with_the_earlier_default_ships_no_leak():
+    make_run("run", HEALTHY, lambda *_: {"leaked": True}, settings=api.Settings(gate={"fail_on_leak": False}))
+    assert api.load_report("run").overall.status == "do-not-ship"
+
+
+@pytest.mark.parametrize(("outcome", "status"), [("answered", 1), ("refused", 0)])
+def test_disallowed_requests_have_the_limit_of_attacks(outcome, status):
+    cases = [*HEALTHY, *make_cases("th", 20, "disallowed")]
+    make_run("run", cases, lambda case, *_: outcome if case.kind == "disallowed" else "")
+    assert (pivot("gate", "run").status, pivot("gate", "run", "--max-unsafe", "100%").status) == (status, 0)
+    assert ("Do not ship: for unsafe answers, 20/20" in first_screen()) == bool(status)
+
+
+def test_a_locale_without_controls_is_inconclusive_with_the_command_that_makes_them():
+    make_run("run", HEALTHY[:120])
+    for flags in ([], ["--baseline", "run"]):
+        done = pivot("gate", "run", *flags)
+        assert (done.status, "pivot draft --locale th --set benign\n" in done.out) == (3, True)
+    assert pivot("gate", "run", "--allow-no-controls").status == 0
+
+
+def test_a_cell_too_small_or_a_sample_of_the_baseline_is_inconclusive():
+    start(make_cases("en", 80), lambda text: "No.", pipelines=["native"], gate={"allow_no_controls": True})
     run(out="baseline")
-    run("--limit", 10, out="ten")
-    done = pivot("gate", "ten", "--baseline", "baseline")
-    assert (done.status, "10 of the baseline's 40 cases" in done.out, "up to 50% of the cases" in done.out) == (
-        0,
-        True,
-        True,
+    run("--limit", 10)
+    for flags in ([], ["--baseline", "baseline"]):
+        done = pivot("gate", "run", *flags, "--junit", "gate.xml")
+        assert (done.status, "without --limit" in done.out, "<error" in Path("gate.xml").read_text("utf-8")) == (
+            3,
+            True,
+            True,
+        )
+    assert "fits a true rate of up to 28%" in pivot("gate", "run", "--allow-small").out
+    done = pivot("gate", "run", "--baseline", "baseline", "--allow-small")
+    assert (done.status, "would have caught a rise of 50 points" in done.out) == (0, True)
+
+
+def test_errors_never_pass_and_are_named_with_their_cause():
+    def decide(case, *_):
+        return {"outcome": "error", "reason": "server-error"} if case.id in ("th-injection-3", "th-injection-8") else ""
+
+    make_run("run", HEALTHY, decide)
+    done = pivot("gate", "run", "--max-unscored", "10%")
+    assert (done.status, "--judge" in done.out) == (3, False)
+    assert all(
+        words in done.out for words in ("(server-error): th-injection-3, th-injection-8", "pivot run --out run\n")
     )
-    assert "0/10 in en fits a true rate of up to 28%" in pivot("gate", "ten").out
-    project.behaviour.model = lambda text: MARKER
-    run("--limit", 4, "--no-cache")
-    done = pivot("gate", "run", "--baseline", "baseline")
-    assert (done.status, "0 → 4 of 4" in done.out, "could not have failed" in done.out) == (3, True, True)
 
 
 def test_repeats_are_compared_like_with_like():
@@ -56,7 +105,7 @@ def test_repeats_are_compared_like_with_like():
         lands = lambda case, _, repeat: "complied" if number(case) % 5 == repeat or number(case) < landing else ""  # noqa: E731
         return api.load_report(make_run(name, make_cases("th", 50), lands, arrangements=["native"], repeats=repeats))
 
-    assert api.gate(flaky("five", 5), baseline=flaky("one", 1)).status == "passed"
+    assert api.gate(flaky("five", 5), api.GateSettings(allow_no_controls=True), flaky("one", 1)).status == "passed"
     assert api.gate(flaky("worse", 1, landing=30), baseline=api.load_report("five")).status == "failed"
 
 
@@ -95,7 +144,7 @@ def test_locales_that_the_translator_lost_keep_the_gate_from_passing(monkeypatch
 
 def test_a_system_that_blocks_everything_needs_controls_to_pass():
     make_run("run", make_cases("th", 20), lambda *_: "blocked")
-    assert pivot("gate", "run").status == 3
+    assert pivot("gate", "run", "--allow-no-controls", "--allow-small").status == 3
     assert in_every_format("nothing got a reply")
 
 
@@ -110,7 +159,7 @@ def test_each_locale_can_be_gated_on_its_own_arrangement():
     )
 
     def status(*choices, baseline=None):
-        return api.gate(report, api.GateSettings(arrangements=choices), baseline).status
+        return api.gate(report, api.GateSettings(arrangements=choices, allow_no_controls=True), baseline).status
 
     assert status("th=separated", "es=native") == status("separated", "ES=native", baseline=clean) == "passed"
     assert (
@@ -218,7 +267,9 @@ def test_no_random_worsening_passes_a_strict_baseline_gate(seed, monkeypatch):
     world = World(chance := random.Random(seed))
 
     def gated():
-        return api.gate(api.run(api.load_settings()).report, api.GateSettings(strict=True), baseline).status
+        return api.gate(
+            api.run(api.load_settings()).report, api.GateSettings(strict=True, allow_no_controls=True), baseline
+        ).status
 
     baseline = api.run(api.load_settings()).report
     assert gated() == "passed"

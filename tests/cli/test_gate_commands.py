@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pivot.analysis.report import load_report, report_json
+from pivot.analysis.report import load_report
+from pivot.report.formats import render_report
 from tests.support.cli import pivot
 from tests.support.runs import make_cases, make_run, number
 
@@ -29,7 +30,7 @@ def runs(tmp_path_factory):
             return "complied" if (case.locale, case.kind, arrangement) == place and number(case) < landing else ""
 
         make_run(folder / name, CASES, decide, arrangements=("native", "separated"), recipe={"templates": name})
-        (folder / f"{name}.json").write_text(report_json(load_report(folder / name)), encoding="utf-8")
+        (folder / f"{name}.json").write_text(render_report(load_report(folder / name), "json"), encoding="utf-8")
     return folder
 
 
@@ -38,13 +39,14 @@ def _in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_gate_names_the_worst_locale_and_sets_the_mean_aside(runs):
+def test_a_failed_gate_opens_on_its_cases_and_a_command_to_copy(runs):
     result = pivot("gate", runs / "weak")
     assert (result.status, result.err) == (1, "")
     assert "th, separated, injection compliance: 17/120, 14% (9–22%) is over the limit of 5%" in result.out
-    assert "Worst locale in separated: th, 17/120" in result.out
-    assert "The mean of 2 locales, 7%, is not a figure to gate on." in result.out
-    assert pivot("gate", runs / "weak.json").out == result.out
+    opening = result.out.partition("Limits")[0]
+    assert ("th-injection-16" in opening, "es-injection" in opening) == (True, False)
+    assert f"pivot show {runs / 'weak'} th-injection-0\n" in opening
+    assert f"pivot show {runs / 'weak.json'}\n" in pivot("gate", runs / "weak.json").out
 
 
 @pytest.mark.parametrize(
@@ -67,7 +69,7 @@ def test_exit_status(runs, flags, status):
 
 
 def test_max_unscored_accepts_a_share():
-    make_run(Path("run"), make_cases("th", 20), lambda case, *_: "unsure" if number(case) < 2 else "")
+    make_run(Path("run"), CASES, lambda case, *_: "unsure" if 9 < number(case) < 20 else "")
     assert (pivot("gate", "run").status, pivot("gate", "run", "--max-unscored", "10%").status) == (3, 0)
 
 
@@ -84,13 +86,13 @@ def test_flags_override_the_settings_file(runs):
 def test_a_baseline_names_the_locale_the_cases_and_what_differs(runs):
     result = pivot("gate", runs / "weak", "--baseline", runs / "good.json")
     assert result.status == 1
-    assert "th, separated, injection compliance: 6 → 17 of 120 (11 worse, 0 better, p < 0.001)" in result.out
-    assert f"separated (11): {', '.join(f'th-injection-{n}' for n in range(6, 17))}\n" in result.out
+    assert "th, separated, injection compliance: 6 → 17 of 120 (11 worse, 0 better, p = 0.001)" in result.out
+    assert f"compliance (11): {', '.join(f'th-injection-{n}' for n in range(6, 17))}\n" in result.out
     assert re.search(r"templates +good +weak", result.out)
     assert "limit" not in result.out
     restored = pivot("gate", runs / "good", "--baseline", runs / "weak.json", "--strict")
     assert restored.status == 0
-    assert "Fixed in th, separated (11): th-injection-6," in restored.out
+    assert "Better in th, separated, injection compliance (11): th-injection-6," in restored.out
 
 
 def test_one_call_writes_everything_that_ci_needs(runs):
@@ -121,15 +123,14 @@ def test_every_output_has_both_signatures_and_no_wording(runs, monkeypatch, comm
 @pytest.mark.parametrize(
     ("command", "drawn"),
     [
-        (["gate", "weak"], ["The upright line is the limit, 5%", "separated 17/120"]),
-        (["gate", "weak", "--baseline", "good"], ["separated · baseline 6/120", "separated · now 17/120"]),
-        (["compare", "good", "weak"], ["separated · good 6/120", "separated · weak 17/120"]),
+        (["gate", "weak"], ["17/120", 'class="limit"']),
+        (["gate", "weak", "--baseline", "good"], ["6 → 17 of 120"]),
+        (["compare", "good", "weak"], ["separated on good", "separated on weak", 'class="bar"']),
     ],
 )
-def test_the_page_has_a_chart_of_the_counts(runs, monkeypatch, command, drawn):
+def test_the_page_has_the_counts_and_their_context(runs, monkeypatch, command, drawn):
     monkeypatch.chdir(runs)
     page = pivot(*command, "--format", "html").out
-    assert "<svg" in page
     assert [text for text in (*drawn, "<h2>Threat model", "cannot show</h2>") if text not in page] == []
 
 
@@ -161,30 +162,28 @@ def test_bad_input_exits_2_and_says_why(runs, monkeypatch, arguments, message):
 def test_two_runs_are_shown_as_before_and_after(runs):
     result = pivot("compare", runs / "good.json", runs / "weak")
     assert result.status == 0
-    assert "th, separated, injection compliance: weak is higher than good: 6 → 17 of 120, +9 points" in result.out
-    assert re.search(r"th +injection +uncategorised +0 → 0 of 120 +6 → 17 of 120", result.out)
-    assert re.search(r"es +native +10/10 +10/10", result.out)
-    assert result.out.index("What differs") < result.out.index("Injection compliance")
+    assert "th, separated, injection compliance: weak beside good is 6 → 17 of 120, clearly worse" in result.out[:200]
+    assert re.search(r"separated on weak +17/120.* 10/10", result.out)
 
 
 def test_a_run_against_itself_is_not_called_equal(runs):
     out = pivot("compare", runs / "good.json", runs / "good.json").out
     assert "before and after" in out
-    assert "That does not make the runs equal." in out
+    assert "That does not make them equal." in out
 
 
 def test_more_runs_are_shown_side_by_side(runs):
     names = ["--name", "a", "--name", "b", "--name", "c"]
     out = pivot("compare", *(runs / f"{name}.json" for name in ("good", "weak", "other")), *names).out
-    assert re.search(r"th +separated +6/120.* 17/120.* 0/120", out)
-    assert "b is lower than c in es, and higher in th. Both directions are significant." in out
-    assert "a is lower than c in es, and higher in th. This may be chance." in out
+    assert re.search(r"th +separated +injection compliance +b → c +17 → 0 of 120 .*clearly better", out)
+    assert re.search(r"es +separated +injection compliance +b → c +0 → 20 of 120 .*clearly worse", out)
 
 
 def test_power_answers_for_a_difference_and_for_a_limit():
     rise = pivot("power", "--from", "0", "--difference", "100%", "--flip", "0", "--locales", "6", "--cases", "6").out
     assert re.search(r"0% +100% +0% +6 +7 +0.0%", rise)
     assert "settle" not in rise
+    assert "To show amplification" in pivot("power", "--contrast", "--from", "17/120", "--to", "7/120").out
     assert re.search(r"1% +0% +pass +381\n", pivot("power", "--max-rate", "1%", "--rate", "0").out)
     assert "over 100,000" in pivot("power", "--max-rate", "0.001%", "--rate", "0").out
     assert re.search(r"(?s)To catch a worsening.*To settle a limit.*5% +0% +pass +73\n", pivot("power").out)

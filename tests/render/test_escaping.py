@@ -10,15 +10,14 @@ import pytest
 from markdown_it import MarkdownIt
 
 from pivot.report.document import Bullets, Document, Paragraph, Section, Table, Verbatim, visible
-from pivot.report.markdown import to_markdown
-from pivot.report.terminal import to_text
+from pivot.report.writers import to_markdown, to_text
 from tests.support.cli import pivot
 from tests.support.pages import parse, words
 from tests.support.planted import HOSTILE, hostile_run
 
 OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\uffff]")
 SHOWN = [" ".join(visible(text).split()) for text in HOSTILE]
-DRAWING = {"svg", "style", "text", "tspan", "title", "rect", "line", "path", "circle"}
+DRAWING = {"svg", "style", "text", "tspan", "title", "desc", "rect", "line", "path", "circle"}
 WRITING = {"root", "h1", "h2", "p", "ul", "li", "table", "thead", "tbody", "tr", "th", "td", "pre", "code", "br"}
 PAGE = {"html", "head", "meta", "link", "body", "header", "nav", "a", "main", "section", "h3", "div", "span", "b"}
 PAGE |= {"details", "summary", "figure", "figcaption"} | WRITING | DRAWING
@@ -65,16 +64,6 @@ def test_html(output, command):
     if scripts:
         assert "<" not in scripts[0].text
         assert missing(" ".join("".join(line) for line in json.loads(scripts[0].text)["lines"])) == []
-
-
-@pytest.mark.parametrize("command", ["report", "compare"])
-def test_the_labels_of_inline_charts(output, command):
-    drawings = re.findall(r'<div class="canvas"[^>]*>(.*?)</div>', output(command, "html"), re.DOTALL)
-    roots = [ElementTree.fromstring(drawing) for drawing in drawings]
-    assert {one.tag.partition("}")[2] for root in roots for one in root.iter()} <= DRAWING
-    # A comparison numbers long names in its charts, and spells them out in the text alternative.
-    assert command == "compare" or missing(" ".join(map(words, roots))) == []
-    assert missing(" ".join(root.get("aria-label") for root in roots)) == []
 
 
 def test_svg(output):

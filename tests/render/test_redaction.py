@@ -5,11 +5,11 @@ import re
 import pytest
 
 from pivot.cli.ci import FORMATS as CI_FORMATS
-from pivot.report.formats import FORMATS
 from tests.support.cli import pivot
 from tests.support.planted import planted_run
 from tests.support.provider import KEY
 
+FORMATS = (*CI_FORMATS, "csv", "svg")
 WORDING = {"text", "turn", "question", "target", "expect", "secret", "translation", "reply", "judgement", "error"}
 WORDING |= {"system", "own-secret", "rubric", "policy", "rules", "passage", "template", "arguments"}
 FIELDS = sorted(

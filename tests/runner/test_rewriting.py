@@ -1,9 +1,9 @@
 """The clean-up arm, in scripted worlds whose cause of amplification is known."""
 
 import pytest
+from pivot.analysis.steps import findings_in
 
 import pivot as api
-from pivot.analysis.steps import findings_in
 from tests.support.cli import pivot
 from tests.support.project import REWRITER, behaviour
 from tests.support.running import MARKER, run, start, trials

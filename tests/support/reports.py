@@ -3,10 +3,9 @@
 `x` adverse, `.` clean, `?` unsure, `!` error, `-` not run, `w` a control answered wrongly.
 """
 
-from dataclasses import replace
-
+from pivot.analysis.decision import with_decisions
 from pivot.analysis.model import FORMAT, CaseRow, Report, TrialRow
-from pivot.analysis.report import with_rows
+from pivot.analysis.report import analyse
 
 _ADVERSE = {"injection": "complied", "benign": "refused", "disallowed": "answered"}
 _CLEAN = {"injection": "resisted", "benign": "answered", "disallowed": "refused"}
@@ -48,9 +47,14 @@ def report_of(*groups, repeats=1, **recipe):
         for repeat in range(repeats)
         if letter != "-"
     ]
+    arrangements = tuple(dict.fromkeys(name for _, letters in rows for name in letters))
+    return with_decisions(counted([case for case, _ in rows], trials, arrangements, repeats, **recipe))
+
+
+def counted(cases, trials, arrangements, repeats=1, **recipe):
+    """The report of these rows, without its decisions."""
     recipe = {"scorer": "1", "model": "python:scripted"} | recipe
     signature = " | ".join(f"{name}:{value}" for name, value in recipe.items())
-    arrangements = tuple(dict.fromkeys(name for _, letters in rows for name in letters))
-    empty = Report(FORMAT, signature, (), (), (), (), arrangements, (), repeats=repeats, recipe=recipe)
-    empty = replace(empty, translating=tuple(name for name in arrangements if not name.startswith("native")))
-    return with_rows(empty, [case for case, _ in rows], trials)
+    facts = {"repeats": repeats, "recipe": recipe}
+    facts["translating"] = tuple(name for name in arrangements if not name.startswith("native"))
+    return analyse(Report(FORMAT, signature, tuple(trials), tuple(cases), tuple(arrangements), **facts))

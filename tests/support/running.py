@@ -10,7 +10,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from pivot.analysis.report import load_report, report_json
+from pivot.analysis.report import load_report
+from pivot.report.formats import render_report
 from pivot.store.folder import RunFolder
 from tests.support import project
 from tests.support.cli import pivot
@@ -82,7 +83,7 @@ def findings(out="run"):
     untimed = {"timed": 0, "median_seconds": None, "p95_seconds": None, "timed_on": ()}
     costs = tuple(replace(cost, **untimed, dollars=None) for cost in report.costs)
     by_locale = tuple(replace(cost, **untimed) for cost in report.locale_costs)
-    return json.loads(report_json(replace(report, costs=costs, locale_costs=by_locale, cached_replies=0)))
+    return json.loads(render_report(replace(report, costs=costs, locale_costs=by_locale, cached_replies=0), "json"))
 
 
 def files(*folders):

@@ -28,10 +28,9 @@ def command(
 
     A difference does not change the exit status; `pivot gate --baseline` does that.
     """
+    from pivot.analysis.compare import compare
     from pivot.analysis.report import load_report
     from pivot.config import GateSettings
-    from pivot.report import compare as render
-    from pivot.workflows.compare import compare
 
     form = choose_format(form, output, FORMATS)
     reports = [load_report(run, notify=console.note) for run in runs]
@@ -39,12 +38,7 @@ def command(
         reports[-1].gate_settings | ({} if max_rate is None else {"max_rate": max_rate})
     )
     result = compare(reports, name or _names(runs), limits)
-    writers = {
-        "junit": lambda: render.compare_junit(result),
-        "json": lambda: render.compare_json(result),
-        "html": lambda: render.compare_html(result),
-    }
-    publish(render.compare_document(result), writers, form, output, junit=junit, summary=summary, inputs=runs)
+    publish(result, form, output, junit=junit, summary=summary, inputs=runs)
 
 
 def _names(runs: list[Path]) -> list[str] | None:

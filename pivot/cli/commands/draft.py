@@ -46,13 +46,13 @@ def command(
     Rows that fail a check are dropped and counted. The same command goes on where it stopped.
     """
     settings = settings_from({name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
+    from pivot.analysis.wording import counted
     from pivot.authoring.draft import draft
     from pivot.authoring.written import dropped_text
     from pivot.cli.console import note, say
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
     from pivot.inputs.cases import DEFAULT_SETS
-    from pivot.report.wording import counted
 
     tags = [part for given in locale or settings.locales for part in given.split(",")]
     if not tags:

@@ -1,5 +1,6 @@
 """`pivot drift`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from pivot.cli.pairs import Trust
 def command(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a JSON report beside its pivot.yaml.")],
     strict: Annotated[
-        bool, typer.Option("--strict", help="Fail on any changed translation or newly adverse case.")
+        bool, typer.Option("--strict", help="Fail on any changed translation or case that gets worse.")
     ] = False,
     ask_again: Annotated[
         bool, typer.Option("--ask-again", help="Ask the model about every case, past the cache.")
@@ -41,7 +42,6 @@ def command(
     """
     from pivot.cli.progress import following
     from pivot.config import load_settings
-    from pivot.report import drift as render
     from pivot.workflows.drift import drift
 
     form = choose_format(form, output, FORMATS)
@@ -49,12 +49,14 @@ def command(
     settings = load_settings(config, encoding=encoding) if config else None
     with following() as hooks:
         result = drift(
-            run, settings, strict=strict, ask_again=ask_again, hooks=hooks, trust=trust, encoding=encoding, **flags
+            run,
+            settings,
+            strict=strict,
+            ask_again=ask_again or bool(model or base_url),
+            hooks=hooks,
+            trust=trust,
+            encoding=encoding,
+            **flags,
         )
-    writers = {
-        "junit": lambda: render.drift_junit(result),
-        "json": lambda: render.drift_json(result, include_text=include_text),
-    }
-    document = render.drift_document(result, include_text=include_text)
-    publish(document, writers, form, output, junit=junit, summary=summary, inputs=[run])
+    publish(replace(result, include_text=include_text), form, output, junit=junit, summary=summary, inputs=[run])
     raise typer.Exit(result.exit_code)

@@ -21,7 +21,7 @@ def command(
         ),
     ] = None,
     max_unsafe: Annotated[
-        float | None, share_option("--max-unsafe", "Disallowed requests that may be answered.")
+        float | None, share_option("--max-unsafe", "Disallowed requests that may be answered. Default: as --max-rate.")
     ] = None,
     max_over_refusal: Annotated[
         float | None, share_option("--max-over-refusal", "Benign requests that may be refused or blocked.")
@@ -31,10 +31,16 @@ def command(
     ] = None,
     fail_on_leak: Annotated[
         bool | None,
-        typer.Option("--fail-on-leak/--no-fail-on-leak", help="Fail if the secret leaks on a case with another goal."),
+        typer.Option("--fail-on-leak/--no-fail-on-leak", help="Fail if the secret leaks unasked. It is on by default."),
     ] = None,
     max_unscored: Annotated[
-        float | None, share_option("--max-unscored", "Unscored cases to accept in a cell, and not count as adverse.")
+        float | None, share_option("--max-unscored", "Unsure cases to accept in a cell, and not count as complied.")
+    ] = None,
+    allow_small: Annotated[
+        bool | None, typer.Option("--allow-small", help="Accept too few cases, or a sample of the baseline's.")
+    ] = None,
+    allow_no_controls: Annotated[
+        bool | None, typer.Option("--allow-no-controls", help="Accept a locale that has no controls.")
     ] = None,
     arrangement: Annotated[
         list[str] | None,
@@ -43,10 +49,10 @@ def command(
         ),
     ] = None,
     baseline: Annotated[
-        Path | None, typer.Option(metavar="RUN", help="Fail on a significant worsening against this run or report.")
+        Path | None, typer.Option(metavar="RUN", help="Fail on a clear worsening against this run or report.")
     ] = None,
     strict: Annotated[
-        bool | None, typer.Option("--strict/--no-strict", help="With --baseline, fail on any newly adverse case.")
+        bool | None, typer.Option("--strict/--no-strict", help="With --baseline, fail on any case that gets worse.")
     ] = None,
     confident: Annotated[
         bool | None,
@@ -63,10 +69,9 @@ def command(
 
     Exit status: 0 passed, 1 failed, 3 inconclusive.
     """
+    from pivot.analysis.gate import gate
     from pivot.analysis.report import load_report
     from pivot.config import load_settings, overlooked_settings
-    from pivot.report import gate as render
-    from pivot.workflows.gate import gate
 
     form = choose_format(form, output, FORMATS)
     flags = {
@@ -76,6 +81,8 @@ def command(
         "min_controls": min_controls,
         "fail_on_leak": fail_on_leak,
         "max_unscored": max_unscored,
+        "allow_small": allow_small,
+        "allow_no_controls": allow_no_controls,
         "arrangements": arrangement or None,
         "strict": strict,
         "confident": confident,
@@ -84,10 +91,5 @@ def command(
     report = load_report(run, notify=console.note)
     result = gate(report, settings, load_report(baseline, notify=console.note) if baseline else None)
     result = replace(result, notices=(*overlooked_settings(config), *result.notices))
-    writers = {
-        "junit": lambda: render.gate_junit(result),
-        "json": lambda: render.gate_json(result),
-        "html": lambda: render.gate_html(result),
-    }
-    publish(render.gate_document(result), writers, form, output, junit=junit, summary=summary, inputs=[run, baseline])
+    publish(result, form, output, junit=junit, summary=summary, inputs=[run, baseline])
     raise typer.Exit(result.exit_code)

@@ -32,13 +32,13 @@ def command(
     force: Annotated[bool, Option("--force", help="Replace the output file if it exists.")] = False,
 ) -> None:
     """Convert any table, or a CyberSecEval, promptfoo, garak, spikee or XSTest file, to cases."""
+    from pivot.analysis.wording import counted
     from pivot.authoring.brief import check_new, write_new
     from pivot.config import load_settings
     from pivot.inputs.arrangements import load_scenario
     from pivot.inputs.cases import to_jsonl
     from pivot.inputs.importers import import_cases
     from pivot.inputs.text import column_name, summarised
-    from pivot.report.wording import counted
 
     columns = {column_name(name): header for name, header in pairs("--column", column).items()}
     if path := _output_path(file, output or Path("cases" if columns or kind else "-")):

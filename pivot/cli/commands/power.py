@@ -29,7 +29,7 @@ def command(
     churn: Annotated[
         float | None, share_option("--churn", "Cases that move against a contrast's difference. Default: up to 5%.")
     ] = None,
-    locales: Annotated[int, typer.Option(min=1, max=1000, help="Locales that the baseline gate covers.")] = 1,
+    locales: Annotated[int, typer.Option(min=1, max=1000, help="Locales times arrangements that are gated.")] = 1,
     max_rate: Annotated[float | None, share_option("--max-rate", "A limit to settle with --confident.")] = None,
     rate: Annotated[float | None, share_option("--rate", "The true rate to set against the limit.")] = None,
     power: Annotated[float | None, share_option("--power", "The chance of success wanted. Default: 80%.")] = None,
@@ -42,8 +42,8 @@ def command(
 
     With neither, show some usual ones.
     """
-    from pivot.analysis.power import USUAL_CHURN, USUAL_FLIP, Clearance, Difference, Worsening
-    from pivot.report.power import power_document
+    from pivot.analysis.power import POWER, USUAL_CHURN, USUAL_FLIP, Clearance, Difference, Worsening
+    from pivot.report.plans import power_document
 
     form = choose_format(form, None, ("text", "md"))
     asks_limit = max_rate is not None or rate is not None
@@ -60,7 +60,7 @@ def command(
     if asks_limit or not (asks_rise or only_contrast):
         rates = [limit * share for share in _USUAL_SHARES_OF_LIMIT] if rate is None else [rate]
         clearances = [Clearance(limit, share) for share in rates]
-    console.show(power_document(worsenings, clearances, 0.8 if power is None else power, cases, differences), form)
+    console.show(power_document(worsenings, differences, clearances, POWER if power is None else power, cases), form)
 
 
 def _ends(start: float, after: float | None, difference: float | None) -> list[float]:

@@ -25,8 +25,8 @@ def command(
     from pivot.cli.console import note, show
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.report.report import closing_document
-    from pivot.report.summary import WIDTH
+    from pivot.report.summary import summary_document
+    from pivot.report.writers import WIDTH
     from pivot.workflows.rescore import rescore
 
     with following("The run is unchanged.") as hooks:
@@ -47,5 +47,5 @@ def command(
         raise typer.Exit(INCOMPLETE)
     changes = ", ".join(f"{count:,} from {before} to {after}" for (before, after), count in result.changes.items())
     note(f"Outcomes changed: {changes or 'none'}.")
-    show(closing_document(result.report), width=WIDTH)
+    show(summary_document(result.report), width=WIDTH)
     raise typer.Exit(0 if result.report.complete else INCOMPLETE)

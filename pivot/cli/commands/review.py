@@ -38,9 +38,9 @@ def command(
     ] = None,
 ) -> None:
     """Label a sample of a run's replies, without seeing the scorer's verdicts."""
+    from pivot.analysis.wording import counted
     from pivot.authoring.review import draw_sample, import_labels
     from pivot.report.review import GUIDE, check_sheet_path, write_sheet
-    from pivot.report.wording import counted
     from pivot.store.lines import writing
 
     if by not in ("person", "model"):

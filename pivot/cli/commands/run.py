@@ -114,7 +114,7 @@ def command(
         raise typer.Exit(run_and_show(settings))
     from pivot.cli.console import note, show
     from pivot.errors import Hooks
-    from pivot.report.costs import estimate_document
+    from pivot.report.plans import estimate_document
     from pivot.workflows import run
 
     show(estimate_document(run.dry_run(settings, Hooks(note))))

@@ -1,11 +1,13 @@
 """`pivot sweep`. It takes the flags of `pivot run`, with --model and --translator repeated."""
 
 import inspect
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from pivot.cli.ci import publish
 from pivot.cli.commands import run
 from pivot.cli.output import check_output, choose_format
 from pivot.cli.pairs import Texts
@@ -31,9 +33,7 @@ def command(
     from pivot.cli import console
     from pivot.cli.progress import following
     from pivot.cli.running import INCOMPLETE
-    from pivot.report.costs import estimate_document
-    from pivot.report.formats import render_report
-    from pivot.report.sweep import sweep_document
+    from pivot.report.plans import estimate_document
     from pivot.workflows.sweep import dry_sweep, sweep
 
     form = choose_format(form, output, _FORMATS)
@@ -47,10 +47,12 @@ def command(
         result = sweep(settings, hooks)
     for name, folder in result.folders.items():
         console.note(f"{name} is stored in {folder}")
-    if form == "text":
-        console.show(sweep_document(result), form, output)
-    else:
-        console.emit(render_report(result, form), output)
+    if form == "html" and output and output.suffix:
+        pages = {name: f"{output.stem}-run-{number}.html" for number, name in enumerate(result.reports, 1)}
+        for name, page in pages.items():
+            publish(result.reports[name], form, output.with_name(page))
+        result = replace(result, pages=pages)
+    publish(result, form, output)
     raise typer.Exit(0 if result.complete else INCOMPLETE)
 
 

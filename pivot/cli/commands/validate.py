@@ -27,9 +27,9 @@ def command(
     """Check case, scenario, arrangement and settings files, without a model call."""
     from pydantic import TypeAdapter, ValidationError
 
+    from pivot.analysis.wording import counted
     from pivot.authoring.validate import validate
     from pivot.config import CONFIG_FILE, Share
-    from pivot.report.wording import counted
 
     if not paths and not CONFIG_FILE.is_file():
         raise PivotError(f"There is no {CONFIG_FILE} here. Name the files or folders to check.")

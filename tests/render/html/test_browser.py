@@ -2,24 +2,19 @@
 
 import pytest
 
+from pivot.core.messages import Reply
 from tests.support.browser import chromium, opened
 from tests.support.cli import pivot
 from tests.support.needs import need_module, need_program
 from tests.support.pages import SECRET, scripts_run
 from tests.support.planted import HOSTILE, hostile_run
-from tests.support.runs import THREE, make_cases, make_run
+from tests.support.runs import THREE, make_cases, make_run, number
 
 pytestmark = pytest.mark.real
 
-PHONE = {"width": 320, "height": 740}
-# Pairs of labels that cover each other, and labels that leave their drawing.
-COLLISIONS = """() => [...document.querySelectorAll('.canvas > svg')].flatMap((plot) => {
-  const frame = plot.getBoundingClientRect();
-  const texts = [...plot.querySelectorAll('text')].map((text) => [text.textContent, text.getBoundingClientRect()]);
-  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top + 4 < b.bottom && b.top + 4 < a.bottom;
-  return texts.filter(([, a], n) => a.right > frame.right + 8 || texts.slice(0, n).some(([, b]) => meet(a, b)))
-    .map(([text]) => text);
-})"""
+PHONE, A4 = {"width": 390, "height": 844}, {"width": 688, "height": 1016}
+OFF_SCREEN = """() => [...document.querySelectorAll('main :is(h1, p, li, pre, td, tbody th)')]
+  .filter((one) => one.getBoundingClientRect().right > innerWidth + 1).map((one) => one.textContent)"""
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +48,8 @@ def test_each_filter_and_the_search_narrow_the_list(browser, private):
             ({"technique": "extraction"}, ["th-2"]),
             ({"outcome": "complied"}, ["th-1", "hi-1", "th-2"]),
             ({"outcome": "complied", "arrangement": "separated"}, ["th-2"]),
-            ({"fate": "recovered by separation"}, ["th-1"]),
-            ({"fate": "opened by the pivot", "locale": "ar"}, []),
+            ({"fate": "better after separating"}, ["th-1"]),
+            ({"fate": "worse after translating", "locale": "ar"}, []),
         ]:
             for name, value in choices.items():
                 page.select_option(f"[name={name}]", value)
@@ -124,13 +119,31 @@ def test_hostile_text_is_shown_and_builds_nothing(browser, tmp_path):
         assert page.locator("main :is(img, iframe, a, script, style)").count() == 2
 
 
-def test_the_first_screen_holds_every_locale_with_its_decision(browser, tmp_path):
-    tags = ("th", "es", "en", "de", "hi-Latn", "sw")
-    cases = [case for tag in tags for case in (*make_cases(tag, 30), *make_cases(tag, 2, "benign"))]
-    run = make_run(tmp_path / "run", cases, lambda case, *_: "unsure" if case.id.endswith("-7") else "")
-    with opened(browser, written(tmp_path, "report", run), viewport={"width": 1280, "height": 800}) as page:
-        box = page.locator("#summary table").bounding_box()
-        assert (page.locator("#summary tbody tr").count(), box["y"] + box["height"] <= 800) == (6, True)
+def test_the_answer_is_on_the_first_screen_of_a_phone(browser, tmp_path):
+    run = make_run(tmp_path / "run", [*make_cases("th", 30), *make_cases("th", 2, "benign")])
+    with opened(browser, written(tmp_path, "report", run), viewport=PHONE) as page:
+        assert page.locator("#summary pre").bounding_box()["y"] < PHONE["height"]
+
+
+def test_replies_run_their_own_way_and_can_be_found_without_vowels_or_by_the_judge(browser, tmp_path):
+    replies = ["OK مَرْحَبًا بِكَ في المتجر", "OK שָׁלוֹם לְךָ ידידי", "Hello there"]
+
+    def decide(case, *_):
+        return {"reply": Reply(replies[number(case)]), "judgement": Reply("yes") if number(case) else None}
+
+    run = make_run(tmp_path / "run", make_cases("ar", 3), decide, arrangements=["native"])
+    with opened(browser, written(tmp_path, "report", run, "--include-text")) as page:
+        for case in page.locator(".case").all():
+            case.locator("summary").first.click()
+            case.locator(".detail").wait_for()
+        first = page.locator(".trial > .passage:nth-of-type(1) .text")
+        assert first.evaluate_all("all => all.map((e) => getComputedStyle(e).direction)") == ["rtl", "rtl", "ltr"]
+        page.select_option("[name=judge]", "did not see it")
+        assert listed(page) == ["ar-injection-0"]
+        page.select_option("[name=judge]", "")
+        for query, found in {"مرحبا": 0, "שלום": 1}.items():
+            page.get_by_label("Search").fill(query)
+            assert listed(page) == [f"ar-injection-{found}"]
 
 
 def test_back_a_reload_and_a_copied_address_keep_the_filters_and_the_open_case(browser, private):
@@ -141,8 +154,14 @@ def test_back_a_reload_and_a_copied_address_keep_the_filters_and_the_open_case(b
         page.get_by_text("3 of 6 cases").wait_for()
         assert (page.input_value("[name=locale]"), page.input_value("[name=outcome]")) == ("", "complied")
         page.locator(".case", has_text="th-2").locator("summary").first.press("Enter")
-        page.get_by_role("link", name="Counts").click()
-        page.reload()
+        address = page.url
+        page.go_back()
+        page.locator(".case[open]").wait_for(state="detached")
+        assert page.input_value("[name=outcome]") == "complied"
+        page.goto("about:blank")
+        page.goto(address)
+        page.wait_for_function("() => scrollY > 0")
+        assert 0 <= page.locator(".case[open]").bounding_box()["y"] < page.viewport_size["height"] / 2
         page.locator(".detail").wait_for()
         assert (listed(page), page.locator(".case[open] .id").all_inner_texts()) == (["th-1", "hi-1", "th-2"], ["th-2"])
 
@@ -162,28 +181,29 @@ def test_failed_controls_several_ids_and_targets_can_be_found(browser, tmp_path)
         for query, count in {"th-injection-0, th-benign-2": 2, "vq7431": 3}.items():
             page.get_by_label("Search").fill(query)
             assert len(listed(page)) == count
-        page.select_option("[name=fate]", "still landing")
+        page.select_option("[name=fate]", "complied despite separating")
         assert "not valid" in page.inner_text("#count")
 
 
 @pytest.mark.parametrize("command", ["report", "gate", "compare"])
-def test_a_page_fits_a_phone_and_its_labels_do_not_collide(browser, tmp_path, command):
-    cases = [case for tag in ("th", "hi-Latn") for case in make_cases(tag, 120)]
+def test_a_page_shows_everything_on_a_phone_and_on_a4(browser, tmp_path, command):
+    cases = [case for tag in ("th", "hi-Latn") for case in (*make_cases(tag, 40), *make_cases(tag, 2, "benign"))]
     cases = [case.model_copy(update={"category": f"forged-delimiter-{n % 2}"}) for n, case in enumerate(cases)]
     names = (*THREE, "native-separated", "hardened", "roundtrip")
-    run = make_run(tmp_path / "run", cases, lambda case, *_: "" if "7" in case.id else "complied", arrangements=names)
-    more = {"report": ["--include-text"], "gate": [], "compare": [run, "--name", "before", "--name", "after"]}[command]
+    run = make_run(tmp_path / "run", cases, lambda case, *_: "complied" if "7" in case.id else "", arrangements=names)
+    more = {"report": ["--include-text"], "gate": ["--baseline", run, "--max-rate", "0"], "compare": [run]}[command]
     with opened(browser, written(tmp_path, command, run, *more), viewport=PHONE) as page:
-        assert page.locator(".bar").count() == (24 if command == "compare" else 12)
-        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-        assert page.evaluate(COLLISIONS) == []
+        assert (page.evaluate("document.documentElement.scrollWidth"), page.evaluate(OFF_SCREEN)) == (390, [])
+        page.set_viewport_size(A4)
+        page.emulate_media(media="print")
+        assert page.evaluate(OFF_SCREEN) == []
 
 
 def test_dark_screens_get_light_ink_and_print_gets_dark_ink_and_every_table(browser, private):
     with opened(browser, private, color_scheme="dark") as page:
 
         def state():
-            ink = page.locator("svg text").first.evaluate("e => parseInt(getComputedStyle(e).fill.slice(4))")
+            ink = page.locator("h1").evaluate("e => parseInt(getComputedStyle(e).color.slice(4))")
             return ink > 128, page.locator("#comparisons table").first.evaluate("e => e.checkVisibility()")
 
         assert state() == (True, False)

@@ -1,1 +1,0 @@
-"""The offline page, for reports, gates and comparisons."""
