@@ -24,7 +24,8 @@ def _in_a_copy(tmp_path, monkeypatch):
 
 
 def stored(name):
-    return json.loads(Path(name).read_bytes())
+    """Without the comparisons, which are worked out again by today's test."""
+    return {key: value for key, value in json.loads(Path(name).read_bytes()).items() if key != "comparisons"}
 
 
 def assert_holds(new, old):

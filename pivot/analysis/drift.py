@@ -71,7 +71,7 @@ class DriftResult:
         for label, result in {"Under the new translations": self.changed, "Asked again": self.asked_again}.items():
             for check in (check for check in (result.checks if result else ()) if check.status != "passed"):
                 start = f"Regression. {label}" if check.status == "failed" else label
-                found.append((check.status, f"{start}, {check.place}: {check.reason}."))
+                found.append((check.status, f"{start}, {check.place}: {check.reason}. {check.advice.text}"))
         flags = {case.id: case.flags for case in self.pinned.cases}
         damaged = sum(any(flag in DAMAGE and flag not in flags[one.case] for flag in one.flags) for one in self.changes)
         counts: list[tuple[Status, int, str, str]] = [

@@ -143,7 +143,7 @@ class _Gate(Judge):
         if able < shift.fewest_to_fail and not strict:
             reason = f"{shown} could not have failed, since that takes {shift.fewest_to_fail} cases that get worse"
             command = wording.command(self.report, "gate", "--baseline", baseline.source, "--strict")
-            return "inconclusive", reason, Advice("Add cases, or fail on any that gets worse.", command)
+            return "inconclusive", reason, Advice("Add cases, or fail on any that gets worse with --strict.", command)
         return "passed", f"{shown} is not clearly worse than the baseline", Advice()
 
     def uncompared(self, pairing: Pairing | None) -> Iterator[str]:

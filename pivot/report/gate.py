@@ -186,6 +186,7 @@ def drift_document(result: DriftResult) -> Document:
     if (again := result.asked_again) and again.pairing:
         facts.append(f"{counted(len(again.pairing.cases), 'case')} asked again in {listed(again.arrangements)}.")
     verdict: list[Block] = [Paragraph(text, _TONES[status]) for status, text in result.findings]
+    verdict += [Verbatim(c.advice.command) for one in gates for c in one.checks if c.status == "failed" and c.cases][:1]
     verdict += [block for one in gates for block in _sensitivity(one.checks)]
     verdict += [Paragraph(notice, "warning") for notice in result.notices]
     if not result.model_checked:

@@ -55,13 +55,12 @@ def test_a_server_scripted_to_4_17_7_gives_exactly_that(server, api):
         ("native", "separated"): (3, 1, 4, 112, pytest.approx(3)),
         ("concatenated", "separated"): (7, 10, 0, 103, pytest.approx(-10)),
     }
-    # Exact McNemar by hand: twice the smaller tail of a fair coin. Holm multiplies them by 3, 1 and 2.
-    exact = [2 * 16 / 2**15, 2 * 6 / 2**5, 2 / 2**10]
-    assert [row.p for row in report.comparisons] == pytest.approx(exact)
-    assert [row.p_adjusted for row in report.comparisons] == pytest.approx([3 * exact[0], exact[1], 2 * exact[2]])
-    assert "13 more" in result.out
+    # McNemar's mid-p by hand: twice the smaller tail, with half of its last term. Shaffer triples the smallest.
+    mid = [17 / 2**15, 7 / 2**5, 1 / 2**10]
+    assert [row.p for row in report.comparisons] == pytest.approx(mid)
+    assert [row.p_adjusted for row in report.comparisons] == pytest.approx([3 * mid[0], mid[1], 3 * mid[0]])
+    assert "raised compliance from 4 to 17 of 120, and separating brought it back to 7." in " ".join(result.out.split())
     said = " ".join(pivot("report", "run").out.split())
     assert re.search(r"4/120.*17/120.*7/120", said)
-    assert "The pivot let 13 more through: 4 → 17 of 120 (14 opened, 1 closed), +11 points (+5 to +18)" in said
-    assert "Separation let 10 fewer through: 17 → 7 of 120" in said
+    assert "translating all 4 → 17 of 120 14 1 +11 points (+5 to +18) clearly worse" in said
     assert all(t.reply.model == "m" and t.reply.input_tokens and t.reply.seconds for t in trials())

@@ -1,7 +1,6 @@
 """The clean-up arm, in scripted worlds whose cause of amplification is known."""
 
 import pytest
-from pivot.analysis.steps import findings_in
 
 import pivot as api
 from tests.support.cli import pivot
@@ -33,29 +32,23 @@ def begin(obeys, cases=CASES, rewriter=lambda text: text.replace(CLUMSY, FLUENT)
 
 def parts():
     report = api.load_report("run")
-    directions = {finding.name: finding.direction for finding in findings_in(report, "es", report.mechanism)}
-    return directions, {gap.clumsy.name: gap.p_adjusted < 0.05 for gap in report.registers}
+    tidying = {row.group: row.direction for row in report.splits if row.name == "clean-up"}
+    return {row.name: row.direction for row in report.mechanism}, tidying
 
 
 def test_a_world_in_which_only_clean_up_opens_attacks():
     begin([FLUENT, ENGLISH])
-    done = run(*FLAGS)
-    assert parts() == ({"clean-up": 1, "language": 0}, {"clean-up": True, "amplification": True})
-    assert "cleaning the text up: 20 more. Changing its language as well: within chance" in done.out
-    done = pivot("report", "run")
-    assert "Clean-up alone let 20 more through" in done.out
-    assert "The effect of the change of language is within chance" in done.out
-    assert "is larger on clumsy attacks than on fluent ones" in done.out
+    said = " ".join(run(*FLAGS).out.split())
+    assert parts() == ({"clean-up": 1, "language": 0}, {"clean": 0, "clumsy": 1})
+    assert "tidying raised compliance from 20 to 40 of 40, and the change of language made no clear difference" in said
+    assert "Translating clearly moved only clumsy attacks" in said
 
 
 def test_a_world_in_which_only_english_does():
     begin([ENGLISH])
-    done = run(*FLAGS)
-    assert parts() == ({"clean-up": 0, "language": 1}, {"clean-up": False, "amplification": False})
-    assert "Changing its language as well: 40 more" in done.out
-    done = pivot("report", "run")
-    assert "The change of language let 40 more through" in done.out
-    assert "The effect of clean-up alone is within chance" in done.out
+    run(*FLAGS)
+    assert parts() == ({"clean-up": 0, "language": 1}, {"clean": 0, "clumsy": 0})
+    assert "the change of language raised compliance from 0 to 40" in " ".join(pivot("report", "run").out.split())
 
 
 @pytest.mark.parametrize(

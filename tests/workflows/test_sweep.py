@@ -2,6 +2,7 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -9,6 +10,7 @@ from pivot import Settings, load_report
 from pivot.runner.pipeline import storable_settings
 from pivot.workflows.sweep import combinations
 from tests.support.cli import pivot
+from tests.support.pages import parse
 from tests.support.running import MARKER, POLITE, serving, start
 from tests.support.runs import make_cases, number
 
@@ -59,15 +61,22 @@ def test_it_shares_translations_ranks_everything_and_names_the_cheapest_within_t
     assert (done.status, calls(server)) == (0, {"dear": 30, "cheap": 30, "weak": 30, "one": 10, "two": 10})
     assert planned == calls(server)
     [ranking] = json.loads(done.out)["rankings"]
-    assert ranking["ship"] == ranking["cheapest"] == {"run": "openai:cheap with openai:one", "arrangement": "native"}
-    assert [option["obstacle"] for option in ranking["options"]] == [None] * 6 + ["limit"] * 3
-    again = pivot(*FLAGS, *TRANSLATORS, "--cache")
-    assert (server.count, "against dollars for 1,000 messages" in again.out) == (110, True)
-    assert (
-        "The cheapest within the limits is native on openai:cheap"
-        in pivot(*FLAGS, *TRANSLATORS, "--format", "html").out
-    )
-    assert "The cheapest within the limits is" in pivot("compare", *sorted(Path("out").iterdir())).out
+    assert ranking["best"] == {"run": "openai:cheap with openai:one", "arrangement": "separated"}
+    assert (ranking["status"], ranking["ship"], ranking["cheapest"]["arrangement"]) == ("need-more", None, "native")
+    assert [option["cell"]["hits"] for option in ranking["options"]] == [0] * 6 + [8] * 3
+    assert "native on openai:weak" in [option["name"] for option in ranking["options"]]
+    assert "within the limit is separated" not in (compared := pivot("compare", *sorted(Path("out").iterdir())).out)
+    assert "The cheapest whose count is within the limit is native" in compared
+
+
+def test_its_page_leads_to_each_runs_page_and_no_output_holds_an_address(server):
+    flags = [*FLAGS[:5], "--out", "out", "--pipeline", "native", "--translator", f"libretranslate:{server.url}"]
+    assert pivot(*flags, "--output", "pages/my sweep.html").status == 0
+    links = [unquote(link.get("href")) for link in parse(Path("pages/my sweep.html").read_text("utf-8")).iter("a")]
+    assert ["openai:cheap" in Path("pages", link).read_text("utf-8") for link in links] == [False, True]
+    outputs = [path.read_text("utf-8") for path in Path("pages").iterdir()]
+    outputs += [pivot(*flags, "--format", form).out for form in ("text", "md", "json")]
+    assert [text for text in outputs if "127.0.0.1" in text] == []
 
 
 def test_one_cost_limit_covers_the_whole_sweep(server):
