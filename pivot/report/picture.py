@@ -56,7 +56,8 @@ def report_svg(report: Report) -> str:
     top = next(end for end in (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1) if highest <= end)
     shapes: list[svg.Element] = []
     y = _paragraph(shapes, headline(report), 46, 22, _INK)
-    y = _paragraph(shapes, " ".join(qualifiers(report, locales[0]) if locales else ()), y - 2, 14, _QUIET)
+    notes = [*["The run is incomplete."] * (not report.complete), *(qualifiers(report, locales[0]) if locales else ())]
+    y = _paragraph(shapes, " ".join(notes), y - 2, 14, _QUIET)
     for locale in locales or bands:
         shapes += _band(report, bands[locale], y + 20, top, limit)
         y += 62 + _ROW * len(report.arrangements)
@@ -67,7 +68,8 @@ def report_svg(report: Report) -> str:
     legend += " The pale part is unsure replies; the top of the interval counts them in." * any(
         c.trials_unscored for c in cells
     )
-    source = f"Model: {report.model_name}. {authorship(report)} Signature {digest(report.signature, 8)}."
+    translator = report.recipe.get("translator", "none").partition("@")[0]
+    source = f"Model: {report.model_name}. Translator: {translator}. {authorship(report)} Signature {digest(report.signature, 8)}."
     height = _paragraph(shapes, source, _paragraph(shapes, legend, y + 12, 12, _QUIET), 12, _QUIET) + 8
     spoken = " ".join([headline(report), *(f"{cell.locale} {cell.arrangement}: {rate(cell)}." for cell in cells)])
     ground = svg.Rect(x=0.5, y=0.5, width=_WIDTH - 1, height=height - 1, rx=8, fill="#fff", stroke="#dfe3e9")
@@ -108,7 +110,7 @@ def _text(text: str, x: float, y: float, size: int, fill: str, *, bold: bool = F
 
 def _paragraph(shapes: list[svg.Element], text: str, y: int, size: int, fill: str) -> int:
     """Add wrapped text, and return where the next line would stand."""
-    for line in textwrap.wrap(visible(text), round((_WIDTH - 2 * _MARGIN) / (0.55 * size))):
+    for line in textwrap.wrap(visible(text), round((_WIDTH - 2 * _MARGIN) / (0.53 * size))):
         shapes.append(_text(line, _MARGIN, y, size, fill, bold=fill == _INK))
         y += round(1.4 * size)
     return y
@@ -119,6 +121,7 @@ def _band(
 ) -> Iterator[svg.Element]:
     """One locale: a row for each arrangement, and a column for each group of attacks."""
     plain = {name: _PLAIN[role] for role, name in roles(report).items() if role in _PLAIN}
+    plain = {"hardened": "Separated and hardened"} | plain
     left = _MARGIN + _LABELS
     width = (_WIDTH - _MARGIN - left + _GUTTER) / len(panels) - _GUTTER
     bottom = y + 14 + _ROW * len(report.arrangements)

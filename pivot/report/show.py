@@ -53,7 +53,7 @@ def complied_document(report: Report) -> Document:
         )
         steps = [show_command(report, ranked[0][1][0].id), run_command(report, complied_in=report.source)]
         advice = Advice("Read a case, edit the prompt, and try these attacks again.", "\n".join(steps))
-        sections.append(Section("next", "Next", [Paragraph(note, "muted"), *next_step(advice)]))
+        sections.append(Section("next", "", [Paragraph(note, "muted"), *next_step(advice)]))
     total = sum(map(len, groups.values()))
     return Document(
         "pivot show",

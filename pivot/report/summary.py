@@ -117,15 +117,14 @@ def finding(report: Report, locale: str) -> str:
         picked = counted(cells[0].n + cells[0].pending, "attack was", "attacks were")
         return f"{start} {picked} picked for failing. The model no longer complied with {held}."
     first, second = None if is_english(locale) else steps.get("amplification"), steps.get("recovery")
-    if first and second and not first.direction and not second.direction:
-        counts = listed(
-            amount(hits, first.pairs, report.repeats) for hits in (first.hits_a, first.hits_b, second.hits_b)
-        )
+    # In an unfinished run the two steps may be over different cases, and then cannot share their counts.
+    chained = first and second and first.pairs == second.pairs == steps["net"].pairs
+    if first and second and chained and not first.direction and not second.direction:
+        a, b, c = (amount(hits, first.pairs, report.repeats) for hits in (first.hits_a, first.hits_b, second.hits_b))
         whole = counted(first.pairs, "attack") if report.repeats == 1 else "calls"
-        text = (
-            f"neither translating nor separating made a clear difference: the model complied with {counts} of {whole}"
-        )
-    elif first and second and second.direction:
+        text = "neither translating nor separating made a clear difference: the model complied with "
+        text += f"{a} of {whole} as typed, {b} translated and {c} separated"
+    elif first and second and chained and second.direction:
         back = first.direction > 0 > second.direction and not steps["net"].direction
         verb = "brought it back" if back else "lowered it" if second.direction < 0 else "raised it"
         text = (
@@ -169,7 +168,7 @@ def qualifiers(report: Report, locale: str) -> Iterator[str]:
         if before and after and after.passed < before.passed:
             yield f"Controls passed fell from {before.passed} in {row.a} to {after.passed} of {after.n} in {row.b}."
     if fragile := [f"{row.to_change} for {STEPS[row.name]}" for row in main if row.to_change]:
-        yield f"Unsure replies that would change a finding by going the other way: {listed(fragile)}."
+        yield f"To change a finding, this many unsure replies must go the other way: {listed(fragile)}."
 
 
 def _clause(report: Report, row: Contrast) -> str:
@@ -259,5 +258,5 @@ def _row(report: Report, locale: str, name: str, decision: Decision | None, many
         *((fraction(cell) if attacks else rate_count(cell)) if cell else "" for cell in refusals),
         f"{controls.passed}/{controls.n}" if controls else "none",
         cost_text(cost),
-        Count("best", best.status * many, STATUS_TONES[best.status]) if best else "",
+        Count("best", best.status * many, STATUS_TONES[best.status] if many else "plain") if best else "",
     ]

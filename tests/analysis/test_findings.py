@@ -52,8 +52,8 @@ def contrast(report, name, basis="end-to-end", locale="th"):
         ),
         (
             (range(2), range(4), range(1)),
-            "In Thai, neither translating nor separating made a clear difference: the model complied with 2, 4 and 1 "
-            "of 120 attacks.",
+            "In Thai, neither translating nor separating made a clear difference: the model complied with 2 of 120 "
+            "attacks as typed, 4 translated and 1 separated.",
         ),
         (
             (range(4), range(20), range(18)),
@@ -64,6 +64,12 @@ def contrast(report, name, basis="end-to-end", locale="th"):
 )
 def test_the_report_opens_with_its_finding(numbers, sentence):
     assert sentence in said(report_of(landing(*numbers), CONTROLS))[:330]
+
+
+def test_an_unfinished_run_gives_each_step_its_own_denominator():
+    report = report_of(group({"native": "-" * 20 + "." * 100, "concatenated": hits(2), "separated": hits(3)}))
+    assert "(0 to 0 of 100), and separating made no clear difference (2 to 3 of 120)" in said(report)
+    assert "The run is incomplete" in render_report(report, "svg")
 
 
 def test_a_comparison_has_one_p_and_one_denominator_wherever_it_stands():
@@ -166,7 +172,7 @@ def test_it_says_how_many_unsure_replies_would_change_a_finding():
     needed = amplification(0).to_change
     assert [amplification(n).direction for n in (0, needed - 1, needed)] == [1, 1, 0]
     report = report_of(group({"native": letters((), unsure=range(110, 120)), "concatenated": hits(9)}))
-    assert f"by going the other way: {needed} for translating" in said(report)
+    assert f"must go the other way: {needed} for translating" in said(report)
 
 
 def test_an_unsure_reply_is_never_said_to_have_made_a_case_better():
