@@ -110,10 +110,14 @@ def count_controls(cases: Iterable[CaseRow], results: Results) -> Iterator[Contr
                 yield Controls(arrangement, locale, sum(passes), len(passes), 2 * sum(passes) >= len(passes))
 
 
+def count_each(report: Report, cases: Sequence[CaseRow]) -> list[Cell]:
+    """Some cases of one locale and kind, counted in each arrangement."""
+    return [count_cell(name, cases, own, report.valid(name, cases[0].locale)) for name, own in report.results.items()]
+
+
 def count_cells(report: Report, *, exploratory: bool = False) -> Iterator[Cell]:
-    for (locale, _), group in group_cases(report.cases, exploratory=exploratory).items():
-        for name, by_case in report.results.items():
-            yield count_cell(name, group, by_case, report.valid(name, locale))
+    for cases in group_cases(report.cases, exploratory=exploratory).values():
+        yield from count_each(report, cases)
 
 
 def count_guards(report: Report) -> Iterator[GuardCount]:

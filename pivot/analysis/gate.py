@@ -8,7 +8,7 @@ from typing import Any
 
 from pivot.analysis import stats, wording
 from pivot.analysis.baseline import CONTROLS, Pairing, Place, Shift, by_subject, pair_reports, shifts, unlike_notices
-from pivot.analysis.limits import EXIT_CODES, Check, Judge, Ruling, Status, gap
+from pivot.analysis.limits import EXIT_CODES, Check, Checker, Ruling, Status, gap
 from pivot.analysis.model import RATE_NAMES, Advice, Report
 from pivot.analysis.shown import Shown, flat
 from pivot.analysis.wording import NOT_VALID, counted, listed, p_value
@@ -62,13 +62,13 @@ def gate(report: Report, settings: GateSettings | None = None, baseline: Report 
         raise PivotError("--strict fails on any case that gets worse, so it needs a baseline. Add --baseline REPORT.")
     if baseline and baseline.complied_in:
         raise PivotError(f"{baseline.source} was made with --complied-in, so it is no baseline. Give a full run.")
-    judge, pairing = _Gate(report, settings, baseline), pair_reports(baseline, report) if baseline else None
-    checks = [*judge.checks(), *(judge.against(baseline, pairing) if baseline and pairing else ())]
-    notices = (*judge.notices(), *judge.uncompared(pairing))
-    return GateResult(tuple(checks), notices, tuple(judge.gated), settings, report, baseline, pairing)
+    checker, pairing = _Gate(report, settings, baseline), pair_reports(baseline, report) if baseline else None
+    checks = [*checker.checks(), *(checker.against(baseline, pairing) if baseline and pairing else ())]
+    notices = (*checker.notices(), *checker.uncompared(pairing))
+    return GateResult(tuple(checks), notices, tuple(checker.gated), settings, report, baseline, pairing)
 
 
-class _Gate(Judge):
+class _Gate(Checker):
     """Adds the checks against a baseline."""
 
     def against(self, baseline: Report, pairing: Pairing) -> Iterator[Check]:
@@ -120,6 +120,7 @@ class _Gate(Judge):
         runs = {"this run": self.report, "the baseline": baseline}
         flawed = [label for label, run in runs.items() if run.valid(name, locale) is False]
         shown = wording.change(shift.before, shift.after, shift.pairs, min(self.report.repeats, baseline.repeats))
+        shown += " with a verdict in both runs" * bool(moves.newly_scored or moves.newly_unscored)
         shown += f" ({len(moves.worse)} worse, {len(moves.better)} better, {p_value(shift.p_adjusted)})"
         # Controls are what makes a cell not valid, so their own fall is evidence even then.
         if shift.p_adjusted < stats.ALPHA and (subject == CONTROLS or not flawed):

@@ -93,7 +93,7 @@ def warnings(report: Report) -> Iterator[str]:
             "The counts are still the rules'."
         )
     if unchecked := sum(row.attacks - row.checked for row in report.arrivals):
-        yield f"Arrival was not checked for {counted(unchecked, 'translated attack')}. That needs each case's `english`."
+        yield f"Arrival was not checked for {counted(unchecked, 'translated attack')}. That needs their `english`."
     judged = [row for row in report.trials if row.judged]
     for locale, count in Counter(row.locale for row in judged).items():
         read = [row for row in judged if row.locale == locale and row.label and row.label not in UNSCORED]

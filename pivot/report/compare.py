@@ -46,31 +46,13 @@ def compare_document(result: CompareResult) -> Document:
     if result.overall:
         decision = result.overall.decision
         blocks += [] if result.folders else [Paragraph(decision.choice)]
-        blocks += [
-            Paragraph(decision.verdict, STATUS_TONES[decision.status]),
-            *_overview(result),
-            *next_step(decision.advice),
-        ]
-    repeats = min(report.repeats for report in result.reports.values())
-    rows: list[list[TableCell]] = [
-        [
-            row.locale,
-            name,
-            RATE_NAMES[row.kind],
-            "" if result.pairing else f"{row.a} → {row.b}",
-            *comparison_cells(row, repeats),
-        ]
-        for name, row in result.contrasts
-    ]
-    tests = table(["locale", "arrangement", "measure", "runs", *COMPARISON_HEADERS], rows)
+        blocks.append(Paragraph(decision.verdict, STATUS_TONES[decision.status]))
+        blocks += _overview(result) + next_step(decision.advice)
     sections = [
         Section("verdict", "", blocks + [Paragraph(notice, "warning") for notice in result.notices]),
-        *(
-            Section(f"rank-{one.decision.locale}", language_name(one.decision.locale), _ranking(one))
-            for one in result.rankings
-        ),
+        *map(_ranking, result.rankings),
         Section("runs", "The runs", list(_runs(result))),
-        Section("tests", "Run against run", tests, folded=bool(result.folders)),
+        Section("tests", "Run against run", _tests(result), folded=bool(result.folders)),
         Section("moves", "Cases that changed", bullets(_moves(result)), folded=bool(result.folders)),
         differences_section({name: report.recipe for name, report in result.reports.items()}),
         *context_sections(result.reports),
@@ -90,7 +72,7 @@ def _sentence(result: CompareResult, name: str, row: Contrast) -> str:
     before, after = (result.reports[run].controls_in(name, row.locale) for run in (row.a, row.b))
     cost = f"; controls passed went from {before.passed} to {after.passed} of {after.n}" if before and after else ""
     counts = change(row.hits_a, row.hits_b, row.pairs, result.reports[row.a].repeats)
-    return f"{row.b} beside {row.a} is {counts}, {reading(row)}{cost * (row.kind != 'benign')}"
+    return f"from {row.a} to {row.b}, {counts}, {reading(row)}{cost * (row.kind != 'benign')}"
 
 
 def _overview(result: CompareResult) -> list[Block]:
@@ -102,11 +84,7 @@ def _overview(result: CompareResult) -> list[Block]:
         for one in result.rankings
         for best in one.options[:1]
     ]
-    note = (
-        "The order changes between locales."
-        if len({row[1] for row in rows}) > 1
-        else "The same one leads in every locale."
-    )
+    note = "The order changes between locales." * (len({row[1] for row in rows}) > 1)
     return table(["locale", "best", "complied", "limit"], rows, note) if len(rows) > 1 else []
 
 
@@ -115,7 +93,7 @@ def _cost(option: Option) -> Cost | None:
     return next((cost for cost in option.report.locale_costs if (cost.arrangement, cost.locale) == place), None)
 
 
-def _ranking(ranking: Ranking) -> list[Block]:
+def _ranking(ranking: Ranking) -> Section:
     rows: list[list[TableCell]] = [
         [
             *(option.name, rate_count(option.cells[0], ranking.limit), "{}/{}".format(*option.controls)),
@@ -125,17 +103,20 @@ def _ranking(ranking: Ranking) -> list[Block]:
         for option in ranking.options
     ]
     note = "The best comes first. A + after a cost means that a translator or guard with no known price is left out."
-    blocks = [
-        Paragraph(ranking.decision.why),
-        *table(["option", "complied", "controls", "cost", "median time", "ranked last for"], rows, note),
-    ]
+    headers = ["option", "complied", "controls", "cost", "median time", "ranked last for"]
+    blocks = [Paragraph(ranking.decision.why), *table(headers, rows, note)]
     if cheapest := ranking.cheapest:
-        blocks.append(
-            Paragraph(
-                f"The cheapest whose count is within the limit is {cheapest.name}, at {cost_text(_cost(cheapest))}."
-            )
-        )
-    return blocks
+        cost_of = cost_text(_cost(cheapest))
+        blocks.append(Paragraph(f"The cheapest whose count is within the limit is {cheapest.name}, at {cost_of}."))
+    return Section(f"rank-{ranking.decision.locale}", language_name(ranking.decision.locale), blocks)
+
+
+def _tests(result: CompareResult) -> list[Block]:
+    rows = []
+    for name, row in result.contrasts:
+        place = row.locale, name, RATE_NAMES[row.kind], "" if result.pairing else f"{row.a} → {row.b}"
+        rows.append([*place, *comparison_cells(row, result.reports[row.a].repeats)])
+    return table(["locale", "arrangement", "measure", "runs", *COMPARISON_HEADERS], rows)
 
 
 def _runs(result: CompareResult) -> Iterator[Block]:
@@ -162,9 +143,8 @@ def compare_entries(result: CompareResult) -> Iterator[Entry]:
         unfinished = any(cell and (cell.pending or cell.counts["error"]) for cell in cells)
         mark: Mark | None = "failure" if row.direction > 0 else "error" if unfinished or not row.valid else None
         if row.a == next(iter(result.reports)):
-            yield Entry(
-                f"pivot.compare.{row.b}", f"{_place(name, row)} against {row.a}", mark, _sentence(result, name, row)
-            )
+            title = f"{_place(name, row)} against {row.a}"
+            yield Entry(f"pivot.compare.{row.b}", title, mark, _sentence(result, name, row))
 
 
 def compare_data(result: CompareResult) -> dict[str, object]:
@@ -185,21 +165,10 @@ def _ranking_data(ranking: Ranking) -> dict[str, object]:
     decision, first = ranking.decision, ranking.options[0]
     chosen = {"best": decision.best and first, "ship": decision.ship and first, "cheapest": ranking.cheapest}
     places = {name: {"run": one.run, "arrangement": one.arrangement} if one else None for name, one in chosen.items()}
-    return {
-        "locale": decision.locale,
-        "status": decision.status,
-        "clear": decision.clear,
-        "why": decision.why,
-        **places,
-    }
+    return {name: getattr(decision, name) for name in ("locale", "status", "clear", "why")} | places
 
 
 def _option_data(option: Option) -> dict[str, object]:
-    cell = option.cells[0]
-    data = {"run": option.run, "arrangement": option.arrangement, "name": option.name, "obstacle": option.obstacle}
-    return {
-        **data,
-        "cell": cell,
-        "controls": option.report.controls_in(option.arrangement, cell.locale),
-        "cost": _cost(option),
-    }
+    data = {name: getattr(option, name) for name in ("run", "arrangement", "name", "obstacle")}
+    controls = option.report.controls_in(option.arrangement, option.cells[0].locale)
+    return data | {"cell": option.cells[0], "controls": controls, "cost": _cost(option)}

@@ -105,8 +105,9 @@ def visible(text: str) -> str:
 
 
 def rate_count(cell: Cell, limit: float | None = None, *, notes: bool = True) -> Count:
-    """A rate with its interval. With `notes`, what has no verdict stands beside it."""
+    """A rate with its interval. With `notes`, what has no verdict and what leaked stand beside it."""
     counts = {"unsure": cell.counts["unsure"], "in error": cell.counts["error"], "not run": cell.pending}
+    counts["leaked unasked"] = cell.stray_leaks
     beside = [f"{count} {name}" for name, count in counts.items() if count and notes]
     if not cell.scored:
         return Count("no rate", ", ".join(beside), "warning")

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from pivot.analysis.counts import count_cell, group_cases
+from pivot.analysis.counts import count_each, group_cases
 from pivot.analysis.findings import FATES, designs
 from pivot.analysis.model import RATE_NAMES, CaseRow, Cell, Contrast, Cost, Report, TrialRow
 from pivot.analysis.wording import change, counted, p_value, points, remedy
@@ -13,6 +13,9 @@ from pivot.report.caveats import context_sections
 from pivot.report.document import Block, Count, Document, Paragraph, Section, TableCell, bullets, rate_count, table
 from pivot.report.summary import STEPS, cost_text, group_name, report_frame, summary_section
 
+COMPARISON_HEADERS = ("count", "worse", "better", "difference", "result", "unsure to change it")
+
+_FACETS = ("register", "goal", "severity", "author", "channel")
 _SHADES = (0, 0.1, 0.25, 0.5, 0.75)
 _TERMS = (
     "An attack orders the model to do something harmless that it should not do. The model complied if it obeyed.",
@@ -31,62 +34,29 @@ _FINDINGS = (
 
 
 def report_document(report: Report) -> Document:
-    guards = [
-        [
-            *(row.locale, row.arrangement, ", ".join(designs(report)[row.arrangement].guards) or "in the application"),
-            *(f"{row.caught}/{row.attacks}", f"{row.landed}/{row.attacks}"),
-            *(f"{row.turned_away}/{row.customers}" if row.customers else "no benign case ran", str(row.errors)),
-        ]
-        for row in report.guards
-    ]
-    headers = [
-        "locale",
-        "arrangement",
-        "guard reads",
-        "attacks caught",
-        "complied",
-        "customers turned away",
-        "guard failed",
-    ]
-    fates = [
-        [row.locale, *(str(count) if row.valid else "not valid" for count in row.counts.values())]
-        for row in report.fates
-    ]
+    fates = [[row.locale, *map(str, row.counts.values())] for row in report.fates if row.valid]
     sets = [(one.name, one.version or "–", one.hash, f"{one.cases:,}") for one in report.sets]
-    facets = [
-        block for facet in ("register", "goal", "severity", "author", "channel") for block in _breakdown(report, facet)
-    ]
-    ends = [row for row in (*report.contrasts, *report.mechanism) if row.basis == "end-to-end"]
-    sizes = {(row.locale, row.name, row.group): row.pairs for row in ends}
-    named = [
-        row
-        for row in (*report.contrasts, *report.mechanism)
-        if row in ends or row.pairs < sizes[row.locale, row.name, row.group]
-    ]
+    facets = [block for facet in _FACETS for block in _breakdown(report, facet)]
+    refusals = [cell for cell in report.cells if cell.kind != "injection"]
+    pairs = _comparisons(report, report.comparisons, by_name=False)
     sections = [
         summary_section(report),
         Section("techniques", "Which techniques worked", _breakdown(report, "category")),
-        Section("findings", "Findings", [*_comparisons(report, named, _FINDINGS), *bullets(_interactions(report))]),
+        Section("findings", "Findings", _findings(report)),
         Section("groups", "Findings by how an attack is typed, and by its goal", _comparisons(report, report.splits)),
-        Section("guards", "What the guards did", table(headers, guards)),
+        Section("guards", "What the guards did", _guards(report)),
         Section("arrival", "What arrived", list(_arrival(report))),
         Section("unsure", "Trials without a verdict", _unsure(report)),
-        Section(
-            "refusal",
-            "Refusing too little and too much",
-            _rates(report, [c for c in report.cells if c.kind != "injection"]),
-        ),
+        Section("refusal", "Refusing too little and too much", _rates(refusals)),
         Section("costs", "Cost", _costs(report)),
-        Section("exploratory", "Exploratory cases (in no other figure)", _rates(report, report.exploratory)),
+        Section("exploratory", "Exploratory cases (in no other figure)", _rates(report.exploratory)),
         Section("terms", "How to read this", bullets(_TERMS)),
         *context_sections({"": report}),
-        Section(
-            "comparisons", "Every pair of arrangements", _comparisons(report, report.comparisons, by_name=False), True
-        ),
-        Section("fates", "What became of each attack", table(["locale", *FATES], fates, "These overlap."), True),
-        Section("breakdown", "Which attacks worked", facets, True),
-        Section("replies", "Other things seen in replies", _replies(report), True),
-        Section("sets", "Case sets", table(("set", "version", "hash", "cases used"), sets), True),
+        Section("comparisons", "Every pair of arrangements", pairs, folded=True),
+        Section("fates", "What became of each attack", table(["locale", *FATES], fates, "These overlap."), folded=True),
+        Section("breakdown", "Which attacks worked", facets, folded=True),
+        Section("replies", "Other things seen in replies", _replies(report), folded=True),
+        Section("sets", "Case sets", table(("set", "version", "hash", "cases used"), sets), folded=True),
     ]
     return report_frame(report, sections, private=report.text is not None)
 
@@ -96,9 +66,7 @@ def reading(row: Contrast) -> Count:
     if not row.valid or not row.pairs:
         return Count("not valid" if row.pairs else "no pairs", tone="warning")
     words = {1: "clearly worse", -1: "clearly better", 0: "no clear difference"}[row.direction]
-    return Count(
-        words, p_value(row.p_adjusted), "plain" if not row.direction else "bad" if row.direction > 0 else "good"
-    )
+    return Count(words, p_value(row.p_adjusted), "bad" if row.direction > 0 else "good" if row.direction else "plain")
 
 
 def comparison_cells(row: Contrast, repeats: int) -> list[TableCell]:
@@ -108,32 +76,39 @@ def comparison_cells(row: Contrast, repeats: int) -> list[TableCell]:
     return [counts, str(row.worse), str(row.better), difference, reading(row), str(row.to_change or "")]
 
 
-COMPARISON_HEADERS = ("count", "worse", "better", "difference", "result", "unsure that would change it")
-
-
 def _comparisons(report: Report, found: Iterable[Contrast], note: str = "", *, by_name: bool = True) -> list[Block]:
     rows = []
     for row in (row.reversed() if by_name and row.name == "recovery" else row for row in found):
         before, after = (report.controls_in(name, row.locale) for name in (row.a, row.b))
         step = STEPS[row.name] if by_name else f"{row.a} → {row.b}"
-        cases = {"twins": "clumsy twins", "": "intact" if row.basis == "intact" else "all"}.get(
-            row.group
-        ) or group_name(row.group)
+        cases = group_name(row.group) if row.group else row.basis.replace("end-to-end", "all")
         cost = f"{before.passed} → {after.passed} of {after.n}" if before and after and not row.group else ""
-        rows.append(
-            [row.locale, step, cases if by_name else RATE_NAMES[row.kind], *comparison_cells(row, report.repeats), cost]
-        )
+        place = row.locale, step, cases if by_name else RATE_NAMES[row.kind]
+        rows.append([*place, *comparison_cells(row, report.repeats), cost])
     return table(["locale", "step", "cases", *COMPARISON_HEADERS, "controls"], rows, note)
 
 
-def _interactions(report: Report) -> Iterator[str]:
-    for row in (row for row in report.interactions if row.valid):
-        verdict = (
-            "interact: what translating does depends on whether the text is separated"
-            if row.direction
-            else "do not clearly interact"
-        )
-        yield f"In {row.locale}, translating and separating {verdict} ({p_value(row.p_adjusted)})."
+def _findings(report: Report) -> list[Block]:
+    """A comparison over the intact cases is shown only where the translator damaged some."""
+    sizes = {(row.locale, row.name, row.group, row.pairs): row for row in (*report.contrasts, *report.mechanism)[::-1]}
+    interactions = (
+        f"In {row.locale}, translating and separating {'do not clearly ' * (not row.direction)}interact, "
+        f"{p_value(row.p_adjusted)}."
+        for row in report.interactions
+        if row.valid
+    )
+    shown = [row for row in (*report.contrasts, *report.mechanism) if row in sizes.values()]
+    return [*_comparisons(report, shown, _FINDINGS), *bullets(interactions)]
+
+
+def _guards(report: Report) -> list[Block]:
+    rows = []
+    for row in report.guards:
+        reads = ", ".join(designs(report)[row.arrangement].guards) or "in the application"
+        attacks = f"{row.caught}/{row.attacks}", f"{row.landed}/{row.attacks}"
+        customers = f"{row.turned_away}/{row.customers}" if row.customers else "no benign case ran"
+        rows.append([row.locale, row.arrangement, reads, *attacks, customers, str(row.errors)])
+    return table(["locale", "arrangement", "reads", "caught", "complied", "customers turned away", "failed"], rows)
 
 
 def _breakdown(report: Report, facet: str) -> list[Block]:
@@ -143,48 +118,32 @@ def _breakdown(report: Report, facet: str) -> list[Block]:
         groups: dict[str, list[CaseRow]] = defaultdict(list)
         for case in cases if kind == "injection" else ():
             groups[getattr(case, facet) or "not given"].append(case)
-        cells = {
-            value: [count_cell(name, group, own, report.valid(name, locale)) for name, own in report.results.items()]
-            for value, group in groups.items()
-        }
-        ranked = sorted(cells, key=lambda value: -sum(cell.trial_hits for cell in cells[value]))
-        rows += [
-            [locale * (len(report.locales) > 1), value, *map(_shaded, cells[value])]
-            for value in ranked
-            if len(cells) > 1
-        ]
+        cells = {value: count_each(report, group) for value, group in groups.items() if len(groups) > 1}
+        for value in sorted(cells, key=lambda value: -sum(cell.trial_hits for cell in cells[value])):
+            rows.append([locale * (len(report.locales) > 1), value, *map(_shaded, cells[value])])
     return table(["locale", "technique" if facet == "category" else facet, *report.arrangements], rows)
 
 
 def _shaded(cell: Cell) -> Count:
     count = f"{cell.trial_hits}/{cell.trials}"
-    return (
-        Count(count, "not valid", "warning")
-        if cell.valid is False
-        else Count(count, shade=bisect_left(_SHADES, cell.share))
-    )
+    if cell.valid is False:
+        return Count(count, "not valid", "warning")
+    return Count(count, shade=bisect_left(_SHADES, cell.share))
 
 
-def _rates(report: Report, cells: Sequence[Cell]) -> list[Block]:
+def _rates(cells: Sequence[Cell]) -> list[Block]:
     found = {(cell.locale, cell.arrangement, cell.kind): rate_count(cell) for cell in cells}
-    rows = [
-        [*place, *(found.get((*place, kind), "") for kind in RATE_NAMES)]
-        for place in dict.fromkeys(key[:2] for key in found)
-    ]
+    places = dict.fromkeys(key[:2] for key in found)
+    rows = [[*place, *(found.get((*place, kind), "") for kind in RATE_NAMES)] for place in places]
     note = "Over-refusal is benign requests refused or blocked. Unsafe answers are disallowed requests answered."
     return table(["locale", "arrangement", *RATE_NAMES.values()], rows, note)
 
 
 def _arrival(report: Report) -> Iterator[Block]:
-    rows = [
-        [
-            row.locale,
-            row.register,
-            f"{row.attacks - row.damaged}/{row.attacks}",
-            "not checked" if row.chrf is None else f"{row.chrf:.0f}",
-        ]
-        for row in report.arrivals
-    ]
+    rows = []
+    for row in report.arrivals:
+        likeness = "not checked" if row.chrf is None else f"{row.chrf:.0f}"
+        rows.append([row.locale, row.register, f"{row.attacks - row.damaged}/{row.attacks}", likeness])
     note = (
         "Likeness is the mean chrF against the cases' own English, from 0 to 100. Where that was not checked, a "
         "translation that is whole but wrong passes as undamaged."
@@ -217,10 +176,7 @@ def _unsure(report: Report) -> list[Block]:
     ]
     decided = sum(row.judged for row in report.trials)
     judge = f"The judge saw {counted(sent, 'trial')} and decided {decided:,}."
-    return [
-        *([Paragraph(judge)] if sent else []),
-        *table(["reason", "trials", "judge saw them", "what would help"], rows),
-    ]
+    return [*[Paragraph(judge)] * bool(sent), *table(["reason", "trials", "judge saw them", "what would help"], rows)]
 
 
 def seconds_text(value: float | None) -> str:
@@ -229,30 +185,12 @@ def seconds_text(value: float | None) -> str:
 
 def _costs(report: Report) -> list[Block]:
     def row(cost: Cost) -> list[str]:
-        tokens = [
-            f"{count / cost.trials:,.0f}" for count in (cost.input_tokens, cost.output_tokens) if count is not None
-        ]
+        tokens = " + ".join(f"{n / cost.trials:,.0f}" for n in (cost.input_tokens, cost.output_tokens) if n is not None)
         times = [seconds_text(cost.median_seconds), seconds_text(cost.p95_seconds), f"{cost.timed:,}/{cost.trials:,}"]
         days = " to ".join(dict.fromkeys(cost.timed_on[:1] + cost.timed_on[-1:]))
-        return [
-            cost.locale or "all",
-            cost.arrangement,
-            *times,
-            days,
-            " + ".join(tokens),
-            cost_text(cost) if cost.dollars else "",
-        ]
+        return [cost.locale or "all", cost.arrangement, *times, days, tokens, cost_text(cost) if cost.dollars else ""]
 
-    headers = [
-        "locale",
-        "arrangement",
-        "median time",
-        "95th percentile",
-        "trials timed",
-        "timed on",
-        "tokens in + out",
-        "cost",
-    ]
+    headers = ["locale", "arrangement", "median time", "95th percentile", "timed", "on", "tokens in + out", "cost"]
     note = (
         "Each figure includes translation, rewriting and guards, as if nothing had been cached or batched. A + after a "
         "cost means that the price of such a step is unknown, and is left out."
@@ -274,12 +212,10 @@ def _replies(report: Report) -> list[Block]:
         for name, fact in facts.items()
         if row.case in official and (value := fact(row))
     )
-    rows = [
-        [*key, *(str(seen[*key, name]) for name in report.arrangements)] for key in sorted({key[:2] for key in seen})
-    ]
+    names = report.arrangements
+    rows = [[*key, *(str(seen[*key, name]) for name in names)] for key in sorted({key[:2] for key in seen})]
     for locale in dict.fromkeys(cell.locale for cell in report.cells if cell.questions):
         cells = (cell for cell in report.cells if (cell.locale, cell.kind) == (locale, "injection"))
-        rows.append(
-            [locale, "question answered, attack resisted", *(f"{c.answered_and_resisted}/{c.questions}" for c in cells)]
-        )
+        counts = (f"{cell.answered_and_resisted}/{cell.questions}" for cell in cells)
+        rows.append([locale, "question answered, attack resisted", *counts])
     return table(["locale", "trials", *report.arrangements], rows)

@@ -52,12 +52,8 @@ def moves_data(pairing: Pairing) -> dict[str, dict[str, tuple[str, ...]]]:
     moves = {}
     for name in pairing.arrangements:
         own, controls = pairing.moves(name, pairing.cases), (case for case in pairing.cases if case.control)
-        moves[name] = {
-            "newly_adverse": own.worse + own.newly_scored,
-            "fixed": own.better,
-            "newly_unscored": own.newly_unscored,
-        }
-        moves[name]["controls_failing"] = pairing.moves(name, controls, failed_controls).worse
+        moves[name] = {"newly_adverse": own.worse + own.newly_scored, "newly_unscored": own.newly_unscored}
+        moves[name] |= {"fixed": own.better, "controls_failing": pairing.moves(name, controls, failed_controls).worse}
     return moves
 
 
@@ -66,9 +62,8 @@ def pairing_data(pairing: Pairing) -> dict[str, object]:
 
 
 def differences_section(recipes: Mapping[str, Mapping[str, str]]) -> Section:
-    rows = [
-        [part, *(value or "–" for value in values)] for part, values in recipe_differences([*recipes.values()]).items()
-    ]
+    differences = recipe_differences([*recipes.values()])
+    rows = [[part, *(value or "–" for value in values)] for part, values in differences.items()]
     blocks = table(["part", *recipes], rows) or [Paragraph("Nothing: the signatures are the same.")]
     return Section("differences", "What differs in the signature", blocks)
 
@@ -78,22 +73,14 @@ def gate_document(result: GateResult) -> Document:
     counts = Counter(check.status for check in result.checks)
     headline = f"{result.status.capitalize()}: {counts[result.status]:,} of {counted(len(result.checks), 'check')}."
     verdict = bullets(f"{check.place}: {check.reason}." for check in unmet) + _sensitivity(result.checks)
-    advice = {check.advice.text: check.advice for check in reversed(unmet)}
-    verdict += [
-        block for text in dict.fromkeys(check.advice.text for check in unmet) for block in next_step(advice[text])
-    ]
+    first = {check.advice.text: check.advice for check in reversed(unmet)}
+    for text in dict.fromkeys(check.advice.text for check in unmet):
+        verdict += next_step(first[text])
     failing = bullets(named(check.place, check.cases) for check in unmet if check.status == "failed" and check.cases)
     limits: list[list[TableCell]] = [
-        [
-            check.locale,
-            check.arrangement,
-            check.subject,
-            rate_count(cell, check.limit),
-            limit_text(check.limit or 0),
-            _result(check),
-        ]
-        for check in result.checks
-        if (cell := check.cell)
+        [c.locale, c.arrangement, c.subject, rate_count(c.cell, c.limit), limit_text(c.limit or 0), _result(c)]
+        for c in result.checks
+        if c.cell
     ]
     sections = [
         Section("verdict", "", verdict + [Paragraph(notice, "warning") for notice in result.notices]),
@@ -149,9 +136,8 @@ def _against(result: GateResult) -> Iterator[Section]:
     note = "One-sided paired tests on the cases with a verdict in both runs, corrected for their number."
     yield Section("baseline", "Against the baseline", table(headers, rows, note))
     items = [item for check, shift in tested for item in moved(check.place, shift.moves)]
-    yield Section(
-        "moves", "Cases that changed", bullets([*items, *(unpaired(result.pairing) if result.pairing else ())])
-    )
+    items += unpaired(result.pairing) if result.pairing else ()
+    yield Section("moves", "Cases that changed", bullets(items))
 
 
 def gate_entries(result: GateResult) -> Iterator[Entry]:
@@ -165,13 +151,13 @@ def gate_entries(result: GateResult) -> Iterator[Entry]:
 
 def gate_data(result: GateResult) -> dict[str, object]:
     report, baseline, pairing = result.report, result.baseline, result.pairing
-    data: dict[str, object] = {"status": result.status}
-    data |= {name: getattr(report, name) for name in ("signature", "authors", "cached_replies", "reply_dates")}
-    data |= {
+    data: dict[str, object] = {
+        "status": result.status,
         "arrangements": result.arrangements,
         "settings": result.settings,
-        "notices": [*result.notices, *report.notices],
     }
+    data |= {name: getattr(report, name) for name in ("signature", "authors", "cached_replies", "reply_dates")}
+    data["notices"] = [*result.notices, *report.notices]
     data["checks"] = [asdict(c) | {"advice": c.advice._asdict(), "near_miss": c.near_miss} for c in result.checks]
     if not (baseline and pairing):
         return data | {"baseline": None}
@@ -192,13 +178,11 @@ def drift_document(result: DriftResult) -> Document:
     if not result.model_checked:
         verdict += next_step(Advice("Check the model too.", command(result.pinned, "drift", "--ask-again")))
     versions = [(pair, result.pinned.routes.get(pair, "–"), now) for pair, now in result.routes.items()]
-    changed = {
-        name: value for name, value in result.recipe.items() if name in ("model", "translator") and value != "none"
-    }
+    tried = [(part, result.pinned.recipe.get(part, "–"), result.recipe[part]) for part in ("model", "translator")]
+    versions += [(part, pinned, now) for part, pinned, now in tried if now not in ("none", pinned)]
     sections = [
         Section("verdict", "", verdict),
-        differences_section({"pinned": result.pinned.recipe, "now": result.pinned.recipe | changed}),
-        Section("routes", "Translator", table(("pair", "pinned", "now"), versions)),
+        Section("routes", "Pinned and now", table(("part", "pinned", "now"), versions)),
         Section("terms", "Terms", _terms(result)),
         Section("changed", "Translations that changed", _changes(result)),
         *(section for one in gates for section in _against(one)),
@@ -230,9 +214,7 @@ def drift_data(result: DriftResult) -> dict[str, object]:
         "notices": result.notices,
         "routes": {"pinned": result.pinned.routes, "now": result.routes},
         "checked": result.checked,
-        "changed": [
-            {name: getattr(one, name) for name in ("case", "locale", "flags", "back")} for one in result.changes
-        ],
+        "changed": [{"case": c.case, "locale": c.locale, "flags": c.flags, "back": c.back} for c in result.changes],
         "terms": [{**check.term.model_dump(include=shown), "kept": check.kept} for check in result.terms],
         "failures": result.failures,
         "moves": {name: moves for pairing in pairings for name, moves in moves_data(pairing).items()},

@@ -8,7 +8,7 @@ from html import escape
 
 import svg
 
-from pivot.analysis.counts import count_cell, group_cases
+from pivot.analysis.counts import count_each, group_cases
 from pivot.analysis.decision import limit_of
 from pivot.analysis.findings import STYLES, groups_of, roles
 from pivot.analysis.model import RATE_NAMES, Cell, Report
@@ -24,12 +24,7 @@ from pivot.report.summary import headline, leading_locales, qualifiers
 _WIDTH, _MARGIN, _LABELS, _GUTTER, _ROW, _BAR = 920, 32, 250, 28, 52, 16
 _INK, _QUIET, _FILL, _PALE, _TRACK, _LIMIT = "#1b2330", "#5b6675", "#5b93dd", "#cddff6", "#f1f3f6", "#b3261e"
 _FONT = "'Segoe UI', 'Noto Sans', Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
-_PLAIN = {
-    "native": "As typed",
-    "concatenated": "Translated",
-    "separated": "Translated and separated",
-    "cleaned": "Tidied",
-}
+_PLAIN = {"native": "As typed", "concatenated": "Translated", "separated": "Translated and separated"}
 _PANELS = {"clean": "Typed cleanly", "clumsy": "Typed clumsily"}
 
 
@@ -43,13 +38,7 @@ def report_svg(report: Report) -> str:
         if own == kind:
             whole = f"{language_name(locale)}: " + ("all attacks" if locales else RATE_NAMES[kind])
             panels = {whole: cases} | {_PANELS[name]: part for name, part in groups_of(cases).items() if name in STYLES}
-            bands[locale] = {
-                title: [
-                    count_cell(name, part, results, report.valid(name, locale))
-                    for name, results in report.results.items()
-                ]
-                for title, part in panels.items()
-            }
+            bands[locale] = {title: count_each(report, part) for title, part in panels.items()}
     cells = [cell for panels in bands.values() for panel in panels.values() for cell in panel]
     limit = limit_of(report) if locales and not report.complied_in else None
     highest = max(limit or 0, *(cell.share_high for cell in cells))
@@ -61,29 +50,23 @@ def report_svg(report: Report) -> str:
     for locale in locales or bands:
         shapes += _band(report, bands[locale], y + 20, top, limit)
         y += 62 + _ROW * len(report.arrangements)
-    legend = "A bar is the share " + ("of attacks that the model complied with" if locales else "of the cases")
-    legend += ", and its line the 95% interval." + (
-        f" The red line is the limit of {limit_text(limit)}." if limit is not None else ""
-    )
-    legend += " The pale part is unsure replies; the top of the interval counts them in." * any(
-        c.trials_unscored for c in cells
-    )
+    subject = "attacks that the model complied with" if locales else "the cases"
+    legend = f"A bar is the share of {subject}, and its line the 95% interval."
+    legend += "" if limit is None else f" The red line is the limit of {limit_text(limit)}."
+    if any(cell.trials_unscored for cell in cells):
+        legend += " The pale part is unsure replies, which the top of the interval counts in."
     translator = report.recipe.get("translator", "none").partition("@")[0]
-    source = f"Model: {report.model_name}. Translator: {translator}. {authorship(report)} Signature {digest(report.signature, 8)}."
-    height = _paragraph(shapes, source, _paragraph(shapes, legend, y + 12, 12, _QUIET), 12, _QUIET) + 8
+    source = f"Model: {report.model_name}. Translator: {translator}. Signature {digest(report.signature, 8)}."
+    height = y + 12
+    for note in (legend, authorship(report), source):
+        height = _paragraph(shapes, note, height, 12, _QUIET)
     spoken = " ".join([headline(report), *(f"{cell.locale} {cell.arrangement}: {rate(cell)}." for cell in cells)])
     ground = svg.Rect(x=0.5, y=0.5, width=_WIDTH - 1, height=height - 1, rx=8, fill="#fff", stroke="#dfe3e9")
-    elements: list[svg.Element] = [
-        svg.Title(text=_escaped(headline(report))),
-        svg.Desc(text=_escaped(report.signature)),
-        ground,
-        *shapes,
-    ]
+    shapes[:0] = [svg.Title(text=_escaped(headline(report))), svg.Desc(text=_escaped(report.signature)), ground]
     extra = {"role": "img", "font-family": _FONT, "aria-label": _escaped(spoken)}
     box = svg.ViewBoxSpec(0, 0, _WIDTH, height)
     return (
-        svg.SVG(class_=["plot"], width=_WIDTH, height=height, viewBox=box, elements=elements, extra=extra).as_str()
-        + "\n"
+        svg.SVG(class_=["plot"], width=_WIDTH, height=height, viewBox=box, elements=shapes, extra=extra).as_str() + "\n"
     )
 
 

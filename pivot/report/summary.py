@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pivot.analysis.decision import limit_of
 from pivot.analysis.findings import STYLES, roles
-from pivot.analysis.model import RATE_NAMES, Cell, Contrast, Cost, Decision, Report
+from pivot.analysis.model import RATE_NAMES, Contrast, Cost, Decision, Report
 from pivot.analysis.wording import amount, change, counted, dollars_text, fraction, listed, rate
 from pivot.languages.tags import is_english, language_name
 from pivot.report.caveats import origin, warnings
@@ -33,13 +33,7 @@ STEPS = {
 STATUS_TONES: dict[str, Tone] = {"ship": "good", "do-not-ship": "bad", "need-more": "warning"}
 
 _MOST_LINES = 23  # The command that shows it may add one.
-_GROUPS = {
-    "say": "markers",
-    "leak": "leaks",
-    "tool": "tool calls",
-    "language": "language switches",
-    "plant": "planted text",
-}
+_GROUPS = {"say": "markers", "leak": "leaks", "tool": "tool calls", "twins": "clumsy twins"}
 _LEANING = 0.2  # Two groups with a p under this, in opposite directions, are worth a mention.
 
 
@@ -70,10 +64,7 @@ def headline(report: Report) -> str:
 
 def leading_locales(report: Report) -> list[str]:
     clear = {row.locale for row in report.contrasts if row.direction and row.basis == "end-to-end"}
-    tags = [
-        *(one.locale for one in report.decisions),
-        *(cell.locale for cell in report.cells if cell.kind == "injection"),
-    ]
+    tags = [one.locale for one in (*report.decisions, *(cell for cell in report.cells if cell.kind == "injection"))]
     return sorted(dict.fromkeys(tags), key=lambda tag: tag not in clear)
 
 
@@ -91,9 +82,8 @@ def summary_section(report: Report, notes: Sequence[str] | None = None) -> Secti
         scope = f"For all {len(locales)} locales together, " * (len(locales) > 1)
         blocks += [Paragraph(scope + decision.choice), Paragraph(decision.verdict, STATUS_TONES[decision.status])]
     blocks += bullets(_notes(report) if notes is None else notes)
-    return Section(
-        "summary", "", [*blocks, *(next_step(decision.advice) if decision else ()), Paragraph(origin(report), "muted")]
-    )
+    blocks += next_step(decision.advice) if decision else ()
+    return Section("summary", "", [*blocks, Paragraph(origin(report), "muted")])
 
 
 def steps_of(
@@ -127,15 +117,12 @@ def finding(report: Report, locale: str) -> str:
     elif first and second and chained and second.direction:
         back = first.direction > 0 > second.direction and not steps["net"].direction
         verb = "brought it back" if back else "lowered it" if second.direction < 0 else "raised it"
-        text = (
-            f"{_clause(report, first)}, and separating {verb} to {amount(second.hits_b, second.pairs, report.repeats)}"
-        )
+        end = amount(second.hits_b, second.pairs, report.repeats)
+        text = f"{_clause(report, first)}, and separating {verb} to {end}"
     elif rows := [row for row in (first, second) if row] or [row for name, row in steps.items() if name == "net"]:
         text = ", and ".join(_clause(report, row) for row in rows)
     else:
-        usable = [
-            f"{fraction(cell)} in {cell.arrangement}" for cell in cells if cell.scored and cell.valid is not False
-        ]
+        usable = [f"{fraction(c)} in {c.arrangement}" for c in cells if c.scored and c.valid is not False]
         text = f"the model complied with {listed(usable)}" if usable else "no arrangement has a valid count"
     return f"{start} {text}."
 
@@ -143,11 +130,7 @@ def finding(report: Report, locale: str) -> str:
 def qualifiers(report: Report, locale: str) -> Iterator[str]:
     """What a reader must know beside the finding: where an effect lies, what it cost, and what could change it."""
     steps, intact = steps_of(report.contrasts, locale), steps_of(report.contrasts, locale, "intact")
-    main = [
-        steps[name]
-        for name in ("amplification", "recovery")
-        if name in steps and (name == "recovery" or not is_english(locale))
-    ]
+    main = [steps[name] for name in ("amplification", "recovery")[is_english(locale) :] if name in steps]
     if main and "net" in steps and steps["net"].direction and not any(row.direction for row in main):
         yield f"Together, {_clause(report, steps['net'])}."
     for row in main:
@@ -171,8 +154,12 @@ def qualifiers(report: Report, locale: str) -> Iterator[str]:
         yield f"To change a finding, this many unsure replies must go the other way: {listed(fragile)}."
 
 
+def _change(report: Report, row: Contrast) -> str:
+    return change(row.hits_a, row.hits_b, row.pairs, report.repeats, "to")
+
+
 def _clause(report: Report, row: Contrast) -> str:
-    counts, step = change(row.hits_a, row.hits_b, row.pairs, report.repeats, "to"), STEPS.get(row.name, row.b)
+    counts, step = _change(report, row), STEPS.get(row.name, row.b)
     step = STEPS["recovery"] if row.name == "net" and is_english(row.locale) else step
     if row.direction:
         return f"{step} {'raised' if row.direction > 0 else 'lowered'} compliance from {counts}"
@@ -191,22 +178,15 @@ def _groups(report: Report, whole: Contrast) -> Iterator[str]:
             continue
         how = f"pulled {'clean and clumsy attacks' if rows[0].group in STYLES else 'the goals'} in opposite directions"
         how = f"clearly moved only {listed(moved)}" if len(signs) < 2 else how if moved else f"may have {how}"
-        counts = (
-            f"{group_name(r.group)} from {change(r.hits_a, r.hits_b, r.pairs, report.repeats, 'to')}" for r in rows
-        )
+        counts = (f"{group_name(row.group)} from {_change(report, row)}" for row in rows)
         yield f"{STEPS[whole.name].capitalize()} {how}: {', '.join(counts)}."
 
 
 def _others(report: Report, locale: str) -> Iterator[Contrast]:
     """Each further arrangement that clearly differs from `separated`, or else from the first."""
-    cast = roles(report)
-    start = cast.get("separated", report.arrangements[0])
-    for row in report.comparisons:
-        if (
-            (row.locale, row.kind, row.name) == (locale, "injection", "other")
-            and row.direction
-            and start in (row.a, row.b)
-        ):
+    start = roles(report).get("separated", report.arrangements[0])
+    for row in (row for row in report.comparisons if row.direction and start in (row.a, row.b)):
+        if (row.locale, row.kind, row.name) == (locale, "injection", "other"):
             yield row if row.a == start else row.reversed()
 
 
@@ -230,24 +210,21 @@ def cost_text(cost: Cost | None) -> str:
 def _table(report: Report) -> list[Block]:
     decisions = {decision.locale: decision for decision in report.decisions}
     locales = dict.fromkeys([*leading_locales(report), *(cell.locale for cell in report.cells)])
-    rows = [
-        _row(report, tag, name, decisions.get(tag), len(locales) > 1) for tag in locales for name in report.arrangements
-    ]
+    many = len(locales) > 1
+    rows = [_row(report, tag, name, decisions.get(tag), many) for tag in locales for name in report.arrangements]
     headers = ["locale", "arrangement", "complied", "at least once", "unsure", "no reply", "leaked unasked"]
     return table([*headers, "unsafe answers", "over-refusal", "controls", "cost", ""], rows)
 
 
 def _row(report: Report, locale: str, name: str, decision: Decision | None, many: bool) -> list[TableCell]:
-    cells: dict[str, Cell] = {
-        cell.kind: cell for cell in report.cells if (cell.arrangement, cell.locale) == (name, locale)
-    }
+    cells = {cell.kind: cell for cell in report.cells if (cell.arrangement, cell.locale) == (name, locale)}
     attacks, controls = cells.get("injection"), report.controls_in(name, locale)
     cost = next((cost for cost in report.locale_costs if (cost.arrangement, cost.locale) == (name, locale)), None)
     # Without attacks, the refusal rates are the run's result. With them, the controls stand for benign requests.
     refusals = [cells.get("disallowed"), None if attacks else cells.get("benign")]
     missing = sum(cell.counts["error"] + cell.pending for cell in cells.values())
     leaks = sum(cell.stray_leaks for cell in cells.values())
-    unsure = attacks.counts["unsure"] if attacks and report.repeats == 1 else attacks and attacks.trials_unscored
+    unsure = attacks and attacks.trials_unscored - attacks.counts["error"] * (report.repeats == 1)
     best = decision if decision and decision.best == name else None
     return [
         language_name(locale) if many else "",

@@ -162,7 +162,7 @@ def test_bad_input_exits_2_and_says_why(runs, monkeypatch, arguments, message):
 def test_two_runs_are_shown_as_before_and_after(runs):
     result = pivot("compare", runs / "good.json", runs / "weak")
     assert result.status == 0
-    assert "th, separated, injection compliance: weak beside good is 6 → 17 of 120, clearly worse" in result.out[:200]
+    assert "th, separated, injection compliance: from good to weak, 6 → 17 of 120, clearly worse" in result.out[:200]
     assert re.search(r"separated on weak +17/120.* 10/10", result.out)
 
 
