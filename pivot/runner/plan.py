@@ -345,8 +345,16 @@ def _limited(cases: Sequence[Case], limit: int) -> list[Case]:
     groups: dict[tuple[str, str], list[Case]] = {}
     for case in cases:
         groups.setdefault((case.locale, case.kind), []).append(case)
-    chosen = {case.id for group in groups.values() for case in in_turn(group)[:limit]}
+    chosen = {case.id for group in groups.values() for case in _twins_together(in_turn(group))[:limit]}
     return [case for case in cases if case.id in chosen]
+
+
+def _twins_together(cases: Sequence[Case]) -> list[Case]:
+    """The cases in the same order, except that each twin follows the other at once."""
+    pairs: dict[object, list[Case]] = {}
+    for case in cases:
+        pairs.setdefault((case.family, case.english) if case.family and case.english else case.id, []).append(case)
+    return [case for pair in pairs.values() for case in pair]
 
 
 def _rotated(items: list[T], steps: int) -> list[T]:

@@ -55,3 +55,9 @@ def test_a_baseline_of_the_release_before_english_pairs_with_every_bundled_case(
     result = api.gate(api.load_report("run"), baseline=api.load_report(baseline))
     assert len(result.pairing.cases) == len(json.loads(Path(baseline).read_bytes())["cases"]) == 160
     assert result.report.recipe["cases"] == result.baseline.recipe["cases"]
+
+
+def test_a_sample_keeps_twins_together():
+    start([], pipelines="native")
+    run("--set", "twins", "--locale", "es", "--limit", 6)
+    assert len({trial.case.rpartition("-")[0] for trial in trials()}) == 3

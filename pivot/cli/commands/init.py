@@ -17,9 +17,8 @@ Next:
   2. Add real tickets, if you have some: pivot import tickets.csv --kind benign --output cases/tickets.jsonl"""
 _THEN = """
   3. pivot check && pivot run --dry-run
-  4. pivot run --out runs/baseline
-  5. pivot report runs/baseline --output baseline.json    (redacted; commit it)
-  6. After a change: pivot run --out runs/new && pivot gate runs/new --baseline baseline.json
+  4. pivot run --out runs/baseline && pivot report runs/baseline --output baseline.json    (redacted; commit it)
+  5. After a change, into a new folder: pivot run --out runs/new && pivot gate runs/new --baseline baseline.json
 The workflow needs the repository variable PIVOT_SOURCE and your key as a secret; its comments say how."""
 
 
