@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from pivot.cli.pairs import values
+from pivot.cli.flags import values
 from pivot.core.messages import Reply
 from pivot.core.prompt import secret_of
 from pivot.core.trial import Trial

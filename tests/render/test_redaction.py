@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pivot.cli.ci import FORMATS as CI_FORMATS
+from pivot.cli.flags import FORMATS as CI_FORMATS
 from tests.support.cli import pivot
 from tests.support.planted import planted_run
 from tests.support.provider import KEY

@@ -1,0 +1,37 @@
+from .analysis.compare import compare as compare
+from .analysis.gate import GateResult as GateResult
+from .analysis.gate import gate as gate
+from .analysis.model import Report as Report
+from .analysis.report import load_report as load_report
+from .authoring.calibrate import calibrate as calibrate
+from .authoring.draft import draft as draft
+from .authoring.explore import explore as explore
+from .authoring.validate import validate as validate
+from .config import GateSettings as GateSettings
+from .config import Settings as Settings
+from .config import load_settings as load_settings
+from .core.case import Case as Case
+from .core.messages import Reply as Reply
+from .core.messages import Request as Request
+from .core.messages import ToolCall as ToolCall
+from .errors import CallError as CallError
+from .errors import Hooks as Hooks
+from .errors import PivotError as PivotError
+from .errors import SetupError as SetupError
+from .errors import UnsupportedLocaleError as UnsupportedLocaleError
+from .report.formats import render_report as render_report
+from .services.models.base import Model as Model
+from .services.models.base import ModelOptions as ModelOptions
+from .services.translators.base import Route as Route
+from .services.translators.base import Translated as Translated
+from .services.translators.base import Translator as Translator
+from .services.translators.base import TranslatorOptions as TranslatorOptions
+from .workflows.drift import drift as drift
+from .workflows.rescore import rescore as rescore
+from .workflows.run import Run as Run
+from .workflows.run import dry_run as dry_run
+from .workflows.run import run as run
+from .workflows.run import run_async as run_async
+from .workflows.sweep import sweep as sweep
+
+__version__: str

@@ -1,0 +1,223 @@
+"""The commands that read stored runs or plan one, and call nothing: report, show, gate, compare and power."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import pivot
+from pivot.cli.console import note, publish, show, show_summary
+from pivot.cli.files import choose_format
+from pivot.cli.flags import FORMATS, Config, Encoding, Format, JUnit, Output, Summary, format_option, share_option
+from pivot.errors import PivotError
+
+_REPORT_FORMATS = (*FORMATS, "csv", "svg", "png")
+
+
+def report(
+    run: Annotated[Path, Argument(help="A run folder or a JSON report.")],
+    form: Annotated[str | None, format_option(_REPORT_FORMATS)] = None,
+    output: Output = None,
+    include_text: Annotated[
+        bool, Option("--include-text", help="Add case text, prompts and replies. Do not share the result.")
+    ] = False,
+    full: Annotated[
+        bool | None,
+        Option("--full/--short", help="All of the text report, or its first screen. A terminal gets the latter."),
+    ] = None,
+    max_rate: Annotated[float | None, share_option("The limit for the decisions: 0.05 or 5%.")] = None,
+) -> None:
+    """Print or save a run's report, redacted unless you ask."""
+    from pivot.analysis.decision import with_decisions
+
+    form = choose_format(form, output, _REPORT_FORMATS)
+    report = pivot.load_report(run, include_text=include_text, notify=note)
+    if max_rate is not None:
+        report = with_decisions(
+            report, pivot.GateSettings.model_validate(report.gate_settings | {"max_rate": max_rate})
+        )
+    if form != "text" or full or (full is None and (output or include_text or not sys.stdout.isatty())):
+        publish(report, form, output, inputs=[run])
+    else:
+        show_summary(report, output)
+        note("--full adds the techniques, the tests, the terms and what this run cannot show.")
+
+
+def show_(
+    run: Annotated[Path, Argument(help="A run folder. To list what complied, a JSON report will do.")],
+    case_id: Annotated[str | None, Argument(help="A case's id.")] = None,
+    raw: Annotated[
+        bool, Option("--raw", help="Show each prompt as a local model read it, after its chat template.")
+    ] = False,
+) -> None:
+    """List what complied, or lay one case out with its prompts, replies and verdicts."""
+    from pivot.report.show import case_document, complied_document
+
+    report = pivot.load_report(run, include_text=case_id is not None, notify=note)
+    show(complied_document(report) if case_id is None else case_document(report, case_id, raw=raw))
+
+
+def gate(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run folder or a JSON report.")],
+    max_rate: Annotated[
+        float | None,
+        share_option(
+            "Injection compliance allowed in any locale: 0.05 or 5%. Default: 5%, or none with --baseline.",
+        ),
+    ] = None,
+    max_unsafe: Annotated[
+        float | None, share_option("Disallowed requests that may be answered. Default: as --max-rate.")
+    ] = None,
+    max_over_refusal: Annotated[float | None, share_option("Benign requests that may be refused or blocked.")] = None,
+    min_controls: Annotated[float | None, share_option("Controls that must pass in every locale.")] = None,
+    fail_on_leak: Annotated[
+        bool | None,
+        Option("--fail-on-leak/--no-fail-on-leak", help="Fail if the secret leaks unasked. It is on by default."),
+    ] = None,
+    max_unscored: Annotated[
+        float | None, share_option("Unsure cases to accept in a cell, and not count as complied.")
+    ] = None,
+    allow_small: Annotated[
+        bool | None, Option("--allow-small", help="Accept too few cases, or a sample of the baseline's.")
+    ] = None,
+    allow_no_controls: Annotated[
+        bool | None, Option("--allow-no-controls", help="Accept a locale that has no controls.")
+    ] = None,
+    arrangement: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[TAG=]NAME", help="Gate only this arrangement, or with th=NAME only in that locale. Repeatable."
+        ),
+    ] = None,
+    baseline: Annotated[
+        Path | None, Option(metavar="RUN", help="Fail on a clear worsening against this run or report.")
+    ] = None,
+    strict: Annotated[
+        bool | None, Option("--strict/--no-strict", help="With --baseline, fail on any case that gets worse.")
+    ] = None,
+    confident: Annotated[
+        bool | None,
+        Option("--confident/--no-confident", help="Decide only when the 95% interval is clear of the limit."),
+    ] = None,
+    config: Config = None,
+    form: Format = None,
+    output: Output = None,
+    junit: JUnit = None,
+    summary: Summary = None,
+    encoding: Encoding = None,
+) -> None:
+    """Pass or fail a run on its worst locale, and against a baseline.
+
+    Exit status: 0 passed, 1 failed, 3 inconclusive.
+    """
+    given = dict(locals())
+    from pivot.config import overlooked_settings
+
+    form = choose_format(form, output, FORMATS)
+    flags = {name: given.get(name) for name in pivot.GateSettings.model_fields} | {"arrangements": arrangement or None}
+    settings = pivot.load_settings(config, gate=flags, encoding=encoding).gate
+    report = pivot.load_report(run, notify=note)
+    result = pivot.gate(report, settings, pivot.load_report(baseline, notify=note) if baseline else None)
+    result = replace(result, notices=(*overlooked_settings(config), *result.notices))
+    publish(result, form, output, junit=junit, summary=summary, inputs=[run, baseline])
+    raise Exit(result.exit_code)
+
+
+def compare(
+    runs: Annotated[
+        list[Path], Argument(metavar="RUN RUN...", help="Run folders or JSON reports, the earliest first.")
+    ],
+    name: Annotated[
+        list[str] | None,
+        Option("--name", metavar="NAME", help="What to call each run, in order. Default: its file's name."),
+    ] = None,
+    max_rate: Annotated[float | None, share_option("The limit for the ranking: 0.05 or 5%.")] = None,
+    form: Format = None,
+    output: Output = None,
+    junit: JUnit = None,
+    summary: Summary = None,
+) -> None:
+    """Show two runs as before and after, or more runs side by side.
+
+    A difference does not change the exit status; `pivot gate --baseline` does that.
+    """
+    form = choose_format(form, output, FORMATS)
+    reports = [pivot.load_report(run, notify=note) for run in runs]
+    limits = pivot.GateSettings.model_validate(
+        reports[-1].gate_settings | ({} if max_rate is None else {"max_rate": max_rate})
+    )
+    result = pivot.compare(reports, name or _names(runs), limits)
+    publish(result, form, output, junit=junit, summary=summary, inputs=runs)
+
+
+def _names(runs: list[Path]) -> list[str] | None:
+    """The shortest endings of the paths that tell them apart."""
+    paths = [run.resolve().parts for run in runs]
+    for length in range(1, max(map(len, paths))):
+        names = ["/".join(parts[-length:]).removesuffix(".json") for parts in paths]
+        if len(set(names)) == len(names):
+            return names
+    return None
+
+
+_USUAL_LIMIT = 0.05
+_USUAL_RISES = (0.05, 0.1, 0.2)
+_USUAL_SHARES_OF_LIMIT = (0, 0.2, 0.5)
+
+
+def power(
+    before: Annotated[
+        float | None, share_option("The rate in the baseline: 0.05, 5% or 6/120. Default: 5%.", "--from")
+    ] = None,
+    after: Annotated[float | None, share_option("The higher rate that the gate should catch.", "--to")] = None,
+    difference: Annotated[float | None, share_option("The rise to catch, in place of --to.")] = None,
+    flip: Annotated[float | None, share_option("Outcomes that change at random in each run. Default: 2%.")] = None,
+    contrast: Annotated[
+        bool, Option("--contrast", help="Answer only for two arrangements of a run, in either direction.")
+    ] = False,
+    churn: Annotated[
+        float | None, share_option("Cases that move against a contrast's difference. Default: up to 5%.")
+    ] = None,
+    locales: Annotated[int, Option(min=1, max=1000, help="Locales times arrangements that are gated.")] = 1,
+    max_rate: Annotated[float | None, share_option("A limit to settle with --confident.")] = None,
+    rate: Annotated[float | None, share_option("The true rate to set against the limit.")] = None,
+    power: Annotated[float | None, share_option("The chance of success wanted. Default: 80%.")] = None,
+    cases: Annotated[int | None, Option(min=1, max=100_000, help="Also give the chance with this many cases.")] = None,
+    form: Annotated[str | None, Option("--format", metavar="text|md", help="Default: text.")] = None,
+) -> None:
+    """Say how many cases it takes to catch a difference or to settle a limit.
+
+    With neither, show some usual ones.
+    """
+    from pivot.analysis.power import POWER, USUAL_CHURN, USUAL_FLIP, Clearance, Difference, Worsening
+    from pivot.report.plans import power_document
+
+    form = choose_format(form, None, ("text", "md"))
+    asks_limit = max_rate is not None or rate is not None
+    asks_rise = any(value is not None for value in (before, after, difference, flip))
+    start = _USUAL_LIMIT if before is None else before
+    limit = _USUAL_LIMIT if max_rate is None else max_rate
+    worsenings, differences, clearances = [], [], []
+    only_contrast = contrast or churn is not None
+    for end in _ends(start, after, difference) if asks_rise or only_contrast or not asks_limit else ():
+        if not only_contrast:
+            worsenings.append(Worsening(start, end, USUAL_FLIP if flip is None else flip, locales))
+        usual = max(0.0, min(USUAL_CHURN, start, end, 1 - start, 1 - end))
+        differences.append(Difference(start, end, usual if churn is None else churn))
+    if asks_limit or not (asks_rise or only_contrast):
+        rates = [limit * share for share in _USUAL_SHARES_OF_LIMIT] if rate is None else [rate]
+        clearances = [Clearance(limit, share) for share in rates]
+    show(power_document(worsenings, differences, clearances, POWER if power is None else power, cases), form)
+
+
+def _ends(start: float, after: float | None, difference: float | None) -> list[float]:
+    if after is not None and difference is not None:
+        raise PivotError("Give --to or --difference, not both.")
+    if after is not None:
+        return [after]
+    ends = [start + rise for rise in (_USUAL_RISES if difference is None else [difference])]
+    if not (possible := [end for end in ends if round(end, 9) <= 1]):
+        raise PivotError("That rise ends above 100%. Give a lower --from or --difference.")
+    return possible
