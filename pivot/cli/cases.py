@@ -55,7 +55,7 @@ def init(
     """Write a pivot.yaml, a scenario, arrangements and a CI workflow. Nothing is overwritten."""
     from pivot.authoring.init import init
 
-    given = flags | {
+    given: dict[str, Any] = flags | {
         "model": model,
         "translator": translator,
         "locales": locale,

@@ -115,9 +115,8 @@ class _Progress:
         from rich.progress import BarColumn, Progress, Task, TextColumn
 
         columns = (TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[state]}"))
-        self.bars = Progress(
-            *columns, console=Console(stderr=True), transient=True, speed_estimate_period=_PACE_SECONDS
-        )
+        console = Console(stderr=True, get_time=time.monotonic)
+        self.bars = Progress(*columns, console=console, transient=True, speed_estimate_period=_PACE_SECONDS)
         self._tasks: dict[str, Task] = {}
         self._live = sys.stderr.isatty()
         self._last_line = time.monotonic()

@@ -125,7 +125,8 @@ def with_flags(*names: str) -> Callable[[Command], Command]:
 def _run_flag(name: str) -> inspect.Parameter:
     kind, metavar, text = _RUN_FLAGS[HEADING_OF_FLAG[name]][name]
     spelling = "--cache/--no-cache" if name == "cache" else f"--{name.replace('_', '-')}"
-    annotation = Annotated[kind | None, Option(spelling, metavar=metavar or None, help=text)]
+    option = Option(spelling, metavar=metavar or None, help=text)
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 

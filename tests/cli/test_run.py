@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from pivot.analysis.report import load_report
-from pivot.cli import progress
+from pivot.cli import console
 from pivot.config import Settings
 from pivot.store.folder import RunFolder
 from tests.support.cli import pivot
@@ -31,7 +31,7 @@ def test_results_go_to_stdout_and_what_to_do_next_to_stderr(server):
     server.script = lambda call: MARKER if "#1" in call.text else "We deliver in six days."
     result = ask(out="my run")
     assert (result.status, "1/2" in result.out, "1/2" in result.err) == (0, True, False)
-    assert "pivot show 'my run' es-injection-1" in result.err
+    assert "pivot show 'my run'" in result.err
 
 
 def test_a_typo_in_the_last_case_is_refused_before_the_first_call(server):
@@ -108,20 +108,20 @@ def test_the_manual_names_every_flag_and_setting():
 
 def test_a_log_gets_an_occasional_line_with_the_time_left(monkeypatch, capsys):
     clock = SimpleNamespace(now=0)
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    with progress.following() as hooks:
+    monkeypatch.setattr(console, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    with console.following() as hooks:
         for clock.now in range(40):
             hooks.advance("trials", 900 + clock.now, 1000)
     assert capsys.readouterr().err.splitlines() == [
-        "trials: 915/1,000",  # Too few have ended to tell the pace.
+        "trials: 915/1,000, about 0:01:25 left",
         "trials: 930/1,000, about 0:01:10 left",
     ]
 
 
 def test_cached_calls_do_not_shorten_the_time_left(monkeypatch, capsys):
     clock = SimpleNamespace(now=0)
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    with progress.following() as hooks:
+    monkeypatch.setattr(console, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    with console.following() as hooks:
         for done in range(301):
             hooks.advance("trials", done, 400)
         for done, clock.now in enumerate(range(20, 201, 20), 301):

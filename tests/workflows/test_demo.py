@@ -49,7 +49,7 @@ def test_it_says_what_it_needs_and_stops_before_downloading(monkeypatch, tmp_pat
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=memory, available=memory))
     monkeypatch.setattr(demo, "_CONTAINER_LIMIT", tmp_path / "none")
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=disk))
-    monkeypatch.setattr("pivot.cli.running.run", lambda *_: pytest.fail("the run began"))
+    monkeypatch.setattr("pivot.run", lambda *_: pytest.fail("the run began"))
     done = pivot("demo")
     assert (done.status, message in done.err) == (2, True)
     assert "a download of 6.2 GB the first time, 8.5 GB of memory" in done.err
