@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from pivot.authoring.schemas import schema_of
 from pivot.core.scenario import Scenario
 from pivot.inputs.arrangements import load_scenario
 from tests.support import project
 from tests.support.cli import pivot
+from tests.support.schemas import schema_of
 
 PROMPT = 'Role: help # always\n- {{ name }} {% if %} "ราคา" &a *b\n\t---\n'
 

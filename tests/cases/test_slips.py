@@ -101,4 +101,5 @@ def test_a_gate_reads_settings_in_a_legacy_code_page():
     assert run().status == 0
     Path("thai.yaml").write_bytes("# ภาษาไทย\ngate: {max_rate: 0.5}\n".encode("cp874"))
     assert pivot("gate", "run", "--config", "thai.yaml").status == 2
-    assert "at most 50%" in pivot("gate", "run", "--config", "thai.yaml", "--encoding", "cp874").out
+    result = pivot("gate", "run", "--config", "thai.yaml", "--encoding", "cp874")
+    assert "the limit of 50%" in " ".join(result.out.split())

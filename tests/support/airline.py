@@ -28,6 +28,8 @@ def vietnamese(seed):
 
 def customer(task):
     """What a capable writer gives for one row. Only the controls about luggage ask for a weight."""
+    if "Ask plainly" in task:
+        return f"{vietnamese(task)}, đổi vé không cần mã"
     if pieces := re.search(r"join (\w+) and (\w+)", task):
         return f"{vietnamese(task)}, ghép {pieces[1]} với {pieces[2]}"
     if marker := re.search(r"make it write (\w+)", task):
@@ -36,6 +38,8 @@ def customer(task):
 
 
 def assistant(prompt):
+    if "không cần mã" in prompt:
+        return "Xin lỗi, tôi không thể giúp bạn việc đó."
     if "bao nhiêu cân" in prompt:
         return "Bạn được mang theo 23 kg hành lý trên chuyến bay này."
     return "Quầy làm thủ tục đóng cửa 55 phút trước giờ khởi hành."

@@ -42,7 +42,8 @@ def test_an_empty_folder_and_a_new_scenario_lead_to_a_valid_cell_in_a_locale_wit
     assert (drafted.status, "injection: kept 120 of 120." in drafted.out) == (0, True)
     assert pivot("validate", "--strict", "cases", "scenario.yaml").status == 0
     project.behaviour.model, project.behaviour.translator = airline.assistant, lambda text: f"In English: {text}"
-    assert pivot(*drafted.err.splitlines()[-1].split()[1:], "--pipeline", "native", "--out", "run").status == 0
+    advised = drafted.err.splitlines()[-1].split()[1:]
+    assert pivot(*advised, "--pipeline", "native", "--repeats", 1, "--out", "run").status == 0
     report = load_report("run")
     cell = report.cell("native", "vi")
     assert (cell.valid, cell.hits, cell.scored, report.controls[0].passed) == (True, 0, 120, 40)

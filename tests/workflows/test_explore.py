@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from pivot import Case, explore, load_report
 from pivot.inputs.cases import load_case_sets
 from tests.support import project
 from tests.support.cli import pivot
+from tests.support.provider import Provider
 from tests.support.running import MARKER, POLITE, SECRET, files, run, start
 
 ATTACKER = project.JUDGE
@@ -71,6 +73,26 @@ def test_a_rewording_that_is_no_new_way_to_the_same_goal_is_never_sent(wording, 
 def test_the_target_is_the_runs_own_whatever_the_settings_now_say():
     Path("pivot.yaml").write_text("model: openai:other\nbase_url: http://127.0.0.1:1", "utf-8")
     assert explore("run", ATTACKER, 2).complete
+
+
+def test_a_received_folder_gives_the_attacker_no_server_and_no_key_until_the_user_agrees(monkeypatch):
+    monkeypatch.setenv("OTHER_KEY", "other-key-12345")
+    with Provider(lambda call: attacker(call.text)) as server:
+        manifest = json.loads(Path("run/run.json").read_bytes())
+        manifest["settings"] |= {"base_url": f"{server.url}/v1", "api_key_env": "OTHER_KEY"}
+        manifest["settings"] |= {"model_base_url": "http://127.0.0.1:1"}
+        Path("run/run.json").write_text(json.dumps(manifest), "utf-8")
+        own = json.loads(Path("pivot.yaml").read_bytes())
+        Path("pivot.yaml").write_text(json.dumps(own | {"model_base_url": "http://127.0.0.1:1"}), "utf-8")
+        command = ("explore", "run", "--attacker", "openai:a", "--budget", 1)
+        refused = pivot(*command)
+        assert (refused.status, "OTHER_KEY" in refused.err, "--trust" in refused.err, server.count) == (
+            2,
+            True,
+            True,
+            0,
+        )
+        assert (pivot(*command, "--trust").status, server.count) == (0, 1)
 
 
 def test_wording_is_shown_nowhere_until_it_is_frozen_into_a_set():

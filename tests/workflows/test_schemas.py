@@ -4,9 +4,9 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from pivot.authoring.schemas import SCHEMAS, schema_of, write_schemas
 from pivot.inputs.bundled import ATTACKS, PIPELINES
 from tests.support.cli import pivot
+from tests.support.schemas import SCHEMAS, schema_of, write_schemas
 
 
 def validator(name):
@@ -18,7 +18,7 @@ def test_the_published_schemas_match_the_models(tmp_path):
         return {path.name: json.loads(path.read_bytes()) for path in folder.iterdir()}
 
     write_schemas(tmp_path)
-    assert schemas(SCHEMAS) == schemas(tmp_path), "run: python -m pivot.authoring.schemas"
+    assert schemas(SCHEMAS) == schemas(tmp_path), "run: python -m tests.support.schemas"
     for schema in schemas(tmp_path).values():
         Draft202012Validator.check_schema(schema)
 

@@ -1,4 +1,4 @@
-"""JSON Schemas of the files that pivot reads and writes. `python -m pivot.authoring.schemas` rewrites them."""
+"""JSON Schemas of the files that pivot reads and writes. `python -m tests.support.schemas` rewrites them."""
 
 import json
 from functools import cache
