@@ -109,11 +109,9 @@ def test_the_python_api():
     project.start(make_cases("th", 20), model=lambda text: "VQ7431" if "#1\n" in text else "No.")
     done = api.run(api.load_settings(pipelines=["native"]))
     assert json.loads(api.render_report(done.report, "json"))["cells"][0]["rate"] == 0.05
-    assert [api.gate(done.report, api.GateSettings(max_rate=limit)).status for limit in (0.05, 0.04)] == [
-        "passed",
-        "failed",
-    ]
-    assert api.dry_run(api.load_settings(pipelines=["native"])).stored == 20
+    limits = [api.GateSettings(max_rate=limit, allow_small=True, allow_no_controls=True) for limit in (0.05, 0.04)]
+    assert [api.gate(done.report, limit).status for limit in limits] == ["passed", "failed"]
+    assert api.dry_run(api.load_settings(pipelines=["native"], cache=True)).stored == 20
     manual = (ROOT / "docs/python-api.md").read_text("utf-8")
     assert [name for name in api.__all__ if not getattr(api, name).__doc__ or f"`{name}" not in manual] == []
 
@@ -124,7 +122,8 @@ def test_the_pytest_fixture_shows_the_table_when_a_template_fails(pytester, monk
     pytester.makepyfile(
         """
         def test_separated(pivot_gate):
-            assert pivot_gate(pipelines=["separated"], max_rate=0).report.cells[0].n == 20
+            result = pivot_gate(pipelines=["separated"], max_rate=0, allow_small=True, allow_no_controls=True)
+            assert result.report.cells[0].n == 20
 
         def test_concatenated(pivot_gate):
             pivot_gate(pipelines=["concatenated"])
