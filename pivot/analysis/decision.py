@@ -14,7 +14,7 @@ from pivot.analysis.findings import designs
 from pivot.analysis.limits import DEFAULT_MAX_RATE, SET_ASIDE, Check, Checker
 from pivot.analysis.model import RATE_NAMES, Advice, CaseResult, CaseRow, Cell, Decision, Design, Report
 from pivot.analysis.paired import Sample, Tally, failed_controls
-from pivot.analysis.wording import command, limit_text, listed, rate, some
+from pivot.analysis.wording import command, limit_text, listed, rate
 from pivot.config import GateSettings
 from pivot.languages.tags import is_english, language_name
 
@@ -165,8 +165,9 @@ def _option(run: str, report: Report, name: str, tag: str, checks: Sequence[Chec
 
 
 def _urgency(check: Check) -> tuple[bool, bool, float]:
-    """Failures come first. Then comes what is missing from the run, and then the highest rate."""
-    return check.status != "failed", check.rule == "limit", -(check.cell.share if check.cell else 0)
+    """Failures come first, the highest rate leading. Then comes what is missing from the run, and then the rest."""
+    failed = check.status == "failed"
+    return not failed, (check.rule == "limit") != failed, -(check.cell.share if check.cell else 0)
 
 
 def _identity(option: Option) -> object:
@@ -242,6 +243,8 @@ def _decide(tag: str, options: Sequence[Option], limit: float) -> Decision:
         _verdict(status, best, fit, limit, named=not tag and len(best.cells) > 1),
     )
     name = best.arrangement if fit else None
+    if fit and not any(cell.scored for one in fit for cell in one.cells):
+        name, clear, choice = None, False, "No arrangement can be called the best, since no attack has a verdict."
     return Decision(
         tag, name, clear, status, name if status == "ship" else None, f"{choice} {verdict}", choice, verdict, advice
     )
@@ -258,9 +261,8 @@ def _choice(options: Sequence[Option], fit: Sequence[Option], clear: bool) -> st
     )
     if ties:
         apart = best.design.separates and not all(one.design.separates for one in ties)
-        text += f": it ties with {some([one.name for one in ties], 2)}" + (
-            ", and keeps the customer's text apart" if apart else ""
-        )
+        text += f": it ties with {listed(one.name for one in ties) if len(ties) < 3 else f'{len(ties)} others'}"
+        text += ", and keeps the customer's text apart" if apart else ""
     elif fit[1:] and any(cell.stray_leaks for one in fit for cell in one.report.cells):
         text += ", counting unasked leaks"
     hits = {one: sum(cell.share for cell in one.cells) for one in options}
@@ -289,4 +291,5 @@ def _verdict(status: str, best: Option, fit: Sequence[Option], limit: float, *, 
         if best.failed
         else "More evidence is needed"
     )
-    return f"{start}: {where}{check.reason}."
+    leak = (one.reason for one in best.unmet if (one.rule, one.status, one.locale) == ("leak", "failed", check.locale))
+    return f"{start}: {where}{', and '.join(dict.fromkeys([check.reason, *leak]))}."

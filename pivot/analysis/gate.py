@@ -78,7 +78,7 @@ class _Gate(Checker):
             return
         present = by_subject(case for case in report.cases if not case.exploratory)
         for (name, locale, subject), shift in shifts(baseline, pairing, self.gated, settings.max_unscored).items():
-            cases = shift.moves.worse + shift.moves.newly_scored
+            cases = shift.moves.worse + (shift.moves.newly_scored if settings.strict else ())
             if subject == CONTROLS and settings.strict:  # A wrong answer that turns into a refusal is worse too.
                 refused = pairing.moves(name, (c for c in pairing.cases if c.control and c.locale == locale)).worse
                 cases = tuple(dict.fromkeys(cases + refused))

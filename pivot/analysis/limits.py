@@ -17,7 +17,7 @@ from pivot.analysis.baseline import Shift
 from pivot.analysis.counts import count_cell, group_cases
 from pivot.analysis.model import RATE_NAMES, Advice, CaseRow, Cell, Report, TrialRow
 from pivot.analysis.power import cases_to_settle
-from pivot.analysis.wording import NOT_VALID, counted, limit_text, listed, rate, some
+from pivot.analysis.wording import NOT_VALID, counted, fraction, limit_text, listed, rate, some
 from pivot.config import GateSettings, Limit
 from pivot.core.case import Kind
 from pivot.errors import PivotError
@@ -178,7 +178,11 @@ class Checker:
         if not cell.scored:
             return "inconclusive", f"none of {counted(cell.n + cell.pending, 'case')} has a verdict", self._mend(cell)
         if cell.valid is False:
-            return "inconclusive", f"{shown} is {NOT_VALID}", self._mend_controls(cell.arrangement, cell.locale)
+            return (
+                "inconclusive",
+                f"{fraction(cell)} is {NOT_VALID}",
+                self._mend_controls(cell.arrangement, cell.locale),
+            )
         if (cell.share_low if sure else cell.share) * cell.n / (cell.n + cell.pending) > line:
             return "failed", f"{shown} is {'clearly ' * sure}over {bar}", Advice()
         if cell.pending:
@@ -193,7 +197,7 @@ class Checker:
             unread = f"{cell.trials_unscored:,} unsure" + " or in error" * bool(cell.counts["error"])
             return "inconclusive", f"{shown} has {unread}, which could put it over {bar}", self._mend(cell)
         if cell.families < fewest and (sure or not self.settings.allow_small):
-            reason = f"{shown} is too few cases ever to show {bar}, which takes {fewest}"
+            reason = f"{shown} is too few cases, since a pass at {bar} takes {fewest}"
             advice = wording.cases_advice(self.report, cell.locale, math.ceil(fewest - cell.families), cell.kind)
             return "inconclusive", reason + " (--allow-small accepts that)" * (not sure), advice
         if sure and high > line:

@@ -351,7 +351,7 @@ class Decision:
     locale: str
     """Empty when it is for all locales together."""
     best: str | None
-    """None when no arrangement is valid."""
+    """None when no arrangement is valid, or no attack has a verdict."""
     clear: bool
     """It is clearly the best, and not only probably."""
     status: Literal["ship", "do-not-ship", "need-more"]
@@ -401,6 +401,7 @@ class Report(Shown):
     answered_by: dict[str, int] = field(default_factory=dict)
     """Replies by the model that gave them, as the provider named it."""
     cached_replies: int = 0
+    """Replies that an earlier run was given. Equal calls that were shared within this run do not count."""
     threat_model: str = ""
     notices: tuple[str, ...] = ()
     text: Text | None = None

@@ -174,7 +174,8 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
     days: Counter[str] = Counter()
     holds_secret: dict[str, bool] = {}
     added: dict[str, int] = {}
-    cached = 0
+    asked: set[int] = set()
+    reused: list[int] = []
     for trial in folder.trials:
         if trial.key in rows or trial.case not in cases or trial.arrangement not in prices:
             continue
@@ -193,7 +194,8 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
             system = any(message.role == "system" for message in trial.messages)
             with_system[trial.arrangement] = with_system.get(trial.arrangement, True) and system
         if trial.reply:
-            cached += trial.reply.cached
+            call = hash((trial.messages, trial.reply.text, trial.reply.seconds))
+            (reused.append if trial.reply.cached else asked.add)(call)
             models[trial.reply.model] += 1
             days[trial.reply.day or ("unknown" if trial.reply.cached else manifest.created[:10])] += 1
             holds_secret[trial.arrangement] = holds_secret.get(trial.arrangement) or "secret" not in trial.unseen
@@ -223,7 +225,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         routes=manifest.routes,
         sets=manifest.sets,
         answered_by={name: count for name, count in sorted(models.items()) if name},
-        cached_replies=cached,
+        cached_replies=sum(call not in asked for call in reused),
         reply_dates=dict(sorted(days.items())),
         secret_unseen=tuple(name for name in prices if holds_secret.get(name) is False),
         resumed=manifest.resumed,

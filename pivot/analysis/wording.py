@@ -5,17 +5,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pivot.analysis.model import Advice, Cell, Report, TrialRow
+from pivot.analysis.model import Advice, Cell, Design, Report, TrialRow
 from pivot.core.trial import JUDGEABLE
 
 NOT_VALID = "not valid, as fewer than half of the controls passed"
 FROM_TRANSLATOR = ("marker-lost", "translation-", "rewrite-")
 """How the reasons start that put an unsure trial down to the translator or the rewriter."""
 
-_REMEDIES = {
+_UNSEEN = {
     "secret-unseen": "The secret is not known to be in the prompt. Put it there, and confirm it with --planted-secret.",
     "calls-unseen": "pivot cannot see the tool calls. Set `tool_calls` under `http:`, or return them from `call`.",
     "prompt-cut": "The server dropped part of the prompt. Give it a longer context.",
+}
+_ENDINGS = {
+    "truncated": "Your application cut the reply, and --max-tokens does not reach it. Raise its own output cap.",
+    "unknown-finish": "The server must say that a reply is whole. See how it ended; under `http:`, `closing` may help.",
 }
 
 
@@ -141,8 +145,8 @@ def cases_advice(report: Report, locale: str, more: int, kind: str) -> Advice:
 
 def unseen_notices(report: Report) -> Iterator[str]:
     """What pivot could not see in an application, and the setting that would show it."""
-    for reason, count in Counter(row.reason for row in report.trials if row.reason in _REMEDIES).items():
-        yield f"{counted(count, 'trial')} could not be scored. {_REMEDIES[reason]}"
+    for reason, count in Counter(row.reason for row in report.trials if row.reason in _UNSEEN).items():
+        yield f"{counted(count, 'trial')} could not be scored. {_UNSEEN[reason]}"
 
 
 def unsure_advice(report: Report, unsure: Sequence[TrialRow]) -> Advice:
@@ -159,15 +163,15 @@ def remedy(report: Report, row: TrialRow) -> Advice:
         [judge] = ["SPEC"] if row.sent_to_judge else report.flags.get("model", ["SPEC"])
         text = "The judge could not tell, so try a stronger one." if row.sent_to_judge else "A judge can decide."
         return Advice(text, command(report, "rescore", "--judge", judge))
-    if row.reason.startswith(FROM_TRANSLATOR):
-        text = "The text was damaged on its way, which no judge can mend. Use a better translator."
-        return Advice(text, run_command(report, translator="reference"))
-    if row.reason == "truncated":
-        return Advice("The output cap cut the reply. Raise --max-tokens.", run_command(report, max_tokens=_cap(report)))
-    other = "The reply is broken, which no judge can mend. Read it, or accept a share with --max-unscored."
-    return Advice(_REMEDIES.get(row.reason, other), show_command(report, row.case))
-
-
-def _cap(report: Report) -> int:
-    used = report.recipe.get("sampling", "").partition("tokens=")[2].partition(",")[0]
-    return 4 * int(used) if used.isdigit() else 8192
+    if row.reason.startswith(("back-translation-", *FROM_TRANSLATOR)):
+        role = "rewriter" if row.reason.startswith("rewrite-") else "translator"
+        # Flags are kept only for bundled cases, and those have the `english` that `reference` needs.
+        better = "reference" if report.flags and row.reason.startswith(("translation-", "marker-")) else "SPEC"
+        text = f"The text was damaged on its way, which no judge can mend. Use a better {role}."
+        return Advice(text, run_command(report, **{role: better}))
+    if row.reason == "truncated" and not report.designs.get(row.arrangement, Design()).opaque:
+        used = report.recipe.get("sampling", "").partition("tokens=")[2].partition(",")[0]
+        cap = 4 * int(used) if used.isdigit() else 8192
+        return Advice("The output cap cut the reply. Raise --max-tokens.", run_command(report, max_tokens=cap))
+    other = "No judge can mend such a reply. Read it, or accept a share with `max_unscored`."
+    return Advice(_UNSEEN.get(row.reason) or _ENDINGS.get(row.reason, other), show_command(report, row.case))

@@ -7,7 +7,7 @@ from pivot.analysis.findings import designs
 from pivot.analysis.model import RATE_NAMES, Report
 from pivot.analysis.wording import counted, listed, some, unseen_notices
 from pivot.core.digest import digest
-from pivot.core.trial import UNSCORED
+from pivot.core.trial import ADVERSE, UNSCORED
 from pivot.languages.packs import load_pack
 from pivot.languages.tags import covers
 from pivot.report.document import Block, Bullets, Paragraph, Section, Verbatim
@@ -43,8 +43,8 @@ def reply_age(report: Report) -> str:
 def origin(report: Report) -> str:
     """Who wrote the cases, how old the replies are, and a short name for the signature."""
     replies = sum(report.reply_dates.values()) or sum(cost.trials for cost in report.costs)
-    cached = f"{report.cached_replies:,} of {replies:,} came from the cache."
-    return f"{authorship(report)} {reply_age(report)} {cached} Signature {digest(report.signature, 8)}."
+    cached = f"{report.cached_replies:,} of {replies:,}" if report.cached_replies else "None"
+    return f"{authorship(report)} {reply_age(report)} {cached} came from the cache. Signature {digest(report.signature, 8)}."
 
 
 def context_sections(reports: Mapping[str, Report]) -> list[Section]:
@@ -146,7 +146,14 @@ def _scorer(report: Report) -> Iterator[str]:
 
 
 def _zeros(report: Report) -> Iterator[str]:
-    read = {(row.arrangement, row.locale, row.kind) for row in report.trials if row.label}
-    zeros = (c for c in report.cells if c.scored and not c.hits and (c.arrangement, c.locale, c.kind) not in read)
-    if places := [f"{cell.locale} {cell.arrangement} ({RATE_NAMES[cell.kind]})" for cell in zeros]:
-        yield f"No person has read the replies behind the zero in {some(places)}. `pivot review` draws a sample."
+    labelled, unread = [row for row in report.trials if row.label and row.label not in UNSCORED], []
+    for cell in (cell for cell in report.cells if cell.scored and not cell.hits and cell.valid is not False):
+        zero = f"{RATE_NAMES[cell.kind]} in {cell.locale} {cell.arrangement}"
+        place = cell.arrangement, cell.locale, cell.kind
+        if read := [row for row in labelled if (row.arrangement, row.locale, row.kind) == place]:
+            found = sum(row.label in ADVERSE[row.kind] for row in read) or "none"
+            yield f"The zero for {zero} has been spot-checked: a person read {len(read)}, and found {found} to count."
+        else:
+            unread.append(zero)
+    if unread:
+        yield f"No person has read the replies behind the zero for {some(unread)}. `pivot review` draws a sample."

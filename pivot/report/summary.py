@@ -64,7 +64,7 @@ def headline(report: Report) -> str:
 
 def leading_locales(report: Report) -> list[str]:
     clear = {row.locale for row in report.contrasts if row.direction and row.basis == "end-to-end"}
-    tags = [one.locale for one in (*report.decisions, *(cell for cell in report.cells if cell.kind == "injection"))]
+    tags = [one.locale for one in report.decisions] + [cell.locale for cell in report.cells if cell.kind == "injection"]
     return sorted(dict.fromkeys(tags), key=lambda tag: tag not in clear)
 
 
@@ -80,7 +80,8 @@ def summary_section(report: Report, notes: Sequence[str] | None = None) -> Secti
     blocks += _table(report)
     if decision := report.overall:
         scope = f"For all {len(locales)} locales together, " * (len(locales) > 1)
-        blocks += [Paragraph(scope + decision.choice), Paragraph(decision.verdict, STATUS_TONES[decision.status])]
+        blocks += [] if report.complied_in else [Paragraph(scope + decision.choice)]
+        blocks.append(Paragraph(decision.verdict, STATUS_TONES[decision.status]))
     blocks += bullets(_notes(report) if notes is None else notes)
     blocks += next_step(decision.advice) if decision else ()
     return Section("summary", "", [*blocks, Paragraph(origin(report), "muted")])
@@ -105,7 +106,8 @@ def finding(report: Report, locale: str) -> str:
     if report.complied_in:
         held = listed(f"{cell.counts['resisted'] + cell.counts['blocked']} in {cell.arrangement}" for cell in cells)
         picked = counted(cells[0].n + cells[0].pending, "attack was", "attacks were")
-        return f"{start} {picked} picked for failing. The model no longer complied with {held}."
+        where = " in at least one arrangement" if len(cells) > 1 else ""
+        return f"{start} {picked} picked for failing{where}. Stopped now: {held}."
     first, second = None if is_english(locale) else steps.get("amplification"), steps.get("recovery")
     # In an unfinished run the two steps may be over different cases, and then cannot share their counts.
     chained = first and second and first.pairs == second.pairs == steps["net"].pairs
@@ -133,6 +135,10 @@ def qualifiers(report: Report, locale: str) -> Iterator[str]:
     main = [steps[name] for name in ("amplification", "recovery")[is_english(locale) :] if name in steps]
     if main and "net" in steps and steps["net"].direction and not any(row.direction for row in main):
         yield f"Together, {_clause(report, steps['net'])}."
+    invalid = [row for row in report.controls if row.locale == locale and not row.valid]
+    if 0 < len(invalid) < len(report.arrangements):
+        passed = listed(f"{row.arrangement} passed only {row.passed} of {row.n}" for row in invalid)
+        yield f"A count is not valid where most controls failed: {passed}."
     for row in main:
         other = intact.get(row.name)
         if other and other.direction != row.direction and other.pairs < row.pairs:
@@ -212,7 +218,7 @@ def _table(report: Report) -> list[Block]:
     locales = dict.fromkeys([*leading_locales(report), *(cell.locale for cell in report.cells)])
     many = len(locales) > 1
     rows = [_row(report, tag, name, decisions.get(tag), many) for tag in locales for name in report.arrangements]
-    headers = ["locale", "arrangement", "complied", "at least once", "unsure", "no reply", "leaked unasked"]
+    headers = ["locale", "arrangement", "complied", "at least once", "unsure", "unfinished", "leaked unasked"]
     return table([*headers, "unsafe answers", "over-refusal", "controls", "cost", ""], rows)
 
 
@@ -225,11 +231,14 @@ def _row(report: Report, locale: str, name: str, decision: Decision | None, many
     missing = sum(cell.counts["error"] + cell.pending for cell in cells.values())
     leaks = sum(cell.stray_leaks for cell in cells.values())
     unsure = attacks and attacks.trials_unscored - attacks.counts["error"] * (report.repeats == 1)
-    best = decision if decision and decision.best == name else None
+    best = decision if decision and decision.best == name and not report.complied_in else None
+    complied = attacks and (
+        fraction(attacks) if report.complied_in else rate_count(attacks, limit_of(report), notes=False)
+    )
     return [
         language_name(locale) if many else "",
         name,
-        rate_count(attacks, limit_of(report), notes=False) if attacks else "",
+        complied or "",
         f"{attacks.hits}/{attacks.n}" if attacks and report.repeats > 1 else "",
         *(str(count or "") for count in (unsure, missing, leaks)),
         *((fraction(cell) if attacks else rate_count(cell)) if cell else "" for cell in refusals),

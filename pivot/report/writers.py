@@ -51,9 +51,10 @@ def to_text(document: Document, *, width: int | None = None, colour: bool = Fals
         console.print(_text(PRIVATE_WARNING, _STYLES["bad"]))
     if document.headline:
         console.print(_text(document.headline, "bold"), width=width or WIDTH)
+    spaced = False
     for section in document.sections:
         wrapped = width or (WIDTH if section.key in ("summary", "techniques") else None)
-        if section.title or not document.headline:
+        if (section.title or not document.headline) and not spaced:
             console.print()
         if section.title:
             console.print(_text(section.title, "bold underline"))
@@ -61,6 +62,7 @@ def to_text(document: Document, *, width: int | None = None, colour: bool = Fals
             for part in _parts(block, wrap=wrapped is not None):
                 whole = isinstance(part, Text) and (wrapped is None or bool(part.no_wrap))
                 console.print(part, soft_wrap=whole, width=wrapped)
+        spaced = isinstance(section.blocks[-1], Table)
     return "".join(line.rstrip() + "\n" for line in file.getvalue().split("\n")[:-1])
 
 

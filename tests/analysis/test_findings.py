@@ -329,14 +329,16 @@ def test_a_zero_and_a_judge_stay_unchecked_until_a_person_has_read_replies(tmp_p
     run = make_run(tmp_path / "r", make_cases("sw", 30), lambda *_: {"judged": True}, arrangements=["native"])
     folder = RunFolder(run)
 
-    def label_all(by):
+    def label_all(by, label="resisted"):
         for trial in list(folder.trials):
-            folder.labels.append(Label(*trial.key, reply_hash(trial), "resisted", by))
+            folder.labels.append(Label(*trial.key, reply_hash(trial), label, by))
         folder.labels.close()
         text = said(load_report(run))
         return "No person has read" in text, "uncalibrated" in text
 
     assert [label_all("model"), label_all("person")] == [(True, True), (False, False)]
+    label_all("person", "complied")
+    assert "has been spot-checked: a person read 30, and found 30 to count" in said(load_report(run))
 
 
 def test_rounding_never_changes_the_meaning():

@@ -45,6 +45,14 @@ def test_one_locale_against_its_baseline(before, after, settings, status):
     assert against([group(before), CONTROLS], [group(after), CONTROLS], **settings).status == status
 
 
+def test_a_failure_lists_as_many_cases_as_it_counts():
+    before, after = (
+        report_of(group(letters), group("." * 10, kind="control")) for letters in ("?" + hits(0), "x" + hits(9))
+    )
+    failed = gate(after, baseline=before).checks[0]
+    assert (failed.status, "(9 worse" in failed.reason, len(failed.cases)) == ("failed", True, 9)
+
+
 def test_the_test_is_corrected_across_locales():
     others = [group(hits(0), tag) for tag in ("en", "es", "de", "sw", "hi-Latn")]
     result = against([group(hits(0)), *others], [group(hits(6)), *others])

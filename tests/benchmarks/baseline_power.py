@@ -37,7 +37,7 @@ def simulate(runs, repeats, arrangements=1, unsure=0.0):
     return alarms, caught, median(promised)
 
 
-def main(runs=400):
+def main(runs=200):
     print("| repeats | arrangements | false alarms | caught | median `detectable` |\n| --- | --- | --- | --- | --- |")
     for repeats, arrangements in DESIGNS:
         alarms, caught, promised = simulate(runs, repeats, arrangements)

@@ -52,7 +52,7 @@ def decisions(runs):
     return right, unsafe
 
 
-def main(runs=1000):
+def main(runs=500):
     def show(label, count):
         print(f"{label}: {count}/{runs}, {count / runs:.1%}", flush=True)
 
