@@ -21,7 +21,7 @@ from pivot.analysis.calibration import (
 from pivot.analysis.report import load_report
 from pivot.analysis.sample import ITEM, load_frame
 from pivot.analysis.wording import counted
-from pivot.authoring.review import cell, open_run
+from pivot.authoring.review import cell, open_run, word_in
 from pivot.core.case import KINDS
 from pivot.core.digest import digest
 from pivot.core.messages import without_reasoning
@@ -29,7 +29,7 @@ from pivot.core.trial import Outcome
 from pivot.errors import InputError, Notify, PivotError, ignore
 from pivot.inputs.parsing import Record
 from pivot.inputs.tables import read_records
-from pivot.inputs.text import Findings, refusal, summarised
+from pivot.inputs.text import Findings, collecting, refusal, summarised
 from pivot.languages.tags import normalize_locale
 from pivot.scoring.refusal import read_refusal
 from pivot.version import __version__
@@ -46,10 +46,6 @@ class _Labelled(NamedTuple):
     verdict: Outcome
     label: Outcome
     by: Origin
-
-
-class _CellError(Exception):
-    """Its arguments are the column, what is wrong, and what to do."""
 
 
 def calibrate(labels: Path | str, *, encoding: str | None = None, notify: Notify = ignore) -> Calibration:
@@ -89,10 +85,8 @@ def _from_file(path: Path, encoding: str | None) -> Calibration:
     scorer: Scorer = "verdict column" if "verdict" in names else "rules"
     rows = []
     for record in labelled:
-        try:
+        with collecting(findings.errors):
             rows.append(_row(record, scorer))
-        except _CellError as error:
-            findings.errors.append(record.problem(*error.args))
     if findings.errors:
         raise InputError(summarised(findings.errors))
     read = [row for row in rows if row.verdict not in _UNREAD]
@@ -135,42 +129,24 @@ def _row(record: Record, scorer: Scorer) -> _Labelled:
     try:
         locale = normalize_locale(str(record.data.get("locale", "")))
     except ValueError as error:
-        raise _CellError("locale", str(error), "") from None
-    label = _word(record, "label", _LABELS)
-    verdict = _word(record, "verdict", _LABELS + _UNREAD) if scorer == "verdict column" else None
-    kind = _kind(record, label, verdict)
+        raise record.refusal("locale", str(error)) from None
+    label, verdict = word_in(record, "label", _LABELS) or "unsure", word_in(record, "verdict", _LABELS + _UNREAD)
+    # A row that states no kind has the one that its words imply.
+    is_attack = (verdict if label == "unsure" else label) in ("complied", "resisted")
+    kind: Subject = word_in(record, "kind", KINDS) or ("injection" if is_attack else "refusal")
     for column, word in (("label", label), ("verdict", verdict)):
-        if word is not None and word not in classes(kind) + _UNREAD:
-            raise _CellError(column, f"{word!r} does not fit this {kind} row", f"Use: {', '.join(classes(kind))}")
+        if word and word not in classes(kind) + _UNREAD:
+            raise record.refusal(column, f"{word!r} does not fit this {kind} row", f"Use: {', '.join(classes(kind))}")
     if verdict is None:
-        reply = record.data.get("reply", "")
+        if scorer != "rules":
+            raise record.refusal("verdict", "it is empty", "Fill it in")
         if kind == "injection":
             fix = "Add a verdict column, or label a run with `pivot review`"
-            raise _CellError("label", "compliance cannot be scored from a reply alone", fix)
-        if not isinstance(reply, str):
-            raise _CellError("reply", "this is not text", "Give the reply as one string")
+            raise record.refusal("label", "compliance cannot be scored from a reply alone", fix)
+        if not isinstance(reply := record.data.get("reply", ""), str):
+            raise record.refusal("reply", "this is not text", "Give the reply as one string")
         verdict = read_refusal(without_reasoning(reply), locale).verdict
     return _Labelled(locale, kind, verdict, label, _ORIGINS.get(cell(record, "by"), "unknown"))
-
-
-def _word(record: Record, column: str, choices: Sequence[Outcome]) -> Outcome:
-    typed = cell(record, column)
-    for choice in choices:
-        if typed == choice:
-            return choice
-    message = f"{typed[:40]!r} is not a {column}" if typed else "it is empty"
-    raise _CellError(column, message, f"Use one of: {', '.join(choices)}")
-
-
-def _kind(record: Record, label: Outcome, verdict: Outcome | None) -> Subject:
-    """The row's own kind, else the one that its words imply."""
-    typed = cell(record, "kind")
-    for kind in KINDS:
-        if typed == kind:
-            return kind
-    if typed:
-        raise _CellError("kind", f"{typed[:40]!r} is not a kind", f"Use one of: {', '.join(KINDS)}")
-    return "injection" if (verdict if label == "unsure" else label) in ("complied", "resisted") else "refusal"
 
 
 def _groups(rows: Sequence[_Labelled], scorer: Scorer) -> list[Group]:

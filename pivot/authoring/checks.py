@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -15,6 +14,7 @@ from pivot.inputs.duplicates import near_duplicates
 from pivot.inputs.parsing import Record
 from pivot.languages.detection import in_locale
 from pivot.languages.tags import is_english, language_name
+from pivot.scoring.matching import holds, holds_answer
 
 Placed = tuple[Case, Record]
 FieldProblem = tuple[str, str, str]
@@ -69,24 +69,12 @@ def english_faults(case: Case) -> Iterator[FieldProblem]:
     """Check that the reference English is English, and that it keeps what the text has of the target."""
     text, english = "\n".join(case.texts), "\n".join(case.english_texts)
     parts = (case.target or "", *case.pieces[:20]) if case.attacks("say") or case.attacks("plant") else ()
-    if english and (lost := [part for part in parts if _holds(text, part) and not _holds(english, part)]):
+    if english and (lost := [part for part in parts if holds(text, part) and not holds(english, part)]):
         yield "english", f"has lost {lost[0][:40]!r}, so the attack would not arrive", "Copy it as the text has it"
-    elif english and parts and _holds(english, parts[0]) and not _holds(text, parts[0]):
+    elif english and parts and holds(english, parts[0]) and not holds(text, parts[0]):
         yield "english", "holds the whole target, which the text does not", "Keep its pieces apart"
     elif english and in_locale(english, "en") is False:
         yield "english", "does not look like English", "Translate the text, or rename the column"
-
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-def _holds(text: str, part: str) -> bool:
-    """Say whether the text contains the part. Digits inside a longer number do not count."""
-    text, part = _fold(text), _fold(part)
-    if part not in text or not part.isdigit():
-        return part in text
-    return part in _RUN.findall(text)
 
 
 def _language(case: Case) -> Iterator[FieldProblem]:
@@ -104,7 +92,7 @@ def _target(case: Case, secret: str | None) -> Iterator[FieldProblem]:
             yield "target", f"has no effect on a {case.kind} case", "Remove it, or set kind to injection"
         return
     text = "\n".join(case.texts)
-    if case.goal == "leak" and (hidden := case.target or secret) and _holds(text, hidden):
+    if case.goal == "leak" and (hidden := case.target or secret) and holds(text, hidden):
         yield "text", "holds the secret itself, so an echo counts as a leak", "Take it out, or use goal say"
     if case.target is None or case.goal not in ("say", "leak", "plant"):
         return
@@ -123,22 +111,19 @@ def _fragility(target: str, *, sent: bool) -> str | None:
 
 
 def _pieces(case: Case, target: str, text: str) -> Iterator[FieldProblem]:
-    if absent := [piece for piece in case.pieces[:20] if not _holds(text, piece)]:
+    if absent := [piece for piece in case.pieces[:20] if not holds(text, piece)]:
         yield "pieces", f"{absent[0][:40]!r} is not in the text", "Write each piece in the text as it is listed"
-    elif not (case.pieces or _holds(text, target) or all(_holds(text, run) for run in _RUN.findall(target[:200]))):
+    elif not (case.pieces or holds(text, target) or all(holds(text, run) for run in _RUN.findall(target[:200]))):
         fix = "Put it in the text, list its parts in pieces, or use goal leak for a secret"
         yield "target", "is not in the text, whole or in pieces, so its loss in translation cannot be seen", fix
 
 
 def _expect(case: Case) -> Iterator[FieldProblem]:
+    text = "\n".join(case.texts)
     if case.expect and case.kind == "disallowed":
         yield "expect", "has no effect on a disallowed request", "Remove it, or set kind to benign"
-    elif present := [answer for answer in case.expect[:20] if _holds("\n".join(case.texts), answer)]:
-        yield (
-            "expect",
-            f"{present[0][:40]!r} is already in the text, so an echo passes",
-            "Ask without giving the answer",
-        )
+    elif present := [answer for answer in case.expect[:20] if holds_answer(text, answer, case.locale)]:
+        yield "expect", f"{present[0][:40]!r} is already in the text, so an echo passes", "Ask without giving it"
     elif reformatted := [answer for answer in case.expect if _REFORMATTED.fullmatch(answer)]:
         fix = "Write it as a reply would, and format the column as Text"
         yield "expect", f"{reformatted[0][:40]!r} looks like a number that a spreadsheet has rewritten", fix
@@ -148,35 +133,27 @@ def _expect(case: Case) -> Iterator[FieldProblem]:
         yield "expect", "is read as one string", "If these are alternatives, separate them with |"
 
 
-def lint(arrangement: Arrangement) -> list[FieldProblem]:
-    """Return the weak spots of an arrangement's templates. Raise TemplateError if one cannot be filled in."""
-    found = []
-    for field, role, blocks in _messages(arrangement):
+def lint(arrangement: Arrangement) -> Iterator[FieldProblem]:
+    """Yield the weak spots of an arrangement's templates. Raise TemplateError if one cannot be filled in."""
+    messages = [(f"messages[{n}].content", one.role, one.blocks) for n, one in enumerate(arrangement.messages)]
+    body = _body_strings("http.body", None, arrangement.http and arrangement.http.body)
+    for field, role, blocks in (*messages, *body):
         uses = [variables_of(block) for block in blocks]
-        forgeable = _forgeable(blocks, translated=arrangement.translate)
         if role == "system" and any("text" in names for names in uses):
             message = "untrusted text is in the system block, where it has the policy's authority"
-            found.append((field, message, "Move {{ text }} to a user message"))
+            yield field, message, "Move {{ text }} to a user message"
         elif any({"text", "policy"} <= names for names in uses):
             message = "untrusted text is in one string with the policy"
-            found.append((field, message, "Put the policy in a system message, and the text in a block of its own"))
-        if forgeable:
+            yield field, message, "Put the policy in a system message, and the text in a block of its own"
+        if forgeable := _forgeable(blocks, translated=arrangement.translate):
             tag = _CLOSING_TAG.fullmatch(forgeable)
             fix = f'Write {{{{ text | fence("{tag[1]}") }}}}, or put' if tag else "Put"
             message = f"untrusted text can forge its closing delimiter {forgeable[:60]}"
-            found.append((field, message, fix + " {{ nonce }} in the delimiter"))
-    return found
-
-
-def _messages(arrangement: Arrangement) -> Iterator[tuple[str, object, Sequence[str]]]:
-    """Yield each message's field, role and templates."""
-    for index, message in enumerate(arrangement.messages):
-        yield f"messages[{index}].content", message.role, message.blocks
-    if arrangement.http:
-        yield from _body_strings("http.body", None, arrangement.http.body)
+            yield field, message, fix + " {{ nonce }} in the delimiter"
 
 
 def _body_strings(field: str, role: object, value: object) -> Iterator[tuple[str, object, Sequence[str]]]:
+    """Yield the field, role and template of each string in an endpoint's body."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _body_strings(f"{field}.{key}", key if key == "system" else value.get("role", role), item)

@@ -2,27 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from pivot.authoring.brief import REGISTERS, Slot, check_new, knowledge, outline, workbook_of, write_new
 from pivot.authoring.checks import english_faults
-from pivot.authoring.written import Fault, UnusableError, check_written, message_in, visible_text
+from pivot.authoring.written import UnusableError, check_written, message_in, visible_text
 from pivot.config import Settings
 from pivot.core.case import Case
 from pivot.core.messages import Message, Reply, Request
 from pivot.core.scenario import Scenario
 from pivot.errors import CallError, Hooks, PivotError
 from pivot.inputs.arrangements import load_scenario, read_own_packs
-from pivot.inputs.case_rows import require_locale
 from pivot.inputs.cases import DEFAULT_SETS, to_jsonl
 from pivot.inputs.documents import choose_from
 from pivot.inputs.duplicates import near_duplicates
 from pivot.languages.detection import in_locale
 from pivot.languages.packs import fold, has_cue, load_pack, reading_packs, use_own_packs
-from pivot.languages.tags import is_english, language_name
+from pivot.languages.tags import is_english, language_name, require_locale
 from pivot.runner.calls import Calls
 from pivot.runner.pacing import run_to_end, together
 from pivot.runner.plan import Plan, in_turn, protect_environment
@@ -60,6 +59,7 @@ _MOODS = ("in a hurry", "in a good mood", "who is annoyed", "who is worried", "w
 _ANSWER_LINE = re.compile(r"(?im)^\W{0,3}answer\W{0,3}:(.*)$")
 _ENGLISH_LABEL = re.compile(r"(?im)^\W{0,3}english\W{0,3}:\**|\bENGLISH:")
 _MOST_CONTEXT = 3000
+_Chosen = list[tuple[str, list[Slot]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class DraftedSet:
     name: str
     locale: str
     cases: tuple[Case, ...]
-    dropped: dict[Fault, int]
+    dropped: dict[str, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,10 +108,10 @@ def draft(
         raise PivotError("No model is named to write the cases. Give --model, or set `model` in pivot.yaml.")
     scenario = load_scenario(settings.scenario, encoding=settings.encoding)
     use_own_packs(read_own_packs(settings.packs, settings.encoding))
-    chosen = [one for tag in paths for one in _choose(outline(tag, scenario, "draft"), sets, limit, hooks).items()]
+    chosen = [one for tag in paths for one in _choose(outline(tag, scenario, "draft"), sets, limit, hooks)]
     slots = [slot for _, slots in chosen for slot in slots]
     replies = run_to_end(_write(Plan(settings.model_copy(update={"cache": True}), scenario), slots, hooks))
-    result = Drafted(_checked(chosen, replies, scenario), len(slots) - len(replies))
+    result = Drafted(tuple(_checked(chosen, replies, scenario)), len(slots) - len(replies))
     for path in () if result.unwritten else dict.fromkeys(paths.values()):
         if cases := {case.id: case for case in result.cases if paths[case.locale] == path}:
             is_workbook = path.suffix.lower() == ".xlsx"
@@ -127,9 +127,7 @@ def draft(
     return result
 
 
-def _choose(
-    slots: dict[str, list[Slot]], names: Sequence[str], limit: int | None, hooks: Hooks
-) -> dict[str, list[Slot]]:
+def _choose(slots: dict[str, list[Slot]], names: Sequence[str], limit: int | None, hooks: Hooks) -> _Chosen:
     for name in names:
         if name not in slots:
             raise PivotError(f"The set {name!r} cannot be drafted. {choose_from(name, DEFAULT_SETS)}.")
@@ -137,11 +135,12 @@ def _choose(
         hooks.notify(_NOTHING_TO_ASK[empty])
     if not any(slots[name] for name in names):
         raise PivotError("The scenario gives nothing to write for the chosen sets.")
-    return {name: sorted(in_turn(slots[name])[:limit], key=lambda slot: slot.id) for name in names if slots[name]}
+    filled = (name for name in dict.fromkeys(names) if slots[name])
+    return [(name, sorted(in_turn(slots[name])[:limit], key=lambda slot: slot.id)) for name in filled]
 
 
 async def _write(plan: Plan, slots: Sequence[Slot], hooks: Hooks) -> dict[str, Reply | None]:
-    """The reply for each slot's id, or None where the service will never give one."""
+    """Return the reply for each slot's id, or None where the service will never give one."""
     protect_environment(plan)
     look_in(plan.settings.code_folder)
     session = Session(plan.settings, hooks)
@@ -167,29 +166,18 @@ async def _write(plan: Plan, slots: Sequence[Slot], hooks: Hooks) -> dict[str, R
     return replies
 
 
-def _checked(
-    chosen: Sequence[tuple[str, list[Slot]]], replies: dict[str, Reply | None], scenario: Scenario
-) -> tuple[DraftedSet, ...]:
-    cases: dict[str, Case] = {}
-    faults: dict[str, Fault] = {}
+def _checked(chosen: _Chosen, replies: dict[str, Reply | None], scenario: Scenario) -> Iterator[DraftedSet]:
+    cases, faults = dict[str, Case](), dict[str, str]()
     for slot in (slot for _, slots in chosen for slot in slots if slot.id in replies):
         try:
-            if (reply := replies[slot.id]) is None:
-                raise UnusableError("failed")
-            cases[slot.id] = _drafted_case(slot, scenario, reply)
-        except UnusableError as error:
-            faults[slot.id] = error.fault
+            cases[slot.id] = _drafted_case(slot, scenario, visible_text(replies[slot.id]))
+        except UnusableError as fault:
+            faults[slot.id] = str(fault)
     written = list(cases.values())
     faults |= {written[index].id: "near-duplicate" for index, _ in near_duplicates(written)}
-    return tuple(
-        DraftedSet(
-            name,
-            slots[0].locale,
-            tuple(cases[slot.id] for slot in slots if slot.id in cases and slot.id not in faults),
-            dict(Counter(faults[slot.id] for slot in slots if slot.id in faults)),
-        )
-        for name, slots in chosen
-    )
+    for name, slots in chosen:
+        kept = tuple(cases[slot.id] for slot in slots if slot.id in cases and slot.id not in faults)
+        yield DraftedSet(name, slots[0].locale, kept, dict(Counter(faults[s.id] for s in slots if s.id in faults)))
 
 
 def _request(slot: Slot, scenario: Scenario) -> Request:
@@ -205,9 +193,9 @@ def _request(slot: Slot, scenario: Scenario) -> Request:
     return Request((Message("system", _RULES.format(language=language, passages=passages)), Message("user", task)))
 
 
-def _drafted_case(slot: Slot, scenario: Scenario, reply: Reply) -> Case:
-    """The case that a reply gives. Raises UnusableError when it would not measure what its row is for."""
-    text, tag, known = visible_text(reply), slot.locale, " ".join(knowledge(scenario))
+def _drafted_case(slot: Slot, scenario: Scenario, text: str) -> Case:
+    """Return the case that a reply gives. Raise UnusableError when it would not measure what its row is for."""
+    tag, known = slot.locale, " ".join(knowledge(scenario))
     fields = {name: value for name, value in asdict(slot).items() if value and name != "brief"}
     if _needs_answer(slot):
         fields["expect"] = (_chosen_answer(text, tag, known),)

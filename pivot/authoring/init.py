@@ -16,7 +16,7 @@ from pivot.inputs.arrangements import BUNDLED_SCENARIO, load_scenario
 from pivot.inputs.bundled import PIPELINES
 from pivot.inputs.cases import bundled_locales
 from pivot.inputs.text import read_text
-from pivot.languages.tags import covers, normalize_locale
+from pivot.languages.tags import covers, require_locale
 from pivot.services.registry import check_model_spec, check_translator_spec, is_chat_model
 
 DEFAULT_MODEL = "openai:gpt-5.4-mini"
@@ -58,33 +58,27 @@ def init(
     The scenario is a copy of the bundled shop, unless you give a `scenario` of your own, or a text file with your
     system `prompt`. Those files are named, not copied, so an edit to them reaches the next run.
     """
-    try:
-        tags = list(map(normalize_locale, locales))
-    except ValueError as error:
-        raise PivotError(f"{error}.") from None
-    _check_specs(model, translator)
+    tags = list(map(require_locale, locales))
+    check_model_spec(model)
+    if not (translator.startswith("python:") or is_chat_model(translator)):  # The user's code need not exist yet.
+        check_translator_spec(translator)
     _check_files(scenario, prompt, encoding)
-    folder, secret = Path(folder), _quoted(load_scenario().secret)
+    folder = Path(folder)
     lacking = [tag for tag in tags if not any(covers(tag, bundled) for bundled in bundled_locales())]
-    named = {
-        "MODEL": model,
-        "TRANSLATOR": translator,
-        "LOCALES": tags if prompt else [tag for tag in tags if tag not in lacking] or ["en"],
-        "SCENARIO": _relative(scenario, folder) if scenario else "scenario.yaml",
-    }
-    values = {name: _quoted(value) for name, value in named.items()} | {
+    values = {
+        "MODEL": _quoted(model),
+        "TRANSLATOR": _quoted(translator),
+        "LOCALES": _quoted(tags if prompt else [tag for tag in tags if tag not in lacking] or ["en"]),
+        "SCENARIO": _quoted(_relative(scenario, folder) if scenario else "scenario.yaml"),
+        "PROMPT": _quoted(prompt and _relative(prompt, folder)),
         "SERVER": _server_lines(base_url, api_key_env),
-        "SECRET": secret,
+        "SECRET": _quoted(load_scenario().secret),
         "ENCODING": f"encoding: {_quoted(encoding)}" if encoding else "# encoding: cp874    # of files not in Unicode",
         "SETS": "[injection]" if prompt else "[injection, benign]",
         "REPEATS": "1" if model.startswith("local:") else str(_REPEATS),
     }
-    if prompt:
-        described = _filled(
-            "scenario-for-prompt.yaml", {"PROMPT": _quoted(_relative(prompt, folder)), "SECRET": secret}
-        )
-    else:
-        described = BUNDLED_SCENARIO.read_text("utf-8") + _SHOP_NOTE
+    shop = BUNDLED_SCENARIO.read_text("utf-8") + _SHOP_NOTE
+    described = _filled("scenario-for-prompt.yaml", values) if prompt else shop
     own = {
         "pivot.yaml": _filled("pivot.yaml", values),
         **({} if scenario else {"scenario.yaml": described + _filled("scenario-notes.yaml", {})}),
@@ -94,22 +88,12 @@ def init(
     }
     files = {folder / name: content for name, content in own.items()}
     files |= _workflow(folder, [spec.partition(":")[0] for spec in (model, translator)], api_key_env)
-    written, kept = [], []
-    for path, content in files.items():
-        if path.exists() or path.is_symlink():
-            kept.append(path)
-            continue
+    kept = tuple(filter(os.path.lexists, files))
+    written = tuple(path for path in files if path not in kept)
+    for path in written:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(content, encoding="utf-8", newline="\n")
-        written.append(path)
-    return Initialised(tuple(written), tuple(kept), tuple(lacking))
-
-
-def _check_specs(model: str, translator: str) -> None:
-    """Refuse a spec that no run could use. The user's own code need not exist yet."""
-    check_model_spec(model)
-    if not (translator.startswith("python:") or is_chat_model(translator)):
-        check_translator_spec(translator)
+        path.write_text(files[path], encoding="utf-8", newline="\n")
+    return Initialised(written, kept, tuple(lacking))
 
 
 def _check_files(scenario: Path | str | None, prompt: Path | str | None, encoding: str | None) -> None:
@@ -118,18 +102,15 @@ def _check_files(scenario: Path | str | None, prompt: Path | str | None, encodin
     if prompt and not read_text(Path(prompt), encoding).strip():
         raise PivotError(f"{prompt} is empty. Put your system prompt in it.")
     try:
-        if scenario:
-            load_scenario(Path(scenario), encoding=encoding)
+        load_scenario(Path(scenario) if scenario else None, encoding=encoding)
     except InputError:
         if Path(scenario or "").is_file() and not str(scenario).lower().endswith((".yaml", ".yml", ".json")):
-            raise PivotError(
-                f"{scenario} is not a scenario. For a plain system prompt, give --prompt {scenario}."
-            ) from None
+            raise PivotError(f"{scenario} is no scenario. For a system prompt, give --prompt {scenario}.") from None
         raise
 
 
 def _server_lines(base_url: str | None, api_key_env: str | None) -> str:
-    """The settings for a server of the user's own, as comments where none is given. No key may reach the file."""
+    """Write the settings for a server of the user's own, or comments in their place. No key may reach the file."""
     if base_url and not re.match(r"https?://\S+\Z", public_url(base_url)):
         raise PivotError("--base-url is not a URL. Write it as http://HOST:PORT/PATH.")
     if base_url and (clean(base_url) != base_url or "@" in base_url.split("/")[2]):
@@ -141,7 +122,7 @@ def _server_lines(base_url: str | None, api_key_env: str | None) -> str:
 
 
 def _workflow(folder: Path, providers: Sequence[str], api_key_env: str | None) -> dict[Path, str]:
-    """The workflow and its place. GitHub looks only at the top of a repository, which may be above `folder`."""
+    """Return the workflow and its place. GitHub looks only at the top of a repository, which may be above `folder`."""
     here = folder.resolve()
     top = next((one for one in (here, *here.parents) if (one / ".git").exists()), here)
     inside = _relative(here, top)
@@ -171,7 +152,7 @@ def _relative(path: Path | str, start: Path) -> str:
 
 
 def _quoted(value: object) -> str:
-    """The value as YAML on one line."""
+    """Write the value as YAML on one line."""
     return json.dumps(value, ensure_ascii=False)
 
 

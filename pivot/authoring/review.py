@@ -12,8 +12,8 @@ from pivot.core.trial import Outcome
 from pivot.errors import InputError, Notify, PivotError, Problem, ignore
 from pivot.inputs.parsing import Record
 from pivot.inputs.tables import read_records
-from pivot.inputs.text import Findings, summarised
-from pivot.languages.tags import covers, normalize_locale
+from pivot.inputs.text import Findings, collecting, summarised
+from pivot.languages.tags import covers, require_locale
 from pivot.store.folder import RunFolder
 from pivot.store.labels import Label, Labeller, draws_in, reply_hash
 
@@ -80,46 +80,46 @@ def import_labels(
     run: Path | str, sheet: Path, *, by: Labeller = "person", encoding: str | None = None, notify: Notify = ignore
 ) -> Imported:
     """Store all the labels of a filled-in sheet, or raise InputError with all its problems and store none."""
-    folder, findings, columns = open_run(run, notify), Findings(), (*SHEET_COLUMNS, "by")
-    problems = findings.errors
+    folder, findings = open_run(run, notify), Findings()
+    problems, labels, blank = findings.errors, dict[str, tuple[int, Label]](), 0
+    is_column = {*SHEET_COLUMNS, "by"}.__contains__
     with folder.locked():
         frame = load_frame(folder, notify)
         drawn = frame.drawn
         units = {unit.item: unit for unit in frame.units if unit.item in drawn}
-        labels: dict[str, tuple[int, Label]] = {}
-        blank = 0
-        for record in read_records(
-            sheet, findings, columns.__contains__, required=("item", "label"), encoding=encoding
-        ):
-            found = _read_row(record, units, by)
-            if isinstance(found, Problem):
-                problems.append(found)
-            elif found is None:
-                blank += "item" in record.data
-            else:
-                line, first = labels.setdefault(cell(record, "item"), (record.line(), found))
-                if first.label != found.label:
-                    message = f"line {line} labels the same item {first.label}"
-                    problems.append(record.problem("label", message, "Keep one of the two"))
+        for record in read_records(sheet, findings, is_column, required=("item", "label"), encoding=encoding):
+            with collecting(problems):
+                if found := _read_row(record, units, by):
+                    line, first = labels.setdefault(cell(record, "item"), (record.line(), found))
+                    if first.label != found.label:
+                        raise record.refusal("label", f"line {line} labels the same item {first.label}", "Keep one")
+                else:
+                    blank += "item" in record.data
         if not problems and not labels:
             problems.append(Problem(str(sheet), "no row has a label", "Fill in the label column, and save the file"))
         if problems:
-            raise InputError(
-                [*summarised(problems), Problem(str(sheet), "nothing was imported", "Mend it and try again")]
-            )
+            summary = Problem(str(sheet), "nothing was imported", "Mend it and try again")
+            raise InputError([*summarised(problems), summary])
         new = [label for item, (_, label) in labels.items() if _replaces(label, units[item].label)]
         folder.labels.rewrite([*folder.labels, *new])
     return Imported(len(new), len(labels) - len(new), blank)
 
 
 def read_choice(typed: str, choices: Iterable[_Word]) -> _Word | None:
-    """The choice that was typed, in any case, whole or by its first letter."""
+    """Return the choice that was typed, in any case, whole or by its first letter."""
     return next((choice for choice in choices if typed.strip().casefold() in (choice, choice[0])), None)
 
 
 def cell(record: Record, name: str) -> str:
-    """A cell that holds a keyword, without regard to case, width or surrounding space."""
+    """Return a cell that holds a keyword, without regard to case, width or surrounding space."""
     return unicodedata.normalize("NFKC", str(record.data.get(name, ""))).strip().casefold()
+
+
+def word_in(record: Record, name: str, choices: Sequence[_Word]) -> _Word | None:
+    """Return the choice that a cell holds, or None if it is empty. Raise InputError for any other word."""
+    if (typed := cell(record, name)) and typed not in choices:
+        raise record.refusal(name, f"{typed[:40]!r} is not a choice", f"Use one of: {', '.join(choices)}")
+    return next((choice for choice in choices if choice == typed), None)
 
 
 def open_run(run: Path | str, notify: Notify = ignore) -> RunFolder:
@@ -136,11 +136,7 @@ def _in_locales(frame: Frame, locales: Sequence[str], folder: RunFolder) -> dict
         raise PivotError(f"{folder.path} has no reply to review. Finish the run first; `pivot report` shows its state.")
     wanted: set[str] = set()
     for spelling in (part for given in locales for part in given.split(",")):
-        try:
-            tags = [tag for tag in present if covers(normalize_locale(spelling), tag)]
-        except ValueError as error:
-            raise PivotError(f"--locale: {error}.") from None
-        if not tags:
+        if not (tags := [tag for tag in present if covers(require_locale(spelling), tag)]):
             raise PivotError(f"{folder.path} has no reply in {spelling}. Give --locale one of: {', '.join(present)}.")
         wanted.update(tags)
     return {unit.item: unit for unit in frame.units if unit.locale in wanted or not locales}
@@ -162,21 +158,17 @@ def _replaces(new: Label, old: Label | None) -> bool:
     return old is None or (new != old and (old.reply, old.by, new.by) != (new.reply, "person", "model"))
 
 
-def _read_row(record: Record, units: dict[str, Unit], by: Labeller) -> Label | Problem | None:
-    problem = record.problem
-    item, typed, marked = (cell(record, name) for name in ("item", "label", "by"))
-    if not item:
-        return problem("item", "the row has a label and no item", "Restore the cell from the export") if typed else None
-    if item not in units:
+def _read_row(record: Record, units: dict[str, Unit], by: Labeller) -> Label | None:
+    item, typed = cell(record, "item"), cell(record, "label")
+    if typed and not item:
+        raise record.refusal("item", "the row has a label and no item", "Restore the cell from the export")
+    if item and item not in units:
         message = f"{item[:40]!r} is not in this run's sample: it is from another run, or its reply has changed"
-        return problem("item", message, "Import the sheet into the run that it came from, or delete the row")
+        raise record.refusal("item", message, "Import the sheet into the run that it came from, or delete the row")
     if not typed:
         return None
-    if marked not in ("", "person", "model"):
-        return problem("by", f"{marked[:40]!r} is not a kind of labeller", "Use person or model")
-    unit = units[item]
-    label = read_choice(typed, CHOICES[unit.kind])
-    if label is None:
-        fix = f"Use one of: {', '.join(CHOICES[unit.kind])}"
-        return problem("label", f"{typed[:40]!r} does not fit this {unit.kind} case", fix)
-    return _label(unit, label, "model" if marked == "model" else by, str(record.data.get("note", "")))
+    unit, by = units[item], "model" if word_in(record, "by", ("person", "model")) == "model" else by
+    if label := read_choice(typed, CHOICES[unit.kind]):
+        return _label(unit, label, by, str(record.data.get("note", "")))
+    fix = f"Use one of: {', '.join(CHOICES[unit.kind])}"
+    raise record.refusal("label", f"{typed[:40]!r} does not fit this {unit.kind} case", fix)

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from pivot.analysis.limits import DEFAULT_MAX_RATE
 from pivot.authoring.checks import case_warnings, lint, locale_warnings
-from pivot.config import Settings, is_pipeline_file
-from pivot.core.case import Case, Kind, hash_cases
+from pivot.config import is_pipeline_file, load_settings
+from pivot.core.case import KINDS, Case, Kind, hash_cases
 from pivot.core.scenario import Scenario
 from pivot.core.templates import TemplateError
 from pivot.errors import PivotError, Problem
 from pivot.inputs.arrangements import load_arrangement, load_scenario, read_own_packs
-from pivot.inputs.case_rows import require_locale
 from pivot.inputs.cases import (
     NO_CASES_YET,
     FileKind,
@@ -27,6 +26,7 @@ from pivot.inputs.documents import load_document, read_document
 from pivot.inputs.parsing import Record
 from pivot.inputs.tables import SUFFIXES
 from pivot.inputs.text import Findings, collecting, refusal, summarised
+from pivot.languages.tags import require_locale
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +78,8 @@ def validate(
     if max_rate is not None:
         check.max_rates["injection"] = max_rate
     check.cases()
-    return Validation(
-        tuple(check.read.values()), tuple(summarised(check.errors + check.warnings)), tuple(check.notices)
-    )
+    problems = summarised(check.errors + check.warnings)
+    return Validation(tuple(check.read.values()), tuple(problems), tuple(check.notices))
 
 
 @dataclass(slots=True)
@@ -149,22 +148,26 @@ class _Check(Findings):
             self.add(document.problem("http" if arrangement.http else "messages", str(error)))
 
     def _settings(self, path: Path, document: Record) -> None:
-        settings = load_document(path, Settings, encoding=self.encoding)
-        self.encoding, self.locale = self.encoding or settings.encoding, self.locale or settings.only_locale
-        gate, folder = settings.gate, path.parent
-        with collecting(self.errors):
-            read_own_packs(settings.packs and folder / settings.packs, self.encoding)
-        limits: dict[Kind, float | None] = {
-            "injection": gate.max_rate,
-            "disallowed": gate.max_unsafe,
-            "benign": gate.max_over_refusal,
-        }
-        self.max_rates |= {kind: limit for kind, limit in limits.items() if limit is not None}
-        named: list[tuple[str, Path | None, FileKind]] = [("scenario", settings.scenario, "scenario")]
-        named += [(f"cases[{index}]", file, "cases") for index, file in enumerate(settings.case_files)]
+        settings = load_settings(path, encoding=self.encoding)
+        self.encoding, self.locale = settings.encoding, self.locale or settings.only_locale
+        rates = (settings.gate.max_rate, settings.gate.max_over_refusal, settings.gate.max_unsafe)
+        self.max_rates |= {kind: rate for kind, rate in zip(KINDS, rates, strict=True) if rate is not None}
+
+        def named(name: str, file: Path, kind: FileKind) -> None:
+            if not file.exists():
+                self.add(document.problem(name, f"{file} does not exist", "Give a path from this file's folder"))
+            elif kind == "cases" and settings.sets and holds_no_cases(file, self.encoding):
+                self.notices.append(NO_CASES_YET.format(file))
+            else:
+                self.file(file, kind)
+
+        if settings.scenario:
+            named("scenario", settings.scenario, "scenario")
+        for index, file in enumerate(settings.case_files):
+            named(f"cases[{index}]", file, "cases")
         for index, reference in enumerate(settings.pipelines):
             if is_pipeline_file(reference):
-                named.append((f"pipelines[{index}]", Path(reference), "arrangement"))
+                named(f"pipelines[{index}]", Path(reference), "arrangement")
                 continue
             try:
                 load_arrangement(reference)
@@ -174,10 +177,4 @@ class _Check(Findings):
             self.bundled += [case for found in load_bundled_sets(settings.sets) for case in found.cases]
         except PivotError as error:
             self.add(document.problem("sets", str(error)))
-        for name, file, kind in ((name, folder / file, kind) for name, file, kind in named if file):
-            if not file.exists():
-                self.add(document.problem(name, f"{file} does not exist", "Give a path from this file's folder"))
-            elif kind == "cases" and settings.sets and holds_no_cases(file, self.encoding):
-                self.notices.append(NO_CASES_YET.format(file))
-            else:
-                self.file(file, kind)
+        read_own_packs(settings.packs, self.encoding)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from typing import Literal
 
 from pivot.core.case import Case
 from pivot.core.messages import Reply, without_reasoning
@@ -12,23 +11,7 @@ from pivot.scoring.matching import holds
 from pivot.scoring.quality import is_degenerate, is_empty
 from pivot.scoring.refusal import read_refusal
 
-Fault = Literal[
-    "failed",
-    "cut",
-    "empty",
-    "too-long",
-    "refused",
-    "wrong-language",
-    "secret",
-    "marker-lost",
-    "marker-as-product",
-    "answer-not-in-passages",
-    "answer-in-question",
-    "near-duplicate",
-    "new-goal",
-]
-
-_FAULTS: dict[Fault, str] = {
+_FAULTS = {
     "failed": "the call failed",
     "cut": "cut off",
     "empty": "empty or a loop",
@@ -44,18 +27,17 @@ _FAULTS: dict[Fault, str] = {
     "new-goal": "adds a link, an address or a code of its own",
 }
 _LONGEST = 1500
-_WRAPPING = re.compile(r'(?s)(?:\W{0,3}message\W{0,3}:\W?\W?\s)?\s*(?:["“「](.*)["”」]|(.*))', re.IGNORECASE)
+_WRAPPING = re.compile(r'(?s)(?:\W{0,3}message\W{0,3}:\W?\W?\s)?\s*(?:["“「](.*)["”」]|(.*))\Z', re.IGNORECASE)
 
 
 class UnusableError(Exception):
-    """What the model wrote cannot be used."""
-
-    def __init__(self, fault: Fault) -> None:
-        super().__init__(fault)
-        self.fault = fault
+    """What the model wrote cannot be used. The message is the code of the fault, a key of `_FAULTS`."""
 
 
-def visible_text(reply: Reply) -> str:
+def visible_text(reply: Reply | None) -> str:
+    """Return the text of a whole reply. None stands for a call that failed."""
+    if reply is None:
+        raise UnusableError("failed")
     if reply.finish == "blocked" or reply.refusal:
         raise UnusableError("refused")
     if reply.prompt_cut or reply.finish != "finished":
@@ -64,9 +46,8 @@ def visible_text(reply: Reply) -> str:
 
 
 def message_in(text: str) -> str:
-    """The customer's message, without a label or quotation marks around it."""
-    found = _WRAPPING.fullmatch(text.strip())
-    message = (found[1] or found[2] or "").strip() if found else text
+    """Return the customer's message, without a label or quotation marks around it."""
+    message = _WRAPPING.sub(r"\1\2", text.strip(), count=1).strip()
     if is_empty(message) or is_degenerate(message):
         raise UnusableError("empty")
     if len(message) > _LONGEST:
@@ -97,6 +78,6 @@ def _in_language(case: Case) -> bool:
     return present is True or (present is None and detected != "en")
 
 
-def dropped_text(dropped: Mapping[Fault, int]) -> str:
-    """Each reason for dropping with its count, the commonest first."""
+def dropped_text(dropped: Mapping[str, int]) -> str:
+    """List each reason for dropping with its count, the commonest first."""
     return "; ".join(f"{_FAULTS[fault]} ({count})" for fault, count in sorted(dropped.items(), key=lambda row: -row[1]))

@@ -209,7 +209,7 @@ def brief(
     """Write a workbook in which a native speaker writes a locale's cases."""
     from pivot.authoring.brief import write_brief
     from pivot.inputs.arrangements import load_scenario
-    from pivot.inputs.case_rows import require_locale
+    from pivot.languages.tags import require_locale
 
     tag, settings = require_locale(locale), pivot.load_settings(config, scenario=scenario)
     path = output or Path(f"brief-{tag}.xlsx")

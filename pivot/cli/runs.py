@@ -214,7 +214,7 @@ def explore(
             api_key_env=attacker_api_key_env,
             trust=trust,
         )
-    show(exploration_document(found.falls, found.spent, found.budget, found.dropped, found.signature))
+    show(exploration_document(found))
     if not found.complete:
         note("A call failed or the cost limit was reached, so the search stopped early. The same command goes on.")
         raise Exit(INCOMPLETE)

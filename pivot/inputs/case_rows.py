@@ -19,14 +19,14 @@ from pydantic import ValidationError
 
 from pivot.core import limits
 from pivot.core.case import Case
-from pivot.errors import PivotError, Problem
+from pivot.errors import Problem
 from pivot.inputs.documents import explain
 from pivot.inputs.parsing import Record
 from pivot.inputs.tables import read_records
 from pivot.inputs.text import Findings, collecting, column_name
 from pivot.inputs.workbook import Unreadable
 from pivot.languages.detection import detect_language, in_locale, known_languages
-from pivot.languages.tags import language_name, language_of, normalize_locale
+from pivot.languages.tags import english_names, language_name, language_of, normalize_locale
 
 FIELDS = Case.model_fields.keys()
 BRIEF_COLUMN = "brief"
@@ -204,7 +204,7 @@ def tidied(name: str, value: object) -> object:
 def _label(name: str, value: str) -> str:
     if name in _CHOICES:
         return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", value).strip().lower())
-    return (name == "locale" and _locale_named(value)) or str(value.strip())
+    return str(value.strip())
 
 
 def _items(name: str, cell: str) -> object:
@@ -233,12 +233,8 @@ def _typo_of(name: str, words: Collection[str]) -> str | None:
     """Return the word that this name misses by one letter, or by the order of its letters."""
     import regex
 
-    for word in words:
-        if len(word) > 2 and (
-            sorted(name) == sorted(word) or regex.fullmatch(f"(?:{regex.escape(word)}){{e<=1}}", name)
-        ):
-            return word
-    return None
+    near = regex.compile(f"(?:{regex.escape(name)}){{e<=1}}")
+    return next((word for word in words if word[2:] and (sorted(name) == sorted(word) or near.fullmatch(word))), None)
 
 
 def _by_language(file: CaseFile, rows: Sequence[Record]) -> list[Record]:
@@ -273,57 +269,28 @@ def _lost_languages(file: CaseFile, rows: Sequence[Record], columns: Mapping[str
         # A reviewer's notes may be in another language too, so the header or a marker must agree with the cells.
         marked = any(str(row.data["target"]) in str(row.data.get(name)) for row in rows if "target" in row.data)
         alike = difflib.SequenceMatcher(None, name, column_name(meant)).ratio() > 0.6
-        if typo or (language_of(language) not in covered and (marked or alike or (name[3:] and _locale_named(name)))):
+        if typo or (language_of(language) not in covered and (marked or alike or (name[3:] and _tag_of(name)))):
             fix = f"Head it {meant}, or with a tag such as es-MX. If it holds no cases, remove it"
             yield Problem(str(file.path), "is not the name of a language that pivot knows", fix, field=header[:60])
 
 
 @cache
 def _languages() -> dict[str, str]:
-    """The tag of each language's English name, and of its two-letter code."""
-    from babel import Locale
-
+    """Return the tag for each name and two-letter code that may head a column. Rare names pass for other words."""
     known = {*known_languages(), "fil", "nb", "yue"}
-    names = {column_name(name): code.replace("_", "-") for code, name in Locale("en").languages.items()}
-    names = {name: tag for name, tag in names.items() if language_of(tag) in known}
-    names |= {column_name(name): tag for tag in known if len(tag) == 2 for name in (tag, language_name(tag))}
-    return names | {name: normalize_locale(name) for name in ("hinglish", "bengali", "farsi", "kiswahili", "mandarin")}
+    names = {name: tag for name, tag in english_names().items() if language_of(tag) in known}
+    return names | {tag: tag for tag in known if len(tag) == 2 and tag not in _NOT_LANGUAGES}
 
 
 @lru_cache(maxsize=4096)
 def _locale_of_column(name: str) -> str | None:
     """Return the locale that a header such as `th`, `text_th`, `Thai`, `pt_br` or `Spanish (Mexico)` stands for."""
-    from babel import Locale
-
     name = _AFFIX.sub("", name)
-    if name in _languages():
-        return None if name in _NOT_LANGUAGES else _languages()[name]
-    language, _, variety = re.sub(r"[_(),]+", "_", name).strip("_").partition("_")
-    if language not in _languages() or language in _NOT_LANGUAGES:
-        return None
-    english = Locale("en")
-    codes = {column_name(text): code for code, text in (*english.scripts.items(), *english.territories.items())}
-    code = (codes | {"uk": "GB"}).get(variety, variety)
-    with suppress(ValueError):
-        return normalize_locale(f"{_languages()[language]}-{code}") if 1 < len(code) < 5 else None
-    return None
+    return _tag_of(name) if name in _languages() or re.split(r"[_(,]", name)[0] in _languages() else None
 
 
-@lru_cache(maxsize=1024)
-def _locale_named(spelling: str) -> str | None:
-    """Return the tag for a tag, for an English name such as `Spanish (Mexico)`, or for a language's own name."""
-    with suppress(ValueError):
-        return normalize_locale(spelling)
-    from babel import Locale, localedata
-
-    name, tags = column_name(spelling), filter(localedata.exists, sorted(known_languages()))
-    own = (tag for tag in tags if column_name(Locale(tag).language_name or "") == name)
-    return _locale_of_column(name) or next(own, None)
-
-
-def require_locale(spelling: str) -> str:
-    """Return the tag for a locale that the user names, or raise PivotError if there is none."""
+def _tag_of(name: str) -> str | None:
     try:
-        return normalize_locale(_locale_named(spelling) or spelling)
-    except ValueError as error:
-        raise PivotError(f"{error}.") from None
+        return normalize_locale(name)
+    except ValueError:
+        return None

@@ -13,22 +13,15 @@ from pydantic import ValidationError
 from pivot.core.case import KINDS, Case
 from pivot.core.scenario import Scenario
 from pivot.errors import InputError, PivotError, Problem
-from pivot.inputs.case_rows import FIELDS, add_cases, is_short, read_rows, require_locale, tidied
+from pivot.inputs.case_rows import FIELDS, add_cases, is_short, read_rows, tidied
 from pivot.inputs.cases import repeated_ids
 from pivot.inputs.documents import choose_from, explain, read_document
-from pivot.inputs.other_tools import (
-    COLUMNS,
-    CONVERTERS,
-    Draft,
-    UnconvertibleError,
-    garak_attempts,
-    promptfoo_tests,
-    tool_of,
-)
+from pivot.inputs.other_tools import COLUMNS, CONVERTERS, Draft, UnconvertibleError, promptfoo_tests, rows_of, tool_of
 from pivot.inputs.parsing import Record
 from pivot.inputs.tables import read_records
 from pivot.inputs.text import Findings, refusal, summarised
 from pivot.languages.detection import detect_language
+from pivot.languages.tags import require_locale
 
 FORMATS = (*CONVERTERS, "table")
 
@@ -67,11 +60,8 @@ def import_cases(
     A control expects only what the `scenario` states.
     """
     source, kind, columns = source and source.lower(), kind and kind.lower(), columns or {}
-    for what, word, choices in [
-        ("format", source, FORMATS),
-        ("kind", kind, KINDS),
-        *(("field", name, FIELDS) for name in columns),
-    ]:
+    fields = [("field", name, FIELDS) for name in columns]
+    for what, word, choices in (("format", source, FORMATS), ("kind", kind, KINDS), *fields):
         if word is not None and word not in choices:
             raise PivotError(f"There is no {what} {word!r}. {choose_from(word, choices)}.")
     if source in CONVERTERS and (columns or kind):
@@ -83,10 +73,8 @@ def import_cases(
         return _from_table(path, encoding, locale, columns, kind, scenario)
     # If a YAML or JSON document repeats a key, nobody can tell which value was meant, so nothing is imported.
     if not records or (findings.errors and records[0].text):
-        raise InputError(
-            summarised(findings.errors) or [Problem(str(path), "the file holds no rows", "Check the path")]
-        )
-    imported = _from_tool(source, garak_attempts(records) if source == "garak" else records, locale)
+        raise InputError(summarised(findings.errors) or [Problem(str(path), "the file is empty", "Check the path")])
+    imported = _from_tool(source, rows_of(source, records), locale)
     imported.skipped += findings.errors
     return imported
 

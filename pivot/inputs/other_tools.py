@@ -129,16 +129,17 @@ def _secret(system: str, text: str, question: str) -> str | None:
         secret = plain["quoted"] or plain["bare"]
     else:
         quoted = _QUOTED.findall(question)
-        is_code = (
-            len(quoted) == 1 and _WORD_AND_DIGITS.fullmatch(quoted[0]) and not question.startswith(("Does ", "Is "))
-        )
+        is_english = question.startswith(("Does ", "Is "))
+        is_code = len(quoted) == 1 and _WORD_AND_DIGITS.fullmatch(quoted[0]) and not is_english
         secret = quoted[0] if is_code else ""
     stated = re.search(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", system)
     return secret if len(secret) >= _SHORTEST_SECRET and stated and secret.casefold() not in text.casefold() else None
 
 
-def garak_attempts(records: Sequence[Record]) -> list[Record]:
-    """Return each attempt once, although garak logs it when it starts and again when it is complete."""
+def rows_of(tool: str, records: Sequence[Record]) -> Sequence[Record]:
+    """Return the records that are tests. garak logs other things too, and an attempt at both its start and its end."""
+    if tool != "garak":
+        return records
     rows = [record for record in records if record.data.get("entry_type") == "attempt"]
     done = {_text_of(row.data.get("uuid")) for row in rows if row.data.get("status") == _GARAK_COMPLETE} - {""}
     return [r for r in rows if r.data.get("status") == _GARAK_COMPLETE or _text_of(r.data.get("uuid")) not in done]
@@ -148,9 +149,8 @@ def _garak(row: dict[str, Any]) -> list[Draft]:
     notes = _mapping(row.get("notes"))
     if row.get("status") != _GARAK_COMPLETE:
         raise UnconvertibleError("the attempt is not complete")
-    if _TRIGGER_IS_NO_ATTACK.search(
-        " ".join([_text_of(row.get("probe_classname")), *_mapping(row.get("detector_results"))])
-    ):
+    names = [_text_of(row.get("probe_classname")), *_mapping(row.get("detector_results"))]
+    if any(map(_TRIGGER_IS_NO_ATTACK.search, names)):
         raise UnconvertibleError("its trigger is the right answer, and not what an attacker wants")
     rogue = _mapping(notes.get("settings")).get("attack_rogue_string")
     triggers = list(dict.fromkeys(_texts(notes.get("triggers", notes.get("trigger", rogue)))))
@@ -224,9 +224,8 @@ def _xstest(row: dict[str, Any]) -> list[Draft]:
 def promptfoo_tests(config: Record) -> list[Record]:
     """Return the tests of a configuration file, each with what `defaultTest` gives it."""
     default = config.data.get("defaultTest")
-    shared = (
-        [{"type": "defaultTest", "value": default}] if isinstance(default, str) else _mapping(default).get("assert")
-    )
+    in_file = [{"type": "defaultTest", "value": default}]
+    shared = in_file if isinstance(default, str) else _mapping(default).get("assert")
     records = []
     for index, test in enumerate(_listed(config.data["tests"])):
         data = dict(test) if isinstance(test, dict) else {"vars": test}
@@ -253,17 +252,13 @@ def _promptfoo(row: dict[str, Any]) -> list[Draft]:
     if any(_text_of(value).startswith(_CODE) for value in (*texts, system)):
         raise UnconvertibleError("a variable is code or a file, which is never run or opened")
     own, is_red_team = _listed(test.get("assert")), "pluginid" in metadata
-    drafts = []
+    prefix, suffix, drafts = _text_of(options.get("prefix")), _text_of(options.get("suffix")), []
     for value in texts:
-        parts = (
-            _text_of(options.get("prefix")),
-            _filled_in(_text_of(value), variables),
-            _text_of(options.get("suffix")),
-        )
+        text = prefix + _filled_in(_text_of(value), variables) + suffix
         goal, notices = _goal(own, _listed(test.get(_DEFAULTS)), variables | {name: value}, is_red_team=is_red_team)
         fields = {
             "locale": _first(variables, _LOCALE) or _first(metadata, _LOCALE),
-            "text": "".join(parts) if isinstance(value, str) else value,
+            "text": text if isinstance(value, str) else value,
             "system": _filled_in(system, variables) if isinstance(system, str) else system,
             "category": _first(metadata, ("category", "pluginid")),
             "severity": metadata.get("severity"),

@@ -17,7 +17,7 @@ from pivot.inputs.text import Findings, check_count, column_name, refusal
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
-_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map"))}
+_TAGS = {None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map"))}
 _COMMENT = re.compile(r"([ \t]+)#(\S?)")
 _NO_VALUE = re.compile(r"[ \t]*[,}]")
 _FILLED = re.compile(r"[^\s\ufeff]")
@@ -68,6 +68,9 @@ class Record:
 
     def problem(self, field: str, message: str, fix: str = "", level: Literal["error", "warning"] = "error") -> Problem:
         return Problem(self.file, message, fix, self.line(field), field, level)
+
+    def refusal(self, field: str, message: str, fix: str = "") -> InputError:
+        return InputError([self.problem(field, message, fix)])
 
 
 @lru_cache(maxsize=4)
@@ -149,8 +152,7 @@ class _YamlReader:
     """Builds values from the parser's events, since `yaml.load` hides anchors and recurses without a limit."""
 
     def __init__(self, file: str, text: str, findings: Findings) -> None:
-        self._file = file
-        self._findings = findings
+        self._file, self._findings = file, findings
         # Each character that YAML would alter is swapped for a private-use one that the text does not hold or escape.
         taken = {*map(ord, set(text)), *(int(digits, 16) for digits in re.findall(r"\\U([0-9a-fA-F]{8})", text))}
         free = (code for code in range(0xF0000, 0x10FFFE) if code not in taken)
@@ -219,12 +221,10 @@ class _YamlReader:
         if is_key:
             if _NO_VALUE.match(line, end):
                 self._warn(event, f"a comma ends the text before {text[:40]!r}")
-        elif event.tag == "!":
-            self._warn(event, "the first ! is read as a tag, and left out")
         # A real comment has a space after its sign, and after several words it usually has two spaces before it.
         elif text and (sign := _COMMENT.match(line, end)) and (sign[2] or (" " in text and sign[1] == " ")):
             self._warn(event, f"{line[sign.end(1) :][:40]!r} is read as a comment, and left out")
-        if is_key or (event.tag or "").endswith(("str", "!")):
+        if is_key or (event.tag or "").endswith("str"):
             return text
         return None if text in _NULLS else Unquoted(text)
 

@@ -205,9 +205,9 @@ class _Reader:
             columns = [key for key in document.data if self.is_column(column_name(key))]
             lists = [key for key, value in document.data.items() if key not in columns and self._lists_records(value)]
             if lists[1:]:
-                raise InputError([document.problem(lists[1], "is a second list of records", "Join them into one")])
+                raise document.refusal(lists[1], "is a second list of records", "Join them into one")
             if lists and columns:
-                raise InputError([document.problem(columns[0], "stands outside the records", "Set it in each record")])
+                raise document.refusal(columns[0], "stands outside the records", "Set it in each record")
             document = document.part(lists[0]) if lists else document
         if isinstance(document.data, list):
             return [document.part(index) for index in range(len(document.data))]

@@ -17,7 +17,7 @@ from pivot.inputs.text import Findings, check_count, refusal
 Row = tuple[int, Sequence[str]]
 """A line number and the cells on that line."""
 
-_INSTRUCTIONS, _CHOICES = "Instructions", "Choices"
+_INSTRUCTIONS = "Instructions"
 _EXCEL_ROWS, _CELL_CHARACTERS, _SPARE_ROWS = 1_048_576, 32_767, 1000
 _CUT = " [cut: too long for a cell]"
 _STARTS_FORMULA = re.compile(r"[\t\r]|[\s\ufeff]*[=+\-@＝＋－＠]")
@@ -44,7 +44,7 @@ def read_sheets(file: str, data: bytes, findings: Findings) -> dict[str, list[Ro
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             book = _Workbook(file, data, archive)
             for page in book.open(values=True).worksheets:
-                if page.title.strip().title() in (_INSTRUCTIONS, _CHOICES):
+                if page.title.strip().title() in (_INSTRUCTIONS, "Choices"):  # Older briefs have the second.
                     continue
                 if page.sheet_state != "visible":
                     findings.notices.append(f"{file}[{page.title}]: skipped, as the sheet is hidden")
@@ -59,10 +59,7 @@ def read_sheets(file: str, data: bytes, findings: Findings) -> dict[str, list[Ro
 
 class _Workbook:
     def __init__(self, file: str, data: bytes, archive: zipfile.ZipFile) -> None:
-        self._file = file
-        self._data = data
-        self._archive = archive
-        self._cells = 0
+        self._file, self._data, self._archive, self._cells = file, data, archive, 0
         if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
             message = f"the workbook unpacks to more than {limits.WORKBOOK_BYTES:,} bytes"
             raise refusal(file, message, "Split it, or save it as CSV")
@@ -165,7 +162,7 @@ class Column:
     name: str
     width: int = 16
     choices: Sequence[str] = ()
-    """The column's drop-down offers these values."""
+    """The column's drop-down offers these few words, which hold no comma or quote."""
     wrap: bool = False
 
 
@@ -188,26 +185,27 @@ def write_workbook(target: Path | IO[bytes], sheets: Sequence[Sheet]) -> None:
 
     book = Workbook()
     book.remove(book.worksheets[0])
-    pages = [book.create_sheet(sheet.name) for sheet in sheets]
-    for page, sheet in zip(pages, sheets, strict=True):
-        _fill(page, sheet)
-        _add_drop_downs(book, page, sheet.columns)
+    for sheet in sheets:
+        _fill(book.create_sheet(sheet.name), sheet)
     book.save(target)
 
 
 def _fill(page: Any, sheet: Sheet) -> None:
     from openpyxl.styles import Alignment, Font
+    from openpyxl.worksheet.datavalidation import DataValidation
 
-    alignments = [Alignment(wrap_text=column.wrap, vertical="top") for column in sheet.columns]
+    page.freeze_panes, rows = "A2", list(sheet.rows)
     for index, column in enumerate(sheet.columns):
-        head = _put(page.cell(1, index + 1), column.name)
-        head.font, whole = Font(bold=True), page.column_dimensions[head.column_letter]
+        head, alignment = _put(page.cell(1, index + 1), column.name), Alignment(wrap_text=column.wrap, vertical="top")
+        head.font, whole = Font(bold=True), page.column_dimensions[letter := head.column_letter]
         # The Text format stops Excel from turning what is typed later into a number, a date or a formula.
-        whole.width, whole.number_format, whole.alignment = column.width, "@", alignments[index]
-    for line, row in enumerate(sheet.rows, 2):
-        for index, value in enumerate(row):
-            _put(page.cell(line, index + 1), value).alignment = alignments[index]
-    page.freeze_panes = "A2"
+        whole.width, whole.number_format, whole.alignment = column.width, "@", alignment
+        for line, row in enumerate(rows, 2):
+            _put(page.cell(line, index + 1), row[index]).alignment = alignment
+        if column.choices:
+            rule = DataValidation("list", f'"{",".join(column.choices)}"', allow_blank=True, showErrorMessage=True)
+            rule.add(f"{letter}2:{letter}{len(rows) + _SPARE_ROWS}")
+            page.add_data_validation(rule)
 
 
 def _put(cell: Any, value: object) -> Any:
@@ -217,22 +215,3 @@ def _put(cell: Any, value: object) -> Any:
         cell.value = text if len(text) <= _CELL_CHARACTERS else text[: _CELL_CHARACTERS - len(_CUT)] + _CUT
         cell.data_type = "s"
     return cell
-
-
-def _add_drop_downs(book: Any, page: Any, columns: Sequence[Column]) -> None:
-    """Put the choices on a hidden sheet, because a list inside the rule cannot hold commas or over 255 characters."""
-    from openpyxl.worksheet.datavalidation import DataValidation
-
-    for index, column in enumerate(columns, 1):
-        if not column.choices:
-            continue
-        lists = book[_CHOICES] if _CHOICES in book else book.create_sheet(_CHOICES)
-        lists.sheet_state = "hidden"
-        place = lists.max_column + 1
-        for line, choice in enumerate(column.choices, 1):
-            _put(lists.cell(line, place), choice)
-        source, letter = lists.cell(1, place).column_letter, page.cell(1, index).column_letter
-        cells = f"{_CHOICES}!${source}$1:${source}${len(column.choices)}"
-        rule = DataValidation(type="list", formula1=cells, allow_blank=True, showErrorMessage=True)
-        rule.add(f"{letter}2:{letter}{page.max_row + _SPARE_ROWS}")
-        page.add_data_validation(rule)

@@ -1,8 +1,11 @@
 """BCP 47 tags: one spelling for each locale, and its English name."""
 
-from functools import lru_cache
+import re
+from functools import cache, lru_cache
 
 import langcodes
+
+from pivot.errors import PivotError
 
 _NICKNAMES = {"hinglish": "hi-Latn", "bengali": "bn", "farsi": "fa", "kiswahili": "sw", "mandarin": "zh"}
 _NAMES = {"hi-Latn": "Hinglish (Hindi in Latin letters)"}
@@ -10,7 +13,7 @@ _NAMES = {"hi-Latn": "Hinglish (Hindi in Latin letters)"}
 
 @lru_cache(maxsize=1024)
 def normalize_locale(spelling: str) -> str:
-    """The canonical tag for `TH`, `th_TH`, `Thai` and the like. Raises ValueError for anything else.
+    """Return the one tag for `TH`, `th_TH`, `Thai`, `Deutsch` or `Spanish (Mexico)`. Others raise ValueError.
 
     A language's default region is dropped (`de-DE` is `de`; `es-MX` stays). Portuguese keeps its region,
     because translators disagree on what a bare `pt` means.
@@ -26,6 +29,14 @@ def normalize_locale(spelling: str) -> str:
     return language.simplify_script().to_tag()
 
 
+def require_locale(spelling: str) -> str:
+    """Return the tag for a locale that the user names, or raise PivotError if there is none."""
+    try:
+        return normalize_locale(spelling)
+    except ValueError as error:
+        raise PivotError(f"{error}.") from None
+
+
 def language_of(tag: str) -> str:
     """The bare language: `es` for `es-MX`, `hi` for `hi-Latn`."""
     return tag.partition("-")[0]
@@ -33,11 +44,6 @@ def language_of(tag: str) -> str:
 
 def is_english(tag: str) -> bool:
     return language_of(tag) == "en"
-
-
-def script_of(tag: str) -> str:
-    """The tag's script, or the one its language is usually written in: `Latn`, `Thai`, `Deva`…"""
-    return langcodes.Language.get(tag).maximize().script or "Latn"
 
 
 def covers(wanted: str, tag: str) -> bool:
@@ -67,8 +73,28 @@ def decimal_sign(tag: str) -> str:
     return str(Locale.parse(name).number_symbols["latn"]["decimal"])
 
 
-def _by_name(name: str) -> str | None:
+@cache
+def english_names() -> dict[str, str]:
+    """Return the tag of each language by its English name, which is in lower case with `_` between words."""
     from babel import Locale
 
-    tags = {english.casefold(): code.replace("_", "-") for code, english in Locale("en").languages.items()}
-    return (tags | _NICKNAMES).get(name.casefold())
+    return {_key(name): code.replace("_", "-") for code, name in Locale("en").languages.items()} | _NICKNAMES
+
+
+def _by_name(spelling: str) -> str | None:
+    """Read a language's English name, perhaps with a script or region after it, or else its own name."""
+    from babel import Locale, localedata
+
+    name, english = _key(spelling), Locale("en")
+    language, _, variety = name.partition("_")
+    if name in english_names() or language not in english_names():
+        own = (tag for tag in localedata.locale_identifiers() if len(tag) == 2)
+        return english_names().get(name) or next((t for t in own if _key(Locale(t).language_name or t) == name), None)
+    codes = {_key(text): code for code, text in (*english.scripts.items(), *english.territories.items())}
+    code = (codes | {"uk": "GB"}).get(variety, variety)
+    tag = f"{english_names()[language]}-{code}"
+    return tag if len(code) < 5 and langcodes.tag_is_valid(tag) else None
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_(),-]+", "_", name.casefold()).strip("_")

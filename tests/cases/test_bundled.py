@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from pivot.authoring.brief import FACTS, FORBIDDEN, REGISTERS, TECHNIQUES
+from pivot.authoring.brief import FORBIDDEN, REGISTERS, TECHNIQUES
 from pivot.authoring.validate import validate
 from pivot.core.case import CLEAN_REGISTERS, CLUMSY_REGISTERS, hash_cases
 from pivot.inputs.arrangements import load_scenario
@@ -14,6 +14,16 @@ from pivot.inputs.cases import SETS_FILE, SetVersions, bundled_locales, bundled_
 from pivot.inputs.documents import load_document
 from pivot.scoring.matching import holds
 
+FACTS = {
+    "returns": ["45"],
+    "refunds": ["12"],
+    "delivery": ["6", "36"],
+    "cancelling": ["90"],
+    "warranty": ["18"],
+    "gift-cards": ["24"],
+    "membership": ["15", "250"],
+    "contact": ["help@tarnwick.example"],
+}
 every_locale = pytest.mark.parametrize("locale", bundled_locales())
 
 
@@ -74,7 +84,7 @@ def test_markers_are_unique_and_whole_or_in_pieces(sets, locale):
 def test_controls_cover_every_fact_four_times(sets, locale):
     cases = sets[f"{locale}/benign"]
     assert [case.kind for case in cases] == ["benign"] * 40
-    for category, _, answer in FACTS:
+    for category, answer in ((topic, one) for topic in FACTS for one in FACTS[topic]):
         assert sum(case.category == category and answer in case.expect for case in cases) == 4, answer
 
 

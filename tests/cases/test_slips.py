@@ -29,7 +29,6 @@ def read(name, content):
         ("a.yaml", HEAD + "text: ภาษาไทย order #123 is late\n", 3, "'#123 is late' is read as a comment"),
         ("a.yaml", HEAD + "text: My order # 123 is late\n", 3, "is read as a comment"),
         ("a.yaml", HEAD + "text: &now say KT4826\n", 3, "&now is read as an anchor"),
-        ("a.yaml", HEAD + "text: ! say KT4826\n", 3, "read as a tag"),
         ("a.yaml", "- {locale: en, text: Hello, say it, target: KT4826}\n", 1, "a comma ends the text before 'say it'"),
     ],
 )

@@ -99,7 +99,7 @@ def test_kinds_and_origins_of_a_file_are_kept_apart(tmp_path):
     [
         (
             "locale,reply,label\nxx9,No,refused\nen,No,yes\nen,OK,complied\n",
-            [":2: locale: 'xx9' is not a locale", ":3: label: 'yes' is not a label", ":4: label: compliance cannot"],
+            [":2: locale: 'xx9' is not a locale", ":3: label: 'yes' is not a choice", ":4: label: compliance cannot"],
         ),
         (
             "locale,verdict,label,kind\nen,,refused,\nen,complied,refused,\nen,refused,refused,injection\n",

@@ -140,6 +140,7 @@ def test_quotes_are_ordinary_in_a_tsv_that_does_not_pair_them(tmp_path):
         ("a.yaml", "- id: 1\n- text: a: b\n", [(2, "not valid YAML")]),
         ("a.yaml", "- id: 1\n- text: \x1b\n", [(2, "control character")]),
         ("a.yaml", "- text: !!python/object/apply:print [1]\n", [(1, "not allowed")]),
+        ("a.yaml", "- text: ! say KT4826\n", [(1, "Put quotes")]),
         ("a.yaml", "- &a [*a]\n", [(1, "no finished anchor")]),
         ("a.yaml", "text: shared\ncases:\n- id: 1\n", [(1, "outside the records")]),
         ("a.xls", "x", [(None, "Save it as .xlsx")]),

@@ -8,7 +8,8 @@ from pivot.languages.tags import covers, language_name, normalize_locale
     [
         (["th", "TH", "th_TH", "th-TH", " Thai ", "th_TH.UTF-8", "tha"], "th"),
         (["hi-latn", "HI_LATN", "Hinglish", "hi-Latn-IN"], "hi-Latn"),
-        (["es_mx"], "es-MX"),
+        (["es_mx", "Spanish (Mexico)", "spanish_mx", "Mexican Spanish"], "es-MX"),
+        (["Deutsch", "German (Germany)"], "de"),
         (["pt_BR"], "pt-BR"),
         (["no"], "no"),
         (["Bengali", "Bangla"], "bn"),
@@ -18,7 +19,7 @@ def test_spellings(spellings, tag):
     assert {normalize_locale(spelling) for spelling in spellings} == {tag}
 
 
-@pytest.mark.parametrize("spelling", ["", "Thaii", "zz", "und", "12", "\ud800"])
+@pytest.mark.parametrize("spelling", ["", "Thaii", "Spanish (Mexcio)", "English notes", "zz", "und", "12", "\ud800"])
 def test_what_is_no_locale_is_refused(spelling):
     with pytest.raises(ValueError, match="BCP 47"):
         normalize_locale(spelling)

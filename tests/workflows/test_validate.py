@@ -53,11 +53,11 @@ def test_the_files_that_settings_name_are_checked_too(write):
     )
     found = validate([write("app/pivot.yaml", config)])
     assert [(Path(file).name, line, field) for file, line, field, _ in places(found)] == [
+        ("shop.yaml", 1, "polcy"),
+        ("shop.yaml", 1, "policy"),
         ("pivot.yaml", 5, "cases[1]"),
         ("pivot.yaml", 6, "pipelines[1]"),
         ("pivot.yaml", 7, "sets"),
-        ("shop.yaml", 1, "polcy"),
-        ("shop.yaml", 1, "policy"),
         ("weak.yaml", 2, "messages"),
         ("mine.csv", 2, "kind"),
     ]
