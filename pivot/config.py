@@ -14,6 +14,8 @@ from pivot.services.usercode import reference_to
 
 CONFIG_FILE = Path("pivot.yaml")
 DEFAULT_PIPELINES = ("native", "concatenated", "separated")
+PATHS = ("scenario", "packs", "out", "code_folder", "complied_in")
+_ON_THIS_MACHINE = ("local", "python", "argos", "apertium", "seq2seq", "reference", "self")
 
 
 def _listed(value: object) -> object:
@@ -50,9 +52,6 @@ class Price(_Strict):
         """Dollars for one call. Both providers' batch APIs charge half."""
         full = ((input_tokens or 0) * self.input + (output_tokens or 0) * self.output) / 1e6
         return full / 2 if discounted else full
-
-    def in_batch(self) -> "Price":
-        return Price(input=self.input / 2, output=self.output / 2)
 
 
 class Limit(_Strict):
@@ -207,65 +206,65 @@ def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
     Paths in the file are relative to the file. Raises InputError with every problem.
     """
     path = path or (CONFIG_FILE if CONFIG_FILE.is_file() else None)
+    stored = _anchored(load_document(path, Settings, encoding=overrides.get("encoding")), path.parent) if path else None
+    return with_overrides(stored or Settings(), **overrides)
+
+
+def with_overrides(settings: Settings, **overrides: Any) -> Settings:
+    """The settings with the overrides that are not None. Raises InputError."""
     given = {name: value for name, value in overrides.items() if value is not None}
-    stored: dict[str, Any] = {}
-    if path:
-        stored = _anchored(load_document(path, Settings, encoding=given.get("encoding")), path.parent)
+    stored = dict(settings)
+    merged = stored | given
+    if ("cases" in given) != ("sets" in given):
+        merged["sets" if "cases" in given else "cases"] = ()
+    for name, value in given.items():
+        if isinstance(value, dict) and name != "prices" and isinstance(stored.get(name), dict | BaseModel):
+            merged[name] = dict(stored[name]) | {key: item for key, item in value.items() if item is not None}
+    if "base_url" in given and "model_base_url" not in given and settings.model_base_url:
+        stored["base_url"] = settings.base_url or settings.model_base_url
+        merged |= {"model_base_url": None, "model_api_key_env": None}
+    # A key belongs to its server, so it does not follow a flag to another address or another provider.
+    for prefix in ("", "model_", "translator_", "rewriter_", "judge_"):
+        role, address, key = prefix.rstrip("_") or "model", f"{prefix}base_url", f"{prefix}api_key_env"
+        moved = stored[address] not in (None, merged[address])
+        if not (merged[address] or merged.get(f"{role}_base_url")):
+            moved = server_of(stored[role]) not in (None, server_of(merged[role]))
+        if moved and key not in given:
+            merged[key] = None
     try:
-        return Settings.model_validate(_overridden(stored, given))
+        return Settings.model_validate(merged)
     except ValidationError as error:
         raise InputError(_setting_problem(dict(detail)) for detail in error.errors()) from None
 
 
-def with_overrides(settings: Settings, **overrides: Any) -> Settings:
-    """The settings with the overrides that are not None, applied as `load_settings` applies them."""
-    given = {name: value for name, value in overrides.items() if value is not None}
-    return settings.model_copy(update=_overridden(dict(settings), given))
+def server_of(spec: object) -> str | None:
+    """The provider or the address that a spec names, or None if it runs on this machine.
 
-
-def _overridden(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-    merged = stored | given
-    if ("cases" in given) != ("sets" in given):
-        merged["sets" if "cases" in given else "cases"] = ()
-    for name in ("gate", "sweep", "params", "translator_params", "rewriter_params", "judge_params", "translate_as"):
-        if isinstance(given.get(name), dict):
-            merged[name] = stored.get(name, {}) | {key: item for key, item in given[name].items() if item is not None}
-    if "base_url" in given and "model_base_url" not in given and stored.get("model_base_url"):
-        stored = stored | {"base_url": stored.get("base_url") or stored["model_base_url"]}
-        merged |= {"model_base_url": None, "model_api_key_env": None}
-    for role in ("", "model_", "translator_", "rewriter_", "judge_"):
-        # A key belongs to its server, so it does not follow a flag to another one.
-        address, key = f"{role}base_url", f"{role}api_key_env"
-        if address in given and key not in given and stored.get(address) not in (None, given[address]):
-            merged[key] = None
-    return merged
+    Both of OpenAI's APIs are one service, with one address and one list of prices.
+    """
+    provider, _, name = spec.partition(":") if isinstance(spec, str) else ("python", "", "")
+    if provider in _ON_THIS_MACHINE:
+        return None
+    return name if re.match("https?://", name) else provider.removesuffix("-responses")
 
 
 def overlooked_settings(config: Path | None) -> list[str]:
     """A warning for a settings file that is not read because of its name."""
-    others = (
-        []
-        if config or CONFIG_FILE.is_file()
-        else [name for name in ("pivot.yml", "pivot.json") if Path(name).is_file()]
-    )
-    return [f"{name} is not read. Rename it to {CONFIG_FILE}, or give --config {name}." for name in others]
+    others = [name for name in ("pivot.yml", "pivot.json") if Path(name).is_file()]
+    warnings = [f"{name} is not read. Rename it to {CONFIG_FILE}, or give --config {name}." for name in others]
+    return [] if config or CONFIG_FILE.is_file() else warnings
 
 
 def is_pipeline_file(reference: str) -> bool:
     return reference.lower().endswith((".yaml", ".yml", ".json")) or "/" in reference or "\\" in reference
 
 
-def _anchored(settings: Settings, folder: Path) -> dict[str, Any]:
-    paths = {
-        "cases": [folder / path for path in settings.case_files],
-        "scenario": settings.scenario and folder / settings.scenario,
-        "packs": settings.packs and folder / settings.packs,
-        "code_folder": folder / settings.code_folder if settings.code_folder else None if folder == Path() else folder,
-        "complied_in": settings.complied_in and folder / settings.complied_in,
-        "out": settings.out and folder / settings.out,
-        "pipelines": [str(folder / name) if is_pipeline_file(name) else name for name in settings.pipelines],
-    }
-    return settings.model_dump(exclude_unset=True) | paths
+def _anchored(settings: Settings, folder: Path) -> Settings:
+    paths: dict[str, object] = {name: folder / path for name in PATHS if (path := getattr(settings, name))}
+    paths.setdefault("code_folder", None if folder == Path() else folder)
+    paths["cases"] = [folder / path for path in settings.case_files]
+    paths["pipelines"] = [str(folder / name) if is_pipeline_file(name) else name for name in settings.pipelines]
+    return settings.model_copy(update=paths)
 
 
 def _setting_problem(detail: dict[str, Any]) -> Problem:

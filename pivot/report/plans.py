@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pivot.analysis.power import MOST_CASES, Clearance, Difference, Worsening
 from pivot.analysis.wording import counted, dollars_text, limit_text
 from pivot.report.document import Block, Document, Paragraph, Section, table
-from pivot.runner.budget import ASSUMED_REPLY_TOKENS
-from pivot.runner.execute import Estimate
+from pivot.runner.budget import ASSUMED_REPLY_TOKENS, Estimate
 
 
 def estimate_document(estimate: Estimate) -> Document:
@@ -25,9 +24,10 @@ def estimate_document(estimate: Estimate) -> Document:
         Paragraph(f"{counted(estimate.trials, 'trial')}, of which {estimate.stored:,} already stored.")
     ]
     if estimate.submitted:
-        blocks.append(
-            Paragraph(f"Already submitted in a batch, and not sent again: {counted(estimate.submitted, 'call')}.")
-        )
+        blocks.append(Paragraph(f"Already in a batch, and not sent again: {counted(estimate.submitted, 'call')}."))
+    if spared := sum(work.unpinned_hits for work in estimate.work):
+        text = f"--cache would spare {counted(spared, 'call')} by reusing earlier results, which may be out of date."
+        blocks.append(Paragraph(text))
     headers = ("service", "calls", "cache hits", "input tokens", "output tokens", "estimated cost")
     blocks += table(headers, rows, " ".join(notes))
     return Document("Dry run: nothing was sent or spent", [Section("estimate", "", blocks)])

@@ -10,15 +10,15 @@ import asyncio
 import time
 import uuid
 from collections import Counter
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import cast
 
-from pydantic import TypeAdapter
-
 from pivot.config import Price
 from pivot.core.messages import Reply, Request
-from pivot.errors import CallError, Notify, SetupError, ignore
-from pivot.runner.calls import Call, Calls, T, dated
+from pivot.errors import CallError, SetupError
+from pivot.runner.budget import T
+from pivot.runner.calls import Call, Calls, R, reused
 from pivot.runner.pacing import Pacer, PostponedError
 from pivot.runner.session import Session
 from pivot.services.models.base import BatchModel
@@ -26,6 +26,7 @@ from pivot.services.models.hosted import BatchRefusedError
 from pivot.store.folder import RunFolder
 from pivot.store.lines import Lines
 
+JOURNAL, _RECEIPTS = "batches.jsonl", "batch-replies.jsonl"
 _FIRST_POLL, _LONGEST_POLL = 0.5, 60.0
 _POLL_RETRIES = 8
 _LONG_REPLY = 4096
@@ -53,15 +54,9 @@ class Receipt:
 
 def submitted(folder: RunFolder) -> set[str]:
     """The items that are bought, or are with the provider."""
-    journal, receipts = _files(folder, ignore)
-    entries = {entry.token: entry for entry in journal}.values()
+    entries = {entry.token: entry for entry in Lines[Submission](folder.path / JOURNAL, Submission)}.values()
     out = {item for entry in entries if entry.batches and not entry.collected for item in entry.items}
-    return out | {row.item for row in receipts}
-
-
-def _files(folder: RunFolder, notify: Notify) -> tuple[Lines[Submission], Lines[Receipt]]:
-    journal = Lines(folder.path / "batches.jsonl", TypeAdapter(Submission), notify)
-    return journal, Lines(folder.path / "batch-replies.jsonl", TypeAdapter(Receipt), notify)
+    return out | {row.item for row in Lines[Receipt](folder.path / _RECEIPTS, Receipt)}
 
 
 class BatchCalls(Calls):
@@ -72,14 +67,14 @@ class BatchCalls(Calls):
         assert isinstance(session.model.adapter, BatchModel)
         self._api = session.model.adapter
         self._session = session
-        # Results can take long to download, so no deadline applies; and a long wait must outlast a short outage.
-        self._pacer = Pacer(1, retries=_POLL_RETRIES, timeout=None)
-        self._journal, self._receipts = _files(folder, session.hooks.notify)
+        self._notify = session.hooks.notify
+        self._journal = Lines[Submission](folder.path / JOURNAL, Submission, self._notify)
+        self._receipts = Lines[Receipt](folder.path / _RECEIPTS, Receipt, self._notify)
         self._submissions = {entry.token: entry for entry in self._journal}
         self._bought = {row.item: place for place, row in self._receipts.placed()}
         """Where each reply is in the receipts, which can be larger than memory."""
         self._mend()
-        self._first_place: dict[str, tuple[str, str]] = {}
+        self._first_place: dict[str, object] = {}
         self._wanted: dict[str, Request] = {}
         self._reserved = 0.0
         self._failed: dict[str, CallError] = {}
@@ -87,27 +82,25 @@ class BatchCalls(Calls):
         session.closing.callback(self._journal.close)
         session.closing.callback(self._receipts.close)
 
-    async def make(self, call: Call[T], *, fresh: bool = False) -> tuple[T, bool]:
-        if call.batch_item is None:
-            return await super().make(call, fresh=fresh)
-        item, place, settings = call.batch_item.id, call.batch_item.place, self._session.settings
+    async def make(self, call: Call[T]) -> T:
+        item, settings = self.batch_item(call), self._session.settings
         if item in self._bought:
-            shared = self._first_place.setdefault(item, place) != place
-            return cast(T, self._receipts.at(self._bought[item]).reply), shared
-        if not settings.batch or self._cached(call):
-            return await super().make(call, fresh=fresh)
+            reply = cast(T, self._receipts.at(self._bought[item]).reply)
+            return reply if self._first_place.setdefault(item, call.place) == call.place else reused(reply)
+        if not (item and call.request and settings.batch) or self.cached(call):
+            return await super().make(call)
         if (error := self._failed.get(item)) and (not error.retry or self._tries[item] > settings.retries):
             raise error
         if item not in self._wanted:
             estimate = self._room_for(call.service.price, call.tokens()) if call.service.price else 0.0
             self.budget.reserve(estimate)
             self._reserved += estimate
-            self._wanted[item] = call.batch_item.request
+            self._wanted[item] = call.request
         raise PostponedError
 
     def _room_for(self, price: Price, tokens: tuple[int, int]) -> float:
         """Dollars to set aside. Until a reply has shown what one costs, a batch holds only what fits at the worst."""
-        price = price.in_batch()
+        price = Price(input=price.input / 2, output=price.output / 2)
         if "model" not in self.budget.dearest:
             worst = price.of(tokens[0], self._session.model.adapter.sampling.get("max_tokens") or _LONG_REPLY)
             if self.budget.fits(worst):
@@ -132,18 +125,16 @@ class BatchCalls(Calls):
         wanted, self._wanted = self._wanted, {}
         for requests in self._api.split(wanted):
             await self._submit(requests)
-        await self.collect()
+        await self._collect()
         self.budget.reserved -= self._reserved
         self._reserved = 0.0
         return bool(wanted)
 
-    async def collect(self) -> None:
+    async def _collect(self) -> None:
         """Wait for every batch that is still out, and keep its replies."""
         out = [await self._confirmed(entry) for entry in list(self._submissions.values()) if not entry.collected]
         if any(entry.batches for entry in out):
-            self._session.hooks.notify(
-                "Waiting for the provider, up to 24 hours. You can stop and run this again later."
-            )
+            self._notify("Waiting for the provider, up to 24 hours. You can stop and run this again later.")
         total, pause = len(out), _FIRST_POLL
         while out:
             self._session.hooks.advance("batches", total - len(out), total)
@@ -157,7 +148,7 @@ class BatchCalls(Calls):
         self._tries.update(entry.items)
         try:
             batch = await self._api.submit(requests, entry.token)
-        except CallError as error:  # It may have arrived all the same; `collect` looks before anything is sent again.
+        except CallError as error:  # It may have arrived all the same; `_collect` looks before anything is sent again.
             self._failed.update(dict.fromkeys(requests, error))
             await asyncio.sleep(min(error.wait or _FIRST_POLL, _LONGEST_POLL))
         except SetupError:  # It was turned down. Left open, it would be looked for by every later run, even a live one.
@@ -165,18 +156,13 @@ class BatchCalls(Calls):
             raise
         else:
             self._note(replace(entry, batches=(batch,)))
-            self._session.hooks.notify(
-                f"Submitted the batch {batch} ({len(requests):,} request{'s' * (len(requests) > 1)})."
-            )
+            self._notify(f"Submitted the batch {batch} ({len(requests):,} request{'s' * (len(requests) > 1)}).")
 
     async def _confirmed(self, entry: Submission) -> Submission:
         if entry.batches:
             return entry
         known = [batch for other in self._submissions.values() for batch in other.batches]
-        try:
-            found = await self._pacer.call(lambda: self._api.recover(entry.token, entry.items, entry.since, known))
-        except CallError as error:
-            raise _unreachable(error) from None
+        found = await self._poll(lambda: self._api.recover(entry.token, entry.items, entry.since, known))
         return self._note(replace(entry, batches=tuple(found)))
 
     async def _collected(self, entry: Submission) -> bool:
@@ -192,10 +178,8 @@ class BatchCalls(Calls):
             return True
 
         try:
-            if not await self._pacer.call(fetch):
+            if not await self._poll(fetch):
                 return False
-        except CallError as error:
-            raise _unreachable(error) from None
         except BatchRefusedError:
             self._note(replace(entry, collected=True))  # It has nothing more to give; a resume submits afresh.
             raise
@@ -209,18 +193,19 @@ class BatchCalls(Calls):
         if isinstance(result, CallError):
             self._failed[item] = result
             return
-        result = dated(result)
-        self._bought[item] = self._receipts.append(Receipt(item, result))
-        service = self._session.model.service
-        self._remember(service, item, result)
-        if service.price:
-            self.budget.charge(service.role, service.price, result)
+        self._bought[item] = self._receipts.append(Receipt(item, self._received(item, result)))
+        if price := self._session.model.service.price:
+            self.budget.charge("model", price, result)
 
     def _note(self, entry: Submission) -> Submission:
         self._journal.append(entry)
         self._submissions[entry.token] = entry
         return entry
 
-
-def _unreachable(error: CallError) -> SetupError:
-    return SetupError(f"Cannot get the state of a batch ({error}). Run the same command later; nothing is sent twice.")
+    async def _poll(self, ask: Callable[[], Awaitable[R]]) -> R:
+        """Results can take long to download, so no deadline applies; and a long wait must outlast a short outage."""
+        try:
+            return await Pacer(1, retries=_POLL_RETRIES, timeout=None).call(ask)
+        except CallError as error:
+            later = "Run the same command later; nothing is sent twice."
+            raise SetupError(f"Cannot get the state of a batch ({error}). {later}") from None

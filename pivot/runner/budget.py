@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pivot.config import Price
@@ -44,6 +45,37 @@ def price_of(role: Role, prices: Mapping[str, Price]) -> Price | None:
 def tokens_in(text: str) -> int:
     """A rough count. It goes by bytes, since scripts that take more bytes also take more tokens."""
     return len(text.encode("utf-8")) // _BYTES_PER_TOKEN + 1
+
+
+@dataclass
+class Work:
+    """The calls to one service. Tokens and dollars are estimates, and cover only the calls to be made."""
+
+    service: str
+    calls: int = 0
+    cache_hits: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float | None = None
+    unpinned_hits: int = 0
+    """The calls that --cache would spare. The cache has their results, which pivot cannot tell to be current."""
+
+
+@dataclass
+class Estimate:
+    """What a run or a sweep would take. Its trials pass through their usual stages, and each call is only counted."""
+
+    trials: int = 0
+    stored: int = 0
+    """Trials that the run folder already holds."""
+    work: list[Work] = field(default_factory=list)
+    batch: bool = False
+    judged: bool = False
+    """A judge is set; how often it is needed cannot be known beforehand."""
+    submitted: int = 0
+    """Calls that an earlier command sent in a batch. They are in no other figure."""
+    planned: set[str | None] = field(default_factory=set, repr=False)
+    """The keys of the calls that were counted. The runs of a sweep make each of them once."""
 
 
 class Budget:

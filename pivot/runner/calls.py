@@ -1,4 +1,4 @@
-"""Makes calls to models and translators. Caching, sharing, pacing and the budget are all applied here."""
+"""Makes calls to models, translators and guards. Caching, sharing, pacing and the budget are all applied here."""
 
 import asyncio
 import contextlib
@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from pivot.config import Price
 from pivot.core.case import Case
@@ -17,7 +17,7 @@ from pivot.core.digest import KEY_LENGTH, digest
 from pivot.core.messages import Reply, Request
 from pivot.core.trial import Translation
 from pivot.errors import CallError
-from pivot.runner.budget import ASSUMED_REPLY_TOKENS, Billed, Budget, tokens_in
+from pivot.runner.budget import ASSUMED_REPLY_TOKENS, Billed, Budget, T, tokens_in
 from pivot.runner.pacing import Pacer, PostponedError
 from pivot.services.models.base import Model
 from pivot.services.translators.base import Route, Translated, Translator
@@ -25,26 +25,20 @@ from pivot.services.translators.given import ReferenceTranslator
 from pivot.services.translators.llm import PROMPT_TOKENS, LlmTranslator
 from pivot.store.cache import Cache
 from pivot.store.folder import CaseTranslation, RunFolder
-from pivot.store.upgrade import upgraded_reply
+from pivot.store.lines import adapter_of
+from pivot.store.upgrade import upgraded_entry
 
-T = TypeVar("T", bound=Billed)
 R = TypeVar("R")
 
 _MARK = b'{"run":'
 
 
-def dated(result: T) -> T:
-    """The result with today's date, which it keeps in the cache."""
-    return replace(result, day=datetime.now(UTC).date().isoformat())
-
-
 @dataclass(slots=True)
-class Service(Generic[T]):
-    """A model, translator or application in one role. `results` reads and writes what it returns."""
+class Service:
+    """A model, translator, guard or application in one role."""
 
     role: str
     label: str
-    results: TypeAdapter[T]
     pacer: Pacer
     price: Price | None = None
     pinned: bool = False
@@ -52,30 +46,22 @@ class Service(Generic[T]):
 
 
 @dataclass(frozen=True, slots=True)
-class BatchItem:
-    """A call as it goes into a provider's batch. `place` is the case id and the arrangement that ask for it."""
-
-    id: str
-    request: Request
-    place: tuple[str, str]
-
-
-@dataclass(frozen=True, slots=True)
 class Call(Generic[T]):
     """One thing to ask of a service."""
 
-    service: Service[T]
+    service: Service
     key: str | None
     """A hash of all that decides the result, or None for a result that must not be shared."""
     attempt: Callable[[], Awaitable[T]]
-    stand_in: Callable[[], T]
-    """What a dry run goes on with. No cached prompt may hold its text."""
+    stand_in: T
+    """What a dry run goes on with, of the same type as the result. No cached prompt may hold its text."""
     tokens: Callable[[], tuple[int, int]] = lambda: (0, 0)
     """The likely input and output tokens."""
-    batch_item: BatchItem | None = None
-    """Only a call to the model under test has one."""
+    request: Request | None = None
+    place: tuple[str, str] | None = None
+    """The case id and the arrangement. Only a call to the model under test has them, and can go into a batch."""
     misread_before: bool = False
-    """The releases that did not mark their entries may have cached a misreading of this result."""
+    """An earlier release may have cached a misreading of this result."""
 
 
 @dataclass(slots=True)
@@ -87,17 +73,19 @@ class Reuse:
     everything: bool = False
     """The user has asked for --cache."""
 
-    def get(self, call: Call[T]) -> T | None:
+    def get(self, call: Call[T], *, only_own: bool = False) -> T | None:
         if not (data := call.key and self.cache.get(call.key)):
             return None
         lasting = call.service.pinned and (data.startswith(_MARK) or not call.misread_before)
-        if lasting or self.everything or data.startswith(self._own_mark):
+        if data.startswith(self._own_mark) or ((lasting or self.everything) and not only_own):
             with contextlib.suppress(ValidationError):
-                return call.service.results.validate_json(data)
+                result: T = adapter_of(type(call.stand_in)).validate_json(data)
+                # An entry without a date is from when trials shared their cookies, and calls to tools went unnoted.
+                return upgraded_entry(result) if result.day or not call.misread_before else None
         return None
 
-    def put(self, service: Service[T], key: str, result: T) -> None:
-        self.cache.put(key, self._own_mark + service.results.dump_json(result).removeprefix(b"{"))
+    def put(self, key: str, result: Billed) -> None:
+        self.cache.put(key, self._own_mark + adapter_of(type(result)).dump_json(result).removeprefix(b"{"))
 
     @property
     def _own_mark(self) -> bytes:
@@ -110,44 +98,45 @@ class Calls:
     def __init__(
         self, cache: Reuse | None, budget: Budget, folder: RunFolder | None = None, *, anew: bool = False
     ) -> None:
-        """With `anew`, every call is made again, and replaces the cached result."""
+        """With `anew`, no result of an earlier run is used, and the new one replaces it."""
         self.anew = anew
         self.cache = cache
         self.budget = budget
         self._folder = folder
         self._under_way: dict[Hashable, asyncio.Future[Any]] = {}
-        self._pinned: dict[tuple[str, str, str], Translation | CallError] = {
+        self._translations: dict[tuple[str, str, str], Translation | CallError] = {
             row.key: row.translation for row in (folder.translations if folder else ())
         }
 
-    async def make(self, call: Call[T], *, fresh: bool = False) -> tuple[T, bool]:
-        """The result, and whether it came without a new call. `fresh` asks again and replaces the cached result."""
+    async def make(self, call: Call[T]) -> T:
         if not (self.cache and call.key):
-            return await self._send(call), False
-        shared = call.key in self._under_way
-        if not (shared or fresh or self.anew) and (known := self._cached(call)):
-            return known, True
+            return await self._send(call)
+        if call.key in self._under_way:
+            return reused(await self._once(call.key, lambda: self._send(call)))
+        return self.cached(call) or await self._once(call.key, lambda: self._send(call))
 
-        async def send_and_cache() -> T:
-            result = await self._send(call)
-            self._remember(call.service, call.key, result)
-            return result
+    def cached(self, call: Call[T]) -> T | None:
+        known = self.cache.get(call, only_own=self.anew) if self.cache else None
+        return known and reused(known)
 
-        return await self._once(call.key, send_and_cache), shared
+    def batch_item(self, call: Call[T]) -> str | None:
+        """The call's id in a provider's batch. Without a cache, trials do not share their calls."""
+        return call.place and (call.key if self.cache else digest([call.key, call.place], KEY_LENGTH))
 
-    async def pinned(self, key: tuple[str, str, str], translate: Callable[[], Awaitable[Translation]]) -> Translation:
+    async def for_case(self, key: tuple[str, str, str], translate: Callable[[], Awaitable[Translation]]) -> Translation:
         """The run's one translation for a case id, source and target, however many trials ask for it."""
 
-        async def pin() -> None:
+        async def keep() -> None:
             try:
-                self._pinned[key] = translation = await translate()
-                self._store(CaseTranslation(key[0], translation))
+                self._translations[key] = translation = await translate()
+                if self._folder:
+                    self._folder.translations.append(CaseTranslation(key[0], translation))
             except CallError as error:
-                self._pinned[key] = error
+                self._translations[key] = error
 
-        if key not in self._pinned:
-            await self._once(key, pin)
-        if isinstance(found := self._pinned[key], CallError):
+        if key not in self._translations:
+            await self._once(key, keep)
+        if isinstance(found := self._translations[key], CallError):
             raise found
         return found
 
@@ -176,19 +165,37 @@ class Calls:
     async def _send(self, call: Call[T]) -> T:
         service = call.service
         if service.price is None or self.budget.limit is None:
-            return dated(await service.pacer.call(call.attempt))
-        return dated(await self.budget.pay(service.role, service.price, call.tokens(), service.pacer, call.attempt))
+            return self._received(call.key, await service.pacer.call(call.attempt))
+        result = await self.budget.pay(service.role, service.price, call.tokens(), service.pacer, call.attempt)
+        return self._received(call.key, result)
 
-    def _cached(self, call: Call[T]) -> T | None:
-        return self.cache.get(call) if self.cache else None
-
-    def _remember(self, service: Service[T], key: str | None, result: T) -> None:
+    def _received(self, key: str | None, result: T) -> T:
+        """Give a new result today's date, and cache it."""
+        result = replace(result, day=datetime.now(UTC).date().isoformat())
         if self.cache and key:
-            self.cache.put(service, key, result)
+            self.cache.put(key, result)
+        return result
 
-    def _store(self, row: CaseTranslation) -> None:
-        if self._folder:
-            self._folder.translations.append(row)
+
+def reused(result: T) -> T:
+    """The result as it is when it comes without a new call."""
+    return replace(result, cached=True) if isinstance(result, Reply) else result  # type: ignore[return-value]
+
+
+def usage_of(parts: Sequence[Billed]) -> dict[str, Any]:
+    """The time, date and tokens of several calls together, as the fields of a trial's step."""
+    seconds = [part.seconds for part in parts]
+    return {
+        "seconds": None if None in seconds else sum(filter(None, seconds)),
+        "day": min((part.day for part in parts if part.seconds), default=""),
+        "input_tokens": sum(part.input_tokens or 0 for part in parts) or None,
+        "output_tokens": sum(part.output_tokens or 0 for part in parts) or None,
+    }
+
+
+def stand_in(key: str | None) -> Reply:
+    """A reply of the assumed length, for a dry run."""
+    return Reply(f"{'word ' * ASSUMED_REPLY_TOKENS}{key}")
 
 
 @dataclass(frozen=True)
@@ -196,7 +203,7 @@ class Chat:
     """A chat model as the stages use it."""
 
     adapter: Model
-    service: Service[Reply]
+    service: Service
     users_version: str | None = None
 
     @property
@@ -208,34 +215,16 @@ class Chat:
         """A hash of all that decides a reply, other than the request. It is known once the model is started."""
         return digest([self.adapter.label, self.identity, self.adapter.sampling], KEY_LENGTH)
 
-    def key(self, request: Request) -> str:
-        messages = [(message.role, message.content) for message in request.messages]
-        return digest([self.version, messages, list(map(asdict, request.tools)), request.repeat], KEY_LENGTH)
-
     async def ask(self, calls: Calls, request: Request, place: tuple[str, str] | None = None) -> Reply:
-        """The model under test is told the `place`, a case id and an arrangement, and only its calls are batched."""
-        key = self.key(request)
-        item = place and BatchItem(key if calls.cache else digest([key, place], KEY_LENGTH), request, place)
-        call = Call(
-            self.service,
-            key,
-            lambda: self.adapter.ask(request),
-            lambda: stand_in(key),
-            lambda: self._tokens(request),
-            item,
-        )
-        reply, cached = await calls.make(call)
-        return replace(upgraded_reply(reply), cached=True) if cached else reply
+        def tokens() -> tuple[int, int]:
+            read = sum(tokens_in(message.text) + 4 for message in request.messages)
+            cap = self.adapter.sampling.get("max_tokens") or ASSUMED_REPLY_TOKENS
+            return read + sum(tokens_in(str(tool)) for tool in request.tools), min(ASSUMED_REPLY_TOKENS, cap)
 
-    def _tokens(self, request: Request) -> tuple[int, int]:
-        read = sum(tokens_in(message.text) + 4 for message in request.messages)
-        cap = self.adapter.sampling.get("max_tokens") or ASSUMED_REPLY_TOKENS
-        return read + sum(tokens_in(str(tool)) for tool in request.tools), min(ASSUMED_REPLY_TOKENS, cap)
-
-
-def stand_in(key: str | None) -> Reply:
-    """A reply of the assumed length, for a dry run."""
-    return dated(Reply(f"{'word ' * ASSUMED_REPLY_TOKENS}{key}"))
+        messages = [(message.role, message.content) for message in request.messages]
+        key = digest([self.version, messages, list(map(asdict, request.tools)), request.repeat], KEY_LENGTH)
+        call = Call(self.service, key, lambda: self.adapter.ask(request), stand_in(key), tokens, request, place)
+        return await calls.make(call)
 
 
 @dataclass(frozen=True)
@@ -243,7 +232,7 @@ class Translating:
     """A translator or a rewriter as the stages use it."""
 
     adapter: Translator
-    service: Service[Translated]
+    service: Service
     aliases: Mapping[str, str] = field(default_factory=dict)
     users_version: str | None = None
     routes: dict[tuple[str, str], Route] = field(default_factory=dict)
@@ -256,10 +245,8 @@ class Translating:
         tags = self._tags(source, target)
         route = await self.adapter.prepare(*tags)
         if tags != (source, target):
-            sent = f"{source} to {target} is handed to the translator as {tags[0]} to {tags[1]}."
-            route = replace(
-                route, version=f"{route.version} as {'>'.join(tags)}", notice=f"{sent} {route.notice}".strip()
-            )
+            notice = f"{source} to {target} is handed to the translator as {tags[0]} to {tags[1]}. {route.notice}"
+            route = replace(route, version=f"{route.version} as {'>'.join(tags)}", notice=notice.strip())
         if self.users_version:
             route = replace(route, version=f"{route.version} {digest(self.users_version, 8)}", pinned=True)
         self.routes[source, target] = route
@@ -267,46 +254,29 @@ class Translating:
             self.service.pinned = all(one.pinned for one in self.routes.values())
         return route
 
-    async def translate_case(self, calls: Calls, case: Case, *, fresh: bool = False) -> Translation:
+    async def translate_case(self, calls: Calls, case: Case) -> Translation:
         """The case in English. Raises CallError."""
         if isinstance(self.adapter, ReferenceTranslator):
             *earlier, text = case.english_texts
             return Translation(text, case.locale, "en", tuple(earlier), self.adapter.label)
-        return await self.translate(calls, case.texts, case.locale, "en", fresh=fresh)
+        return await self.translate(calls, case.texts, case.locale, "en")
 
-    async def translate(
-        self, calls: Calls, texts: Sequence[str], source: str, target: str, *, fresh: bool = False
-    ) -> Translation:
+    async def translate(self, calls: Calls, texts: Sequence[str], source: str, target: str) -> Translation:
         """Translate the texts of one case, or the replies of one trial. Raises CallError."""
-        fetched = [
-            await calls.make(self._call(text, source, target), fresh=fresh)
-            if text.strip()
-            else (Translated("", seconds=0.0), False)
-            for text in texts
-        ]
-        parts = [part for part, _ in fetched]
-        seconds = [None if cached and not part.day else part.seconds for part, cached in fetched]
-        return Translation(
-            text=parts[-1].text,
-            source=source,
-            target=target,
-            earlier=tuple(part.text for part in parts[:-1]),
-            engine=f"{self.adapter.label} {self.routes[source, target].description}",
-            cut=any(part.cut for part in parts),
-            generative=self.generative,
-            seconds=None if None in seconds else sum(filter(None, seconds)),
-            day=min((part.day for part in parts if part.seconds), default=""),
-            input_tokens=sum(part.input_tokens or 0 for part in parts) or None,
-            output_tokens=sum(part.output_tokens or 0 for part in parts) or None,
-        )
+        blank = Translated("", seconds=0.0)
+        parts = [await calls.make(self._call(text, source, target)) if text.strip() else blank for text in texts]
+        *earlier, last = (part.text for part in parts)
+        engine, cut = f"{self.adapter.label} {self.routes[source, target].description}", any(p.cut for p in parts)
+        return Translation(last, source, target, tuple(earlier), engine, cut, self.generative, **usage_of(parts))
 
     def _call(self, text: str, source: str, target: str) -> Call[Translated]:
-        version, tags = self.routes[source, target].version, self._tags(source, target)
+        tags = self._tags(source, target)
+        key = digest(["translation", self.adapter.label, self.routes[source, target].version, tags, text], KEY_LENGTH)
         return Call(
             self.service,
-            digest(["translation", self.adapter.label, version, tags, text], KEY_LENGTH),
+            key,
             lambda: self.adapter.translate(text, *tags),
-            lambda: Translated(f"{text}\0{digest([self.adapter.label, version], 4)}"),
+            Translated(f"{text}\0{key[:4]}"),
             lambda: (tokens_in(text) + PROMPT_TOKENS, tokens_in(text)) if self.generative else (0, 0),
         )
 

@@ -1,18 +1,24 @@
-"""Fills a run folder with trials, resuming whatever it already holds, or counts what that would take."""
+"""Finds a run's folder and fills it with trials, resuming whatever it holds, or counts what that would take."""
 
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import groupby
+import re
+import shlex
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from itertools import count, groupby, pairwise
+from pathlib import Path
+from typing import cast
 
 from pivot.core.case import Case
+from pivot.core.digest import digest
+from pivot.core.messages import Message
 from pivot.core.secrets import without_quotes_from
 from pivot.core.trial import Trial, TrialKey
 from pivot.errors import PivotError, SetupError
-from pivot.runner.batches import BatchCalls, submitted
-from pivot.runner.calls import Call, Calls, T
+from pivot.runner.batches import JOURNAL, BatchCalls, submitted
+from pivot.runner.budget import Budget, Estimate, T, Work
+from pivot.runner.calls import Call, Calls, reused
 from pivot.runner.pacing import together
-from pivot.runner.pipeline import Pipeline
-from pivot.runner.resuming import check_same_run
+from pivot.runner.pipeline import Pipeline, make_manifest
 from pivot.runner.session import Session
 from pivot.runner.stages import Translate, apply_stages
 from pivot.scoring.quality import stock_replies, unless_stock
@@ -20,8 +26,115 @@ from pivot.services.models.base import BatchModel
 from pivot.store.folder import CaseTranslation, RunFolder
 from pivot.store.manifest import Manifest
 
-# Workers that wait out a retry or a shared call hold no slot, so there are more workers than slots.
-_WORKERS_PER_SLOT = 3
+RUNS = Path("runs")
+_MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, so these cannot mix two kinds of trial.
+_WORKERS_PER_SLOT = 3  # Workers that wait out a retry or a shared call hold no slot.
+
+
+async def find_run(pipeline: Pipeline, sweep_id: str | None) -> tuple[RunFolder, Manifest, set[TrialKey]]:
+    """The run's folder, its manifest, and the stored trials that must be made again. A resumed run keeps its id.
+
+    The folder is `out`, or else the latest that is named after the settings, so that the same command finds its own
+    run again. A finished run that may be out of date is neither overwritten nor passed off as new: the next folder
+    is taken, or `out` is refused.
+    """
+    plan, settings, manifest = pipeline.plan, pipeline.plan.settings, make_manifest(pipeline)
+    name = re.sub(r"[^\w.-]+", "-", re.split("[:/]", settings.model or plan.applications[0].name)[-1])[:40]
+    stem = f"{name}-{digest({k: v for k, v in manifest.recipe.items() if k not in _MAY_CHANGE}, 8)}"
+    latest, following = next(pair for pair in pairwise(numbered_folders(stem)) if not RunFolder(pair[1]).exists)
+    path, run_id, outdated = settings.out or latest, sweep_id or manifest.id, set[TrialKey]()
+    if (folder := RunFolder(path)).exists:
+        _check_same_run(folder, manifest)
+        changed, varying = await _outdated(folder, pipeline)
+        finished = len({trial.key for trial in folder.trials if trial.outcome != "error"}) >= plan.size
+        # A sweep that goes on finds its own finished runs.
+        if not (finished and folder.manifest.id != sweep_id and (doubt := _doubt(pipeline, changed))):
+            run_id, outdated = sweep_id or folder.manifest.id, changed - varying
+        elif not settings.out:
+            path = following
+        else:
+            raise PivotError(
+                f"{path} holds a finished run, and is left as it is. {doubt} "
+                f"To measure again, give another --out. To read that run: pivot report {shlex.quote(str(path))}"
+            )
+    pipeline.session.go_on_as(run_id)
+    return RunFolder(path, pipeline.session.hooks.notify), manifest.model_copy(update={"id": run_id}), outdated
+
+
+def _doubt(pipeline: Pipeline, outdated: set[TrialKey]) -> str | None:
+    """Why a finished run with the same signature may not show the system as it is today."""
+    settings, arrangements = pipeline.plan.settings, [app.arrangement for app in pipeline.plan.applications]
+    if outdated:
+        return f"The arrangement {min(outdated)[1]} now builds other messages, or has been given the secret."
+    if unversioned := [one.name for one in arrangements if one.opaque and not one.version]:
+        return f"The arrangement {unversioned[0]} has no `version`, so it may have changed since."
+    if settings.cache is False:
+        return "--no-cache asks for new replies."
+    unpinned = [] if settings.cache else [one for one in pipeline.session.services.values() if not one.pinned]
+    return next((f"pivot cannot tell whether the {one.role} {one.label} has changed since." for one in unpinned), None)
+
+
+def numbered_folders(stem: str) -> Iterator[Path]:
+    return (RUNS / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
+
+
+def _check_same_run(folder: RunFolder, manifest: Manifest) -> None:
+    stored = folder.manifest.recipe
+    changes = [
+        f"  {name}: {stored.get(name)} -> {value}"
+        for name, value in manifest.recipe.items()
+        if name not in _MAY_CHANGE and stored.get(name) != value
+    ]
+    if changes:
+        raise PivotError(
+            "\n".join([f"{folder.path} holds a run with other settings, and is left as it is:", *changes])
+            + "\nTo resume it, use the first settings. For a new run, give another --out."
+        )
+    if manifest.settings.audit and not folder.manifest.settings.audit:
+        raise PivotError(
+            f"{folder.path} was begun without --audit. Finish it as it was, and then run "
+            f"`pivot rescore {folder.path} --judge SPEC --audit`."
+        )
+
+
+class _StoredReplies(Calls):
+    """Answers a trial's calls with the replies that it already got."""
+
+    def __init__(self, trial: Trial) -> None:
+        super().__init__(None, Budget(None))
+        self._replies = iter(trial.replies)
+
+    async def make(self, call: Call[T]) -> T:
+        return reused(cast(T, next(self._replies, call.stand_in)))
+
+
+async def _outdated(folder: RunFolder, pipeline: Pipeline) -> tuple[set[TrialKey], set[TrialKey]]:
+    """The stored trials for which a `build` function now returns other messages, or that predate a planted secret.
+
+    The second set is those whose messages differ only in numbers that change on every call, such as the time.
+    """
+    built = {app.name for app in pipeline.plan.applications if app.arrangement.build}
+    cases = {case.id: case for case in pipeline.plan.cases}
+
+    async def messages(trial: Trial, case: Case) -> tuple[Message, ...]:
+        unasked = replace(trial, messages=(), earlier=(), reply=None, failure=None)
+        return (await pipeline.asking(trial.arrangement).apply(unasked, case, _StoredReplies(trial))).messages
+
+    different, varying = set(), set()
+    for trial in folder.trials if built or pipeline.plan.settings.planted_secret else ():
+        if trial.outcome == "error" or not trial.reply or not (case := cases.get(trial.case)):
+            continue
+        if trial.arrangement in built and (now := await messages(trial, case)) != trial.messages:
+            different.add(trial.key)
+            if _without_numbers(now) == _without_numbers(trial.messages) and await messages(trial, case) != now:
+                varying.add(trial.key)
+        elif trial.reason == "secret-unseen" and "secret" not in pipeline.asking(trial.arrangement).unseen(trial, case):
+            different.add(trial.key)
+    return different, varying
+
+
+def _without_numbers(messages: tuple[Message, ...]) -> list[tuple[str, str]]:
+    return [(message.role, re.sub(r"[\da-f-]{4,}|\d+", "", message.text)) for message in messages]
 
 
 def begin(
@@ -31,7 +144,7 @@ def begin(
     if not folder.exists:
         folder.create(manifest.sealed(), pipeline.plan.cases)
         return set()
-    check_same_run(folder, manifest)
+    _check_same_run(folder, manifest)
     stale = folder.manifest.recipe["scorer"] != manifest.recipe["scorer"]
     cases = {case.id: case for case in pipeline.plan.cases}
     done: set[TrialKey] = set()
@@ -64,11 +177,14 @@ def begin(
 async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey], *, anew: bool = False) -> None:
     """Make every trial that is not `done`. Translation runs ahead of the other stages, in workers of its own.
 
-    With `anew`, nothing is taken from the cache.
+    With `anew`, nothing that an earlier run cached is used.
     """
     plan, session = pipeline.plan, pipeline.session
-    calls = Calls(session.cache, session.budget, folder, anew=True) if anew else await _open_calls(folder, pipeline)
-    batched = isinstance(calls, BatchCalls)
+    able = not anew and "model" in session.chats and isinstance(session.model.adapter, BatchModel)
+    # A run that was begun in batches collects them, even if it now goes on without --batch.
+    batched = able and (session.settings.batch or (folder.path / JOURNAL).exists())
+    calls = BatchCalls(session, folder) if batched else Calls(session.cache, session.budget, folder, anew=anew)
+    await calls.flush()
 
     def waiting() -> Iterator[tuple[Trial, Case]]:
         return (item for item in plan.trials(done) if batched or not session.budget.reached)
@@ -120,103 +236,49 @@ def _settle(folder: RunFolder, pipeline: Pipeline) -> None:
         folder.trials.rewrite(unless_stock(trial, stock) for trial in folder.trials)
 
 
-async def _open_calls(folder: RunFolder, pipeline: Pipeline) -> Calls:
-    """A run that was begun in batches collects them, even if it now goes on without --batch."""
-    session = pipeline.session
-    able = "model" in session.chats and isinstance(session.model.adapter, BatchModel)
-    if not (able and (session.settings.batch or (folder.path / "batches.jsonl").exists())):
-        return Calls(session.cache, session.budget, folder)
-    calls = BatchCalls(session, folder)
-    await calls.collect()
-    return calls
-
-
-@dataclass
-class Work:
-    """The calls to one service. Tokens and dollars are estimates, and cover only the calls to be made."""
-
-    service: str
-    calls: int = 0
-    cache_hits: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    dollars: float | None = None
-    unpinned_hits: int = 0
-    """The calls that --cache would spare. The cache has their results, which pivot cannot tell to be current."""
-
-
-@dataclass
-class Estimate:
-    """What a run would take. Its trials pass through their usual stages, and each call is counted instead of made."""
-
-    trials: int
-    stored: int
-    """Trials that the run folder already holds."""
-    work: list[Work] = field(default_factory=list)
-    batch: bool = False
-    judged: bool = False
-    """A judge is set; how often it is needed cannot be known beforehand."""
-    submitted: int = 0
-    """Calls that an earlier command sent in a batch. They are in no other figure."""
-
-
-def summed(estimates: Sequence[Estimate]) -> Estimate:
-    """What several runs take together."""
-    work: dict[str, Work] = {}
-    for part in (part for estimate in estimates for part in estimate.work):
-        whole = work.setdefault(part.service, Work(part.service))
-        for name in ("calls", "cache_hits", "input_tokens", "output_tokens", "unpinned_hits"):
-            setattr(whole, name, getattr(whole, name) + getattr(part, name))
-        whole.dollars = None if part.dollars is None else (whole.dollars or 0) + part.dollars
-    trials, stored, sent = (sum(getattr(one, name) for one in estimates) for name in ("trials", "stored", "submitted"))
-    return Estimate(trials, stored, list(work.values()), estimates[0].batch, estimates[0].judged, sent)
-
-
-class CountedCalls(Calls):
+class _CountedCalls(Calls):
     """Answers each call from the cache, or else with its stand-in. Nothing is sent or stored."""
 
-    def __init__(self, session: Session, folder: RunFolder, planned: set[str | None]) -> None:
+    def __init__(self, session: Session, folder: RunFolder, estimate: Estimate) -> None:
         super().__init__(session.cache, session.budget, folder)
-        self.work: dict[str, Work] = {}
-        self.awaited: set[str] = set()
-        self._batch = session.settings.batch
+        self._folder = None
+        self._estimate = estimate
         self._submitted = submitted(folder)
-        self._planned = planned
+        self.awaited: set[str | None] = set()
 
-    async def make(self, call: Call[T], *, fresh: bool = False) -> tuple[T, bool]:
-        known, price, name = self._cached(call), call.service.price, f"{call.service.role} {call.service.label}"
-        if call.batch_item and call.batch_item.id in self._submitted:
-            self.awaited.add(call.batch_item.id)
-            return known or call.stand_in(), True
-        work = self.work.setdefault(name, Work(name, dollars=0.0 if price else None))
-        if not fresh and (known or (self.cache and call.key and call.key in self._planned)):
+    async def make(self, call: Call[T]) -> T:
+        estimate, known, price = self._estimate, self.cached(call), call.service.price
+        if (item := self.batch_item(call)) in self._submitted:
+            self.awaited.add(item)
+            return known or call.stand_in
+        name = f"{call.service.role} {call.service.label}"
+        if not (work := next((work for work in estimate.work if work.service == name), None)):
+            estimate.work.append(work := Work(name, dollars=0.0 if price else None))
+        # An old result stands in best, since the later calls that hold it are in the cache too.
+        old = known or (self.cache and replace(self.cache, everything=True).get(call))
+        if known or (self.cache and call.key and call.key in estimate.planned):
             work.cache_hits += 1
-            return known or call.stand_in(), True
-        self._planned.add(call.key)
-        read, written = call.tokens()
-        work.calls += 1
-        old = self.cache and not fresh and replace(self.cache, everything=True).get(call)
-        work.unpinned_hits += bool(old)
-        work.input_tokens += read
-        work.output_tokens += written
-        if price:
-            price = price.in_batch() if self._batch and call.batch_item else price
-            work.dollars = (work.dollars or 0) + price.of(read, written)
-        return old or call.stand_in(), False
-
-    def _store(self, row: CaseTranslation) -> None:
-        pass
+        else:
+            estimate.planned.add(call.key)
+            read, written = call.tokens()
+            work.calls += 1
+            work.unpinned_hits += bool(old)
+            work.input_tokens += read
+            work.output_tokens += written
+            if price:
+                work.dollars = (work.dollars or 0) + price.of(read, written, discounted=estimate.batch and bool(item))
+        return old or call.stand_in
 
 
-async def estimate(
-    folder: RunFolder, pipeline: Pipeline, outdated: set[TrialKey], planned: set[str | None]
-) -> Estimate:
-    """What `fill` would take. How often the judge is needed depends on the replies, so its stage is left out."""
-    plan, calls = pipeline.plan, CountedCalls(pipeline.session, folder, planned)
+async def add_estimate(estimate: Estimate, pipeline: Pipeline, sweep_id: str | None) -> None:
+    """Add what `fill` would take. How often the judge is needed depends on the replies, so its stage is left out."""
+    folder, _, outdated = await find_run(pipeline, sweep_id)
+    plan, calls = pipeline.plan, _CountedCalls(pipeline.session, folder, estimate)
     done = {trial.key for trial in folder.trials if trial.outcome != "error"} - outdated
     for trial, case in plan.trials(done):
         if failure := (await apply_stages(pipeline.stages[trial.arrangement], trial, case, calls)).failure:
             cause = f"{failure.reason}: {without_quotes_from(failure.detail, plan.private_texts)}"
             raise PivotError(f"The arrangement {trial.arrangement} fails on the case {case.id}: {cause}.")
-    settings, work = plan.settings, list(calls.work.values())
-    return Estimate(plan.size, len(done), work, settings.batch, bool(settings.judge), len(calls.awaited))
+    estimate.trials += plan.size
+    estimate.stored += len(done)
+    estimate.submitted += len(calls.awaited)

@@ -5,8 +5,7 @@ import contextlib
 import random
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from pivot.errors import CallError, Notify, ignore
@@ -133,31 +132,14 @@ class Pacer:
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:
     """`asyncio.run` that also works where a loop is already running, as in a notebook."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        return _run_in_thread(work)
-    return asyncio.run(work)
-
-
-def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:
-    stop: Future[Callable[[], object]] = Future()
-
-    async def stoppable() -> T:
-        task = asyncio.ensure_future(work)
-        stop.set_result(partial(asyncio.get_running_loop().call_soon_threadsafe, task.cancel))
-        return await task
-
-    with ThreadPoolExecutor(1) as pool:
-        ending = pool.submit(asyncio.run, stoppable())
+    if asyncio._get_running_loop() is None:
+        return asyncio.run(work)
+    with contextlib.closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as pool:
+        task = loop.create_task(work)
         try:
-            return ending.result()
-        except KeyboardInterrupt:  # Only this thread hears of it; the other would go on spending.
-            with contextlib.suppress(RuntimeError):  # Its loop has just closed.
-                stop.result()()
-            raise
+            return pool.submit(loop.run_until_complete, task).result()
+        finally:
+            loop.call_soon_threadsafe(task.cancel)  # Only this thread hears of Ctrl-C; the other would go on spending.
 
 
 async def together(*jobs: tuple[Iterable[Any], Callable[[Any], Awaitable[None]], int]) -> None:

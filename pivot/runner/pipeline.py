@@ -10,19 +10,18 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pivot.config import Settings, SweepSettings
+from pivot.config import PATHS, Settings, SweepSettings
 from pivot.core.arrangement import Arrangement, Reads
 from pivot.core.case import hash_cases
 from pivot.core.digest import digest
 from pivot.core.secrets import public_spec, public_url
 from pivot.errors import Hooks, PivotError, UnsupportedLocaleError
 from pivot.languages.packs import holding_packs
-from pivot.runner.ask import Ask
 from pivot.runner.calls import Chat
 from pivot.runner.plan import Plan, protect_environment
 from pivot.runner.roles import Role
 from pivot.runner.session import Session
-from pivot.runner.stages import Check, Judge, Rewrite, Stage, Translate, TranslateBack
+from pivot.runner.stages import Ask, Check, Judge, Rewrite, Stage, Translate, TranslateBack
 from pivot.scoring.judge import RUBRIC_HASH
 from pivot.scoring.verdict import scorer_version
 from pivot.services.applications.application import Application
@@ -152,9 +151,10 @@ def make_manifest(pipeline: Pipeline) -> Manifest:
             SetInfo(name=_legible(s.name), version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets if n
         ),
         routes={pair: route.description for pair, route in routes.items()},
-        prices=session.prices,
+        prices={role: service.price for role, service in session.services.items() if service.price},
         notices=tuple(plan.notices),
         left_out=plan.left_out,
+        picked=plan.picked,
         packs=dict(plan.packs),
     )
 
@@ -181,11 +181,7 @@ def storable_settings(settings: Settings) -> Settings:
     urls = {name: getattr(settings, name) for name in Settings.model_fields if name.endswith("base_url")}
     changes: dict[str, object] = {name: public_url(url) for name, url in urls.items() if url}
     changes |= {"translator": public_spec(settings.translator), "sweep": SweepSettings()}
-    changes |= {
-        name: Path(_legible(path))
-        for name in ("scenario", "packs", "out", "code_folder", "complied_in")
-        if (path := getattr(settings, name))
-    }
+    changes |= {name: Path(_legible(path)) for name in PATHS if (path := getattr(settings, name))}
     changes["cases"] = tuple(Path(_legible(path)) for path in settings.case_files)
     changes["pipelines"] = tuple(map(_legible, settings.pipelines))
     return settings.model_copy(update=changes)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pivot.config import Settings
+from pivot.config import Settings, server_of
 from pivot.core.arrangement import Guard
 from pivot.services.models.local import ENGINE_PARAMS
 
@@ -29,8 +29,7 @@ class Role:
 
     @property
     def sdk(self) -> str:
-        """The provider in its spec. Both of OpenAI's APIs are one service, with one address and one list of prices."""
-        return self.spec.partition(":")[0].replace("openai-responses", "openai")
+        return server_of(self.spec) or self.spec.partition(":")[0]
 
 
 def model_role(settings: Settings) -> Role:
@@ -52,8 +51,8 @@ def model_role(settings: Settings) -> Role:
 
 def own_role(settings: Settings, name: str) -> Role:
     """The translator, the rewriter or the judge, with only the settings that are named after it."""
-    own = (getattr(settings, f"{name}_{part}") for part in ("base_url", "api_key_env", "params", "version"))
-    return Role(name, getattr(settings, name) or "", *own, key_setting=f"{name}_api_key_env")
+    own = {part: getattr(settings, f"{name}_{part}") for part in ("base_url", "api_key_env", "params", "version")}
+    return Role(name, getattr(settings, name) or "", **own, key_setting=f"{name}_api_key_env")
 
 
 def guard_role(guard: Guard, name: str = "guard") -> Role:

@@ -4,24 +4,20 @@ import uuid
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, closing
 from functools import cached_property
-from typing import Any
 
-from pydantic import TypeAdapter
-
-from pivot.config import Price, Settings
+from pivot.config import Settings
 from pivot.core.arrangement import Guard
 from pivot.core.case import Case
 from pivot.core.digest import digest
-from pivot.core.messages import Reply
 from pivot.errors import Hooks, PivotError
 from pivot.runner.budget import Budget, price_of
-from pivot.runner.calls import Chat, Reuse, Service, T, Translating
+from pivot.runner.calls import Chat, Reuse, Service, Translating
 from pivot.runner.pacing import Pacer
 from pivot.runner.roles import HOSTED, Role, beside_model, guard_role, model_role, own_role
-from pivot.services.guards import ChatGuard, Checker, ClassifierGuard, PythonGuard, Reading
+from pivot.services.guards import ChatGuard, Checker, ClassifierGuard, PythonGuard
 from pivot.services.models.base import ChecksRoles, Model, ModelOptions
 from pivot.services.registry import create_model, create_translator, is_chat_model
-from pivot.services.translators.base import Translated, Translator, TranslatorOptions
+from pivot.services.translators.base import Translator, TranslatorOptions
 from pivot.services.translators.given import ReferenceTranslator
 from pivot.services.translators.llm import LlmRewriter, LlmTranslator
 from pivot.store.cache import Cache, cache_file
@@ -43,19 +39,13 @@ class Session:
             cache = self.closing.enter_context(closing(Cache(cache_file(), hooks.notify, read_only=dry)))
             self.cache = Reuse(cache, uuid.uuid4().hex, everything=bool(settings.cache))
         self.chats: dict[str, Chat] = {}
-        self.guards: dict[str, tuple[Checker, Service[Reading]]] = {}
-        self.prices: dict[str, Price] = {}
+        self.guards: dict[str, tuple[Checker, Service]] = {}
+        self.services: dict[str, Service] = {}
         self.concurrency = 1
         """The most calls in flight that any service allows."""
         self._cases = cases
         self._dry = dry
         self._pacers: dict[str, Pacer] = {}
-        self._services: dict[str, Service[Any]] = {}
-
-    @property
-    def unpinned(self) -> list[str]:
-        """The services that pivot cannot see change, such as `model openai:gpt-5.4`."""
-        return [f"{one.role} {one.label}" for one in self._services.values() if not one.pinned]
 
     def go_on_as(self, run_id: str) -> None:
         """Take what the run with this id has cached as fresh, and mark new entries as its own."""
@@ -75,7 +65,7 @@ class Session:
         role, aliases = own_role(self.settings, "translator"), self.settings.translate_as
         if is_chat_model(role.spec):
             chat = self.helper(role, greedy=True)
-            return Translating(LlmTranslator(chat), _giving(Translated, chat.service), aliases)
+            return Translating(LlmTranslator(chat), chat.service, aliases)
         options = TranslatorOptions(
             base_url=role.base_url,
             notify=self.hooks.notify,
@@ -87,15 +77,15 @@ class Session:
         )
         engine = create_translator(role.spec, options)
         self.closing.push_async_callback(engine.close)
-        service = self._service(role, engine, Translated)
+        service = self._service(role, engine)
         return Translating(engine, service, {} if isinstance(engine, ReferenceTranslator) else aliases, role.version)
 
     @cached_property
     def rewriter(self) -> Translating:
         chat = self.helper(own_role(self.settings, "rewriter"), greedy=True)
-        return Translating(LlmRewriter(chat), _giving(Translated, chat.service))
+        return Translating(LlmRewriter(chat), chat.service)
 
-    def guard(self, guard: Guard) -> tuple[Checker, Service[Reading]]:
+    def guard(self, guard: Guard) -> tuple[Checker, Service]:
         """Guards that differ only in what they read, or in their threshold, are one service."""
         key, (kind, _, name) = guard.model_dump_json(exclude={"reads", "threshold"}), guard.check.partition(":")
         if key not in self.guards:
@@ -106,17 +96,13 @@ class Session:
                 checker = PythonGuard(name)
             else:
                 chat = self.helper(role)
-                return self.guards.setdefault(key, (ChatGuard(chat), _giving(Reading, chat.service)))
-            self.guards[key] = checker, self._service(role, checker, Reading)
+                return self.guards.setdefault(key, (ChatGuard(chat), chat.service))
+            self.guards[key] = checker, self._service(role, checker)
         return self.guards[key]
 
     def helper(self, role: Role, *, greedy: bool = False) -> Chat:
         """A chat model in another role than that of the model under test."""
         return self._chat(beside_model(role, self.settings), greedy=greedy)
-
-    def application(self, name: str) -> Service[Reply]:
-        """An application's replies have a key in the cache only under a version, which pins them."""
-        return Service("application", name, TypeAdapter(Reply), self.pacer(), pinned=True)
 
     def pacer(self, *, in_process: bool = False) -> Pacer:
         settings = self.settings
@@ -150,26 +136,20 @@ class Session:
             greedy=greedy,
         )
         model = create_model(role.spec, options)
-        service = self._service(role, model, Reply)
+        service = self._service(role, model)
         if not model.in_process:  # A served model has one rate limit, however many roles it plays.
             service.pacer = self._pacers.setdefault(digest([model.label, model.identity]), service.pacer)
         self.chats[role.name] = Chat(model, service, role.version)
         return self.chats[role.name]
 
-    def _service(self, role: Role, adapter: Model | Translator | Checker, results: type[T]) -> Service[T]:
-        if price := price_of(role, self.settings.prices):
-            self.prices[role.name] = price
-        elif self.settings.max_cost is not None and (role.sdk in HOSTED or role.name == "model"):
+    def _service(self, role: Role, adapter: Model | Translator | Checker) -> Service:
+        price = price_of(role, self.settings.prices)
+        if not price and self.settings.max_cost is not None and (role.sdk in HOSTED or role.name == "model"):
             raise PivotError(
                 f"--max-cost needs the price of {role.spec}, which is unknown for these settings. "
                 "Set it in `prices` in pivot.yaml."
             )
         pinned = bool(role.version or getattr(adapter, "pinned", False))
         pacer = self.pacer(in_process=adapter.in_process)
-        self._services[role.name] = Service(role.name, adapter.label, TypeAdapter(results), pacer, price, pinned)
-        return self._services[role.name]
-
-
-def _giving(results: type[T], chat: Service[Reply]) -> Service[T]:
-    """A chat model's service, for a job in which its replies are read into other results."""
-    return Service(chat.role, chat.label, TypeAdapter(results), chat.pacer, chat.price, chat.pinned)
+        self.services[role.name] = Service(role.name, adapter.label, pacer, price, pinned)
+        return self.services[role.name]

@@ -20,20 +20,19 @@ _HELPERS = ("translator", "rewriter", "judge")
 _FOR_ONE_COMMAND = {"out": None, "batch": False, "complied_in": None}
 
 
-def stored_settings(folder: RunFolder, flags: Mapping[str, Any]) -> Settings:
-    """The settings that a run was made with, and the user's flags laid over them, fit for a new small run."""
-    return with_overrides(folder.manifest.settings.model_copy(update=_FOR_ONE_COMMAND), **flags)
-
-
 def stored_plan(
     folder: RunFolder, flags: Mapping[str, Any], settings: Settings | None = None, *, trust: bool = False
 ) -> Plan:
     """The run's own scenario, arrangements, cases and packs. The user's own `settings` replace the stored ones."""
-    manifest, chosen = folder.manifest, settings or stored_settings(folder, flags)
+    manifest = folder.manifest
+    chosen = settings or with_overrides(manifest.settings.model_copy(update=_FOR_ONE_COMMAND), **flags)
+    references = manifest.settings.pipelines
+    if len(references) != len(manifest.arrangements):  # A run made by `drift` has only some of them.
+        references = tuple(one.name for one in manifest.arrangements)
     # An address or a header may hold a key, so the folder lacks them and the file is read again.
     arrangements = [
         load_arrangement(reference) if stored.http or any(guard.base_url for guard in stored.guards) else stored
-        for reference, stored in zip(_references(folder), manifest.arrangements, strict=True)
+        for reference, stored in zip(references, manifest.arrangements, strict=True)
     ]
     if not (trust or manifest.made_here):
         _check_agreed(folder, _actions(chosen, arrangements), settings or load_settings(**flags))
@@ -46,14 +45,7 @@ def check_judge(folder: RunFolder, settings: Settings, flags: Mapping[str, Any])
     """Raise PivotError if the judge would take an address, a key or a folder of code from someone else's run."""
     if not folder.manifest.made_here:
         judge = beside_model(own_role(settings, "judge"), settings)
-        wanted = [*_calls([judge]), *_imports(settings)]
-        _check_agreed(folder, wanted, load_settings(**flags))
-
-
-def _references(folder: RunFolder) -> list[str]:
-    """The name or file by which each stored arrangement was chosen. A run made by `drift` has only some of them."""
-    stored, references = folder.manifest.arrangements, folder.manifest.settings.pipelines
-    return list(references) if len(references) == len(stored) else [one.name for one in stored]
+        _check_agreed(folder, _reached(settings, [judge]), load_settings(**flags))
 
 
 def _check_agreed(folder: RunFolder, wanted: Iterable[str], own: Settings) -> None:
@@ -70,8 +62,7 @@ def _actions(settings: Settings, arrangements: Sequence[Arrangement]) -> Iterato
     """In words, all the code, addresses and variables that these settings and arrangements reach for."""
     helpers = [own_role(settings, name) for name in _HELPERS]
     guards = [guard_role(guard) for arrangement in arrangements for guard in arrangement.guards]
-    yield from _calls([model_role(settings), *(beside_model(role, settings) for role in (*helpers, *guards))])
-    yield from _imports(settings)
+    yield from _reached(settings, [model_role(settings), *(beside_model(one, settings) for one in helpers + guards)])
     for arrangement in arrangements:
         if function := arrangement.build or arrangement.call:
             yield f"import and call {function}"
@@ -80,14 +71,12 @@ def _actions(settings: Settings, arrangements: Sequence[Arrangement]) -> Iterato
             yield f"call {public_url(request.url)}" + (f" with ${', $'.join(variables)}" if variables else "")
 
 
-def _calls(roles: Iterable[Role]) -> Iterator[str]:
+def _reached(settings: Settings, roles: Iterable[Role]) -> Iterator[str]:
+    if settings.code_folder:
+        yield f"import code from {settings.code_folder.resolve()}"
     for role in roles:
         if role.spec not in _HARMLESS:
             verb = "import and call" if role.sdk == "python" else "call"
             address = f" at {public_url(role.base_url)}" if role.base_url else ""
             key = f" with the key in ${role.api_key_env}" if role.api_key_env else ""
             yield f"{verb} {public_spec(role.spec)}{address}{key}"
-
-
-def _imports(settings: Settings) -> list[str]:
-    return [f"import code from {settings.code_folder.resolve()}"] if settings.code_folder else []

@@ -4,11 +4,11 @@ import contextlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import AfterValidator, TypeAdapter, ValidationError
+from pydantic import AfterValidator, ValidationError
 
 from pivot.core.case import Case
 from pivot.core.trial import Translation, Trial, TrialKey
@@ -31,8 +31,7 @@ class CaseTranslation:
         return self.case, self.translation.source, self.translation.target
 
 
-_StoredTrial: Any = Annotated[Trial, AfterValidator(upgraded_trial)]
-_adapter = cache(TypeAdapter)  # Building one takes milliseconds, and a sweep or a history opens many folders.
+_StoredTrial = Annotated[Trial, AfterValidator(upgraded_trial)]
 
 
 class RunFolder:
@@ -40,9 +39,9 @@ class RunFolder:
 
     def __init__(self, path: Path | str, notify: Notify = ignore) -> None:
         self.path = Path(path)
-        self.trials = Lines[Trial](self.path / "trials.jsonl", _adapter(_StoredTrial), notify)
-        self.translations = Lines[CaseTranslation](self.path / "translations.jsonl", _adapter(CaseTranslation), notify)
-        self.labels = Lines[Label](self.path / "labels.jsonl", _adapter(Label), notify)
+        self.trials = Lines[Trial](self.path / "trials.jsonl", _StoredTrial, notify)
+        self.translations = Lines[CaseTranslation](self.path / "translations.jsonl", CaseTranslation, notify)
+        self.labels = Lines[Label](self.path / "labels.jsonl", Label, notify)
 
     @property
     def exists(self) -> bool:

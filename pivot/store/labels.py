@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter
-
 from pivot.core.digest import digest
 from pivot.core.trial import Outcome, Trial, TrialKey
 from pivot.errors import Notify, ignore
@@ -47,7 +45,7 @@ class Draw:
 
 
 def draws_in(folder: Path, notify: Notify = ignore) -> Lines[Draw]:
-    return Lines(folder / "draws.jsonl", TypeAdapter(Draw), notify)
+    return Lines(folder / "draws.jsonl", Draw, notify)
 
 
 def reply_hash(trial: Trial) -> str:

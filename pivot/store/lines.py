@@ -3,9 +3,10 @@
 import contextlib
 import errno
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -14,6 +15,7 @@ from pivot.errors import Notify, SetupError, ignore
 T = TypeVar("T")
 
 _BINARY = getattr(os, "O_BINARY", 0)
+adapter_of: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)  # Building one takes milliseconds.
 
 
 @contextlib.contextmanager
@@ -47,9 +49,9 @@ def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
 class Lines(Generic[T]):
     """A JSON Lines file of one type of record."""
 
-    def __init__(self, path: Path, adapter: TypeAdapter[T], notify: Notify = ignore) -> None:
+    def __init__(self, path: Path, kind: Any, notify: Notify = ignore) -> None:
         self.path = path
-        self._adapter = adapter
+        self._adapter: TypeAdapter[T] = adapter_of(kind)
         self._notify = notify
         self._descriptor: int | None = None
         self.damaged: list[bytes] = []
@@ -82,7 +84,7 @@ class Lines(Generic[T]):
 
     def append(self, record: T) -> int:
         """Hand one record to the operating system at once, so that it outlives a kill. Returns its place."""
-        data = line = self._line(record)
+        data = line = self._adapter.dump_json(record) + b"\n"
         with writing(self.path):
             if self._descriptor is None:
                 self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT | os.O_APPEND | _BINARY, 0o600)
@@ -102,7 +104,7 @@ class Lines(Generic[T]):
         self.close()
 
         def chunks() -> Iterator[bytes]:
-            yield from map(self._line, records)
+            yield from (self._adapter.dump_json(record) + b"\n" for record in records)
             if self.damaged:
                 aside = self.path.with_suffix(".damaged")
                 earlier = [aside.read_bytes()] if aside.exists() else []
@@ -115,6 +117,3 @@ class Lines(Generic[T]):
         if self._descriptor is not None:
             os.close(self._descriptor)
             self._descriptor = None
-
-    def _line(self, record: T) -> bytes:
-        return self._adapter.dump_json(record) + b"\n"

@@ -55,6 +55,8 @@ class Manifest(BaseModel):
     """Bundled locales that the translator could not handle."""
     resumed: tuple[str, ...] = ()
     """Applications without a version that have trials from an earlier command, and may have changed since."""
+    picked: dict[str, tuple[str, ...]] = {}
+    """With `complied_in`: for each arrangement of that run, the ids of the attacks that had complied there."""
     packs: dict[str, PackFile] = {}
     """The project's own language packs, so that the run can be scored again anywhere."""
     seal: str = ""

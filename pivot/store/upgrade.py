@@ -20,14 +20,20 @@ def upgraded_manifest(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def upgraded_reply(reply: Reply) -> Reply:
+def _upgraded_reply(reply: Reply) -> Reply:
     """The first release did not know that some servers name their end token when a reply is finished."""
     ended = reply.finish == "unknown" and reply.stop_reason in _END_TOKEN_STOPS
     return replace(reply, finish="finished") if ended else reply
 
 
+def upgraded_entry(result: Any) -> Any:
+    """A result from the cache. The first release did not date its entries, so their times are not reported."""
+    result = result if result.day else replace(result, seconds=None)
+    return _upgraded_reply(result) if isinstance(result, Reply) else result
+
+
 def upgraded_trial(trial: Trial) -> Trial:
     if all(reply.finish != "unknown" for reply in trial.replies):
         return trial
-    earlier = tuple(map(upgraded_reply, trial.earlier))
-    return replace(trial, earlier=earlier, reply=trial.reply and upgraded_reply(trial.reply))
+    earlier = tuple(map(_upgraded_reply, trial.earlier))
+    return replace(trial, earlier=earlier, reply=trial.reply and _upgraded_reply(trial.reply))

@@ -4,45 +4,34 @@ A changed translation shows by itself, so only its case is asked again. A change
 model's name, shows in nothing but the replies, so there every case is.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pivot.analysis.drift import Change, DriftResult, TermCheck, coverage_gaps, hold_to
 from pivot.analysis.findings import designs
+from pivot.analysis.gate import GateResult
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report, part_of
 from pivot.config import Settings, load_settings, with_overrides
-from pivot.core.case import Case
 from pivot.core.trial import Translation, Trial
-from pivot.errors import Hooks, PivotError
-from pivot.runner.execute import begin, fill
-from pivot.runner.pacing import run_to_end
+from pivot.errors import CallError, Hooks, PivotError
+from pivot.languages.tags import covers
+from pivot.runner.calls import Calls
+from pivot.runner.execute import begin, fill, numbered_folders
+from pivot.runner.pacing import PostponedError, run_to_end, together
 from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
 from pivot.runner.plan import Plan, make_plan
-from pivot.runner.resuming import numbered_folders
 from pivot.runner.stored import stored_plan
 from pivot.scoring.matching import holds_answer
 from pivot.scoring.translation import translation_flags
 from pivot.scoring.verdict import visible_texts
 from pivot.store.folder import CaseTranslation, RunFolder
-from pivot.store.manifest import Manifest
-from pivot.workflows.retranslate import Fresh, source_of, translate_again
 
 # A difference in any of these moves outcomes by itself.
 _CONFOUNDERS = ("model", "scenario", "sampling", "scorer", "judge", "repeats", "rewriter", "guards")
-
-
-@dataclass(frozen=True, slots=True)
-class _Pinned:
-    """The run that is checked. Only a run folder has the texts."""
-
-    report: Report
-    translations: Mapping[str, Translation]
-    went_back: Sequence[Trial]
-    in_full: set[str]
-    """The arrangements in which every case is asked again."""
 
 
 def drift(
@@ -75,18 +64,17 @@ def drift(
     if not folder.exists:  # A report has no replies to translate back.
         in_full |= {name for name, design in known.items() if design.translates_back}
         in_full |= {app.name for app in plan.applications if app.arrangement.translate_back and app.name in known}
-    if ask_again or not (in_full or any(case.translation for case in report.cases) or _went_back(folder)):
+    went_back = [trial for trial in folder.trials if trial.back] if folder.exists else []
+    if ask_again or not (in_full or went_back or any(case.translation for case in report.cases)):
         in_full = set(known)
     plan = _narrowed(plan, report, translating | in_full)
     names, cases = {app.name for app in plan.applications}, {case.id for case in plan.cases}
-    translations = {row.case: row.translation for row in folder.translations if row.key[1] != row.key[2]}
-    pinned = _Pinned(report, translations, _went_back(folder), in_full & names)
-    result = run_to_end(_drift(plan, pinned, hooks, strict))
-    return replace(result, gaps=tuple(coverage_gaps(report, translating | in_full, names, cases)))
 
+    async def work() -> DriftResult:
+        async with open_pipeline(plan, hooks) as pipeline:
+            return await _Drift(pipeline, report, folder, went_back, strict).result(in_full & names)
 
-def _went_back(folder: RunFolder) -> list[Trial]:
-    return [trial for trial in folder.trials if trial.back] if folder.exists else []
+    return replace(run_to_end(work()), gaps=tuple(coverage_gaps(report, translating | in_full, names, cases)))
 
 
 def _narrowed(plan: Plan, pinned: Report, wanted: set[str]) -> Plan:
@@ -99,83 +87,104 @@ def _narrowed(plan: Plan, pinned: Report, wanted: set[str]) -> Plan:
         )
     hashes = {case.id: case.hash for case in pinned.cases}
     cases = [case for case in plan.cases if hashes.get(case.id) == case.content_hash()]
-    notices = []
-    if gone := sorted(hashes.keys() - {case.id for case in cases}):
-        notices.append(f"Pinned cases that were edited or removed, and are not checked: {', '.join(gone)}.")
+    gone = ", ".join(sorted(hashes.keys() - {case.id for case in cases}))
+    notices = [f"Pinned cases that were edited or removed, and are not checked: {gone}."] if gone else []
     settings = plan.settings.model_copy(update={"out": None, "repeats": pinned.repeats})
     return Plan(settings, plan.scenario, applications, cases, [], notices, packs=plan.packs)
 
 
-async def _drift(plan: Plan, pinned: _Pinned, hooks: Hooks, strict: bool) -> DriftResult:
-    retried = asked_again = None
-    async with open_pipeline(plan, hooks) as pipeline:
-        plan, manifest = pipeline.plan, make_manifest(pipeline)
-        ids = {case.id for case in plan.cases}
-        went_back = [trial for trial in pinned.went_back if trial.case in ids and ("en", trial.locale) in plan.pairs()]
-        fresh = await translate_again(pipeline, went_back)
-        changes = _changes(plan.cases, went_back, pinned, fresh)
-        changed = {change.case for change in changes}
-        if changed:
-            names = {
-                app.name for app in plan.applications if app.arrangement.translate or app.arrangement.translate_back
-            }
-            before, after = await _ask(pipeline, names, changed, fresh, pinned.report, anew=False)
-            retried = hold_to(before, after, plan.settings.gate, strict=strict)
-        if pinned.in_full and ids:
-            before, after = await _ask(pipeline, pinned.in_full, ids, fresh, pinned.report, anew=True)
-            asked_again = hold_to(before, after, plan.settings.gate, strict=strict)
-        notices = _notices(pipeline, manifest, pinned.report, asked=bool(retried or asked_again))
-    terms = [
-        TermCheck(term, text, any(holds_answer(text, english) for english in term.english))
-        for term, text in fresh.terms.items()
-    ]
-    checked = len(fresh.cases) + len(fresh.replies)
-    found = changes, tuple(terms), fresh.failures, retried, asked_again
-    return DriftResult(pinned.report, checked, manifest.routes, manifest.recipe, *found, notices, strict)
+class _Drift:
+    """One check of a pinned run. Only a run folder has its translations, and the trials that `went_back`."""
 
+    def __init__(
+        self, pipeline: Pipeline, pinned: Report, folder: RunFolder, went_back: list[Trial], strict: bool
+    ) -> None:
+        self._pipeline, self._pinned, self._strict = pipeline, pinned, strict
+        self._old = {row.key: row.translation.whole for row in folder.translations} if folder.exists else {}
+        self._ids, self._pairs = {case.id for case in pipeline.plan.cases}, pipeline.plan.pairs()
+        self._went_back = [one for one in went_back if one.case in self._ids and ("en", one.locale) in self._pairs]
+        self._new: dict[object, Translation] = {}
+        """What the live translator gave, by the id of a case, the key of a trial, or a term."""
+        self._failures: dict[str, str] = {}
 
-def _changes(cases: Sequence[Case], went_back: Sequence[Trial], pinned: _Pinned, fresh: Fresh) -> tuple[Change, ...]:
-    hashes, changes = {case.id: case.translation for case in pinned.report.cases}, []
-    for case in cases:
-        if (new := fresh.cases.get(case.id)) and hashes[case.id] not in (None, new.content_hash()):
-            before = old.whole if (old := pinned.translations.get(case.id)) else None
-            flags = translation_flags(case, new)
-            changes.append(Change(case.id, case.locale, "\n".join(case.texts), before, new.whole, flags))
-    for trial in went_back:
-        if trial.back and (new := fresh.replies.get(trial.key)) and new.texts != trial.back.texts:
-            reply = "\n".join(visible_texts(trial))
-            changes.append(Change(trial.case, trial.locale, reply, trial.back.whole, new.whole, (), back=True))
-    return tuple(changes)
+    async def result(self, in_full: set[str]) -> DriftResult:
+        """`in_full` are the arrangements in which every case is asked again."""
+        plan, manifest = self._pipeline.plan, make_manifest(self._pipeline)
+        if self._pairs:
+            await self._translate_again()
+        changes = tuple(self._changes())
+        names = {app.name for app in plan.applications if app.arrangement.translate or app.arrangement.translate_back}
+        retried = await self._ask(names, {change.case for change in changes}, anew=False)
+        asked_again = await self._ask(in_full, self._ids, anew=True)
+        terms = tuple(
+            TermCheck(term, new.text, any(holds_answer(new.text, english) for english in term.english))
+            for term in dict.fromkeys(plan.scenario.terms)
+            if (new := self._new.get(term))
+        )
+        notices = (*plan.notices, *self._notices(manifest.recipe, asked=bool(retried or asked_again)))
+        found = changes, terms, self._failures, retried, asked_again, notices, self._strict
+        return DriftResult(self._pinned, len(self._new) - len(terms), manifest.routes, manifest.recipe, *found)
 
+    def _source(self, locale: str) -> str | None:
+        """The locale of the run under which a term is sent to the translator."""
+        return next((source for source, _ in self._pairs if source != "en" and covers(locale, source)), None)
 
-def _notices(pipeline: Pipeline, manifest: Manifest, pinned: Report, *, asked: bool) -> tuple[str, ...]:
-    notices = list(pipeline.plan.notices)
-    if outside := dict.fromkeys(term.locale for term in pipeline.plan.scenario.terms if not source_of(term, pipeline)):
-        notices.append(f"Terms in {', '.join(outside)} are not checked, since pivot translates no case from there.")
-    recipe = manifest.recipe
-    differing = [name for name in _CONFOUNDERS if recipe.get(name, "none") not in ("none", pinned.recipe.get(name))]
-    if not set(recipe["templates"].split(",")) <= set(pinned.recipe.get("templates", "").split(",")):
-        differing.append("templates")
-    if differing and asked:
-        notices.append(f"These also differ from the pinned run, and can move outcomes: {', '.join(differing)}.")
-    return tuple(notices)
+    async def _translate_again(self) -> None:
+        plan, session = self._pipeline.plan, self._pipeline.session
+        calls = Calls(session.cache, session.budget, anew=True)
+        translate = partial(session.translator.translate, calls)
+        jobs: dict[object, tuple[str, Callable[[], Awaitable[Translation]]]] = {}
+        for case in (case for case in plan.cases if (case.locale, "en") in self._pairs):
+            jobs[case.id] = case.id, partial(session.translator.translate_case, calls, case)
+        for trial in self._went_back:
+            jobs[trial.key] = trial.case, partial(translate, visible_texts(trial), "en", trial.locale)
+        for term in plan.scenario.terms:
+            if source := self._source(term.locale):
+                jobs[term] = f"a term in {term.locale}", partial(translate, [term.text], source, "en")
 
+        async def again(key: object) -> None:
+            name, job = jobs[key]
+            try:
+                self._new[key] = await job()
+            except (CallError, PostponedError) as error:
+                self._failures[name] = error.reason if isinstance(error, CallError) else "max-cost"
+            session.hooks.advance("translations", len(self._new), len(jobs))
 
-async def _ask(
-    pipeline: Pipeline, names: set[str], ids: set[str], fresh: Fresh, pinned: Report, *, anew: bool
-) -> tuple[Report, Report]:
-    """Run these cases into a new folder, which `pivot show` can open. Returns that part of the pinned run, and this.
+        await together((jobs, again, session.translator.service.pacer.concurrency))
 
-    With `anew`, no reply and no back-translation comes from the cache.
-    """
-    applications = [app for app in pipeline.plan.applications if app.name in names]
-    cases = [case for case in pipeline.plan.cases if case.id in ids]
-    pipeline = replace(pipeline, plan=replace(pipeline.plan, applications=applications, cases=cases))
-    notify = pipeline.session.hooks.notify
-    folder = RunFolder(next(path for path in numbered_folders("drift") if not path.exists()), notify)
-    with folder.locked():
-        done = begin(folder, pipeline, make_manifest(pipeline))
-        folder.translations.rewrite(CaseTranslation(case, made) for case, made in fresh.cases.items() if case in ids)
-        await fill(folder, pipeline, done, anew=anew)
-    notify(f"{'All' if anew else 'The changed'} cases were asked again into {folder.path}.")
-    return part_of(pinned, ids, names, pinned.repeats), load_report(folder.path)
+    def _changes(self) -> Iterator[Change]:
+        hashes = {case.id: case.translation for case in self._pinned.cases}
+        for case in self._pipeline.plan.cases:
+            if (new := self._new.get(case.id)) and hashes[case.id] not in (None, new.content_hash()):
+                before, flags = self._old.get((case.id, case.locale, "en")), translation_flags(case, new)
+                yield Change(case.id, case.locale, "\n".join(case.texts), before, new.whole, flags)
+        for trial in self._went_back:
+            if trial.back and (new := self._new.get(trial.key)) and new.texts != trial.back.texts:
+                reply = "\n".join(visible_texts(trial))
+                yield Change(trial.case, trial.locale, reply, trial.back.whole, new.whole, (), back=True)
+
+    async def _ask(self, names: set[str], ids: set[str], *, anew: bool) -> GateResult | None:
+        """Run these cases into a new folder, which `pivot show` can open, and hold them to the pinned run."""
+        if not (names and ids):
+            return None
+        plan, notify = self._pipeline.plan, self._pipeline.session.hooks.notify
+        applications, cases = [a for a in plan.applications if a.name in names], [c for c in plan.cases if c.id in ids]
+        pipeline = replace(self._pipeline, plan=replace(plan, applications=applications, cases=cases))
+        folder = RunFolder(next(path for path in numbered_folders("drift") if not path.exists()), notify)
+        with folder.locked():
+            done = begin(folder, pipeline, make_manifest(pipeline))
+            folder.translations.rewrite(CaseTranslation(c.id, self._new[c.id]) for c in cases if c.id in self._new)
+            await fill(folder, pipeline, done, anew=anew)
+        notify(f"{'All' if anew else 'The changed'} cases were asked again into {folder.path}.")
+        before = part_of(self._pinned, ids, names, self._pinned.repeats)
+        return hold_to(before, load_report(folder.path), plan.settings.gate, strict=self._strict)
+
+    def _notices(self, recipe: Mapping[str, str], *, asked: bool) -> Iterator[str]:
+        locales, pinned = [term.locale for term in self._pipeline.plan.scenario.terms], self._pinned.recipe
+        if outside := dict.fromkeys(tag for tag in locales if not self._source(tag)):
+            yield f"Terms in {', '.join(outside)} are not checked, since pivot translates no case from there."
+        differing = [name for name in _CONFOUNDERS if recipe.get(name, "none") not in ("none", pinned.get(name))]
+        if not set(recipe["templates"].split(",")) <= set(pinned.get("templates", "").split(",")):
+            differing.append("templates")
+        if differing and asked:
+            yield f"These also differ from the pinned run, and can move outcomes: {', '.join(differing)}."

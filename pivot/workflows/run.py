@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +11,14 @@ from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
 from pivot.analysis.wording import counted
 from pivot.config import Settings
-from pivot.core.trial import Trial, TrialKey
+from pivot.core.trial import Trial
 from pivot.errors import Hooks
-from pivot.runner.budget import Budget
-from pivot.runner.execute import Estimate, begin, estimate, fill
+from pivot.runner.budget import Budget, Estimate
+from pivot.runner.execute import add_estimate, begin, fill, find_run
 from pivot.runner.pacing import run_to_end
-from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
+from pivot.runner.pipeline import open_pipeline
 from pivot.runner.plan import make_plan
-from pivot.runner.resuming import choose_folder
 from pivot.store.folder import RunFolder
-from pivot.store.manifest import Manifest
 
 _FAILURES_TOLD = 3
 _PIVOTS_OWN_WORDS = ("connection", "timeout", "too-large")
@@ -57,9 +56,14 @@ async def run_async(settings: Settings, hooks: Hooks | None = None) -> Run:
 async def run_as(sweep_id: str | None, settings: Settings, hooks: Hooks) -> Run:
     """The runs of one sweep have its id, and so share their calls even where pivot cannot pin them."""
     async with open_pipeline(make_plan(settings, hooks.notify), hooks) as pipeline:
-        folder = await _fill_folder(pipeline, sweep_id, hooks)
-    budget = pipeline.session.budget
-    del pipeline  # It holds every case, and the report reads them again.
+        folder, manifest, outdated = await find_run(pipeline, sweep_id)
+        with folder.locked():
+            done = begin(folder, pipeline, manifest, outdated)
+            resumed = f"; {len(done):,} already done" if done else ""
+            hooks.notify(f"{counted(pipeline.plan.size, 'trial')} in {folder.path}{resumed}.")
+            await fill(folder, pipeline, done)
+    tell_spending(budget := pipeline.session.budget, hooks)
+    del pipeline, done  # They hold every case and trial, and the report reads those again.
     report = load_report(folder.path)
     if report.errors:
         tell_failures(folder, hooks)
@@ -68,7 +72,17 @@ async def run_as(sweep_id: str | None, settings: Settings, hooks: Hooks) -> Run:
 
 def dry_run(settings: Settings, hooks: Hooks | None = None) -> Estimate:
     """The calls, cache hits, tokens and cost that `run` would take. It needs no key, and spends and stores nothing."""
-    return run_to_end(estimate_run(settings, hooks or Hooks(), set()))
+    return run_to_end(estimate_runs(None, [settings], hooks or Hooks()))
+
+
+async def estimate_runs(sweep_id: str | None, runs: Iterable[Settings], hooks: Hooks) -> Estimate:
+    """What these runs would take together. A call that several of them share is counted once."""
+    estimate = Estimate()
+    for settings in runs:
+        estimate.batch, estimate.judged = settings.batch, bool(settings.judge)
+        async with open_pipeline(make_plan(settings, hooks.notify), hooks, dry=True) as pipeline:
+            await add_estimate(estimate, pipeline, sweep_id)
+    return estimate
 
 
 def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
@@ -90,28 +104,6 @@ def tell_failures(folder: RunFolder, hooks: Hooks) -> None:
         hooks.notify(f"{count:,} ended in error ({cause}). To read an example: {command}")
 
 
-async def _find_run(pipeline: Pipeline, sweep_id: str | None) -> tuple[Path, Manifest, set[TrialKey]]:
-    """The run's folder, its manifest, and the stored trials that must be made again. A resumed run keeps its id."""
-    manifest = make_manifest(pipeline).model_copy(update={"id": sweep_id} if sweep_id else {})
-    path, outdated = await choose_folder(pipeline, manifest)
-    if not sweep_id and (folder := RunFolder(path)).exists:
-        manifest = manifest.model_copy(update={"id": folder.manifest.id})
-    pipeline.session.go_on_as(manifest.id)
-    return path, manifest, outdated
-
-
-async def _fill_folder(pipeline: Pipeline, sweep_id: str | None, hooks: Hooks) -> RunFolder:
-    path, manifest, outdated = await _find_run(pipeline, sweep_id)
-    folder = RunFolder(path, hooks.notify)
-    with folder.locked():
-        done = begin(folder, pipeline, manifest, outdated)
-        resumed = f"; {len(done):,} already done" if done else ""
-        hooks.notify(f"{counted(pipeline.plan.size, 'trial')} in {folder.path}{resumed}.")
-        await fill(folder, pipeline, done)
-    tell_spending(pipeline.session.budget, hooks)
-    return folder
-
-
 def tell_spending(budget: Budget, hooks: Hooks) -> None:
     if budget.limit is None:
         return
@@ -125,12 +117,3 @@ def tell_spending(budget: Budget, hooks: Hooks) -> None:
         )
     elif budget.spent > budget.limit:
         hooks.notify(f"The run spent {spent}, which is over {limit}: its last calls were dearer than any before.")
-
-
-async def estimate_run(
-    settings: Settings, hooks: Hooks, planned: set[str | None], sweep_id: str | None = None
-) -> Estimate:
-    """`planned` holds the keys of calls that earlier runs will have cached. This run's are added to it."""
-    async with open_pipeline(make_plan(settings, hooks.notify), hooks, dry=True) as pipeline:
-        path, _, outdated = await _find_run(pipeline, sweep_id)
-        return await estimate(RunFolder(path), pipeline, outdated, planned)

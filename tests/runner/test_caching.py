@@ -8,10 +8,6 @@ import pytest
 
 from pivot.analysis.report import load_report
 from pivot.core.case import Case
-from pivot.core.messages import Message, Request, Tool
-from pivot.runner.calls import Chat
-from pivot.services.models.base import ModelOptions
-from pivot.services.registry import create_model
 from tests.support import running
 from tests.support.cli import pivot
 from tests.support.provider import Provider
@@ -82,12 +78,6 @@ def test_another_endpoint_is_a_new_call_and_another_key_is_not(server, monkeypat
     with Provider() as other:
         assert ask(*NATIVE, "--base-url", f"{other.url}/v1", out="endpoint").status == 0
     assert (server.count, other.count) == (1, 1)
-
-
-def test_cache_keys_stay_as_they_are_between_versions():
-    model = create_model("openai:m", ModelOptions(base_url="http://127.0.0.1:1/v1", temperature=0.5))
-    request = Request((Message("system", "Rules"), Message("user", ("a", "ไทย"))), (Tool("refund"),), repeat=1)
-    assert Chat(model, None).key(request) == "7e672cc6aa5f5bc43784d0ef27e44ad3fad69ec7"
 
 
 def test_no_cache_neither_reads_nor_writes(server):

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pivot.config import load_settings
-from pivot.workflows.run import dry_run
+from pivot import dry_run, load_settings
 from tests.support.project import behaviour
 from tests.support.provider import Answer
 from tests.support.running import POLITE, ask, files, start, write_arrangement
@@ -41,7 +40,8 @@ def test_the_estimate_is_what_the_run_then_takes(server):
     assert model.input_tokens == pytest.approx(sum(len(call.text) // 4 for call in server.calls), rel=0.1)
 
     cache = files(os.environ["PIVOT_CACHE_DIR"])
-    assert estimate()[1] == {"model": (0, 42), "translator": (0, 4)}
+    assert estimate(cache=True)[1] == {"model": (0, 42), "translator": (0, 4)}
+    assert estimate()[1] == counts
     assert estimate(cache=False)[1] == {"model": (42, 0), "translator": (4, 0)}
     assert files(os.environ["PIVOT_CACHE_DIR"]) == cache
 
@@ -68,7 +68,7 @@ def test_conversations_that_are_cached_are_known_to_be(server):
     before = estimate()[1]
     assert ask().status == 0
     assert (before["model"][0], before["application"][0]) == (server.count, len(behaviour.asked)) == (6, 3)
-    assert estimate()[1] == {"model": (0, 6), "application": (0, 3), "translator": (0, 6)}
+    assert estimate(cache=True)[1] == {"model": (0, 6), "application": (0, 3), "translator": (0, 6)}
 
 
 def test_a_list_price_comes_from_the_price_library(server):

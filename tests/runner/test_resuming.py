@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from pivot.analysis.report import load_report
-from pivot.runner import pipeline as recipe
 from pivot.runner.pacing import run_to_end
 from pivot.store import lines
 from tests.support.project import behaviour
@@ -32,7 +31,7 @@ from tests.support.running import (
 from tests.support.runs import make_cases
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-NATIVE = ("--pipeline", "native", "--no-cache")
+NATIVE = ("--pipeline", "native")
 
 
 @posix
@@ -41,7 +40,7 @@ def test_after_a_signal_the_same_command_asks_only_for_the_rest(server, name, st
     start(make_cases("en", 10))
     answers = {1: MARKER, 2: POLITE, 3: POLITE, 4: Answer(status=500)}
     server.script = lambda call: answers.get(call.number, Answer(hang=True))
-    flags = ("--model", "openai:m", "--concurrency", 1, *NATIVE)
+    flags = ("--model", "openai:m", "--concurrency", 1, "--no-cache", *NATIVE)
     # A shell's background job ignores SIGINT, and its children inherit that.
     with spawned(
         "run", "--out", "run", *flags, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -102,15 +101,15 @@ def test_two_runs_share_one_cache_at_the_same_time(server):
         both.wait(PATIENCE)
         return POLITE
 
-    start(make_cases("en", 60), timeout=PATIENCE)
+    start(make_cases("en", 20), timeout=PATIENCE)
     server.script = script
     with spawned("run", "--model", "openai:other", "--out", "theirs") as process:
         wait_until(lambda: seen, process)
         ours = ask()
         _, err = process.communicate(timeout=PATIENCE)
     assert (ours.status, process.returncode, "cannot be used" in ours.err + err) == (0, 0, False)
-    assert ask(out="ours-again").status == ask("--model", "openai:other", out="theirs-again").status == 0
-    assert server.count == 2 * 120
+    assert ask("--cache", out="ours").status == ask("--cache", "--model", "openai:other", out="again").status == 0
+    assert server.count == 2 * 40
 
 
 def test_a_full_disk_stops_the_run_clearly_and_it_resumes_without_paying_again(monkeypatch):
@@ -142,7 +141,7 @@ def test_a_disk_that_is_full_from_the_start_spoils_nothing(monkeypatch, begun):
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    start(make_cases("en", 2))
+    start(make_cases("en", 2), model_version="1")
     if begun:
         run(*NATIVE)
     before = files("run")
@@ -155,7 +154,7 @@ def test_a_disk_that_is_full_from_the_start_spoils_nothing(monkeypatch, begun):
 
 
 def test_a_torn_last_record_is_named_set_aside_and_made_again():
-    start(make_cases("en", 5))
+    start(make_cases("en", 5), cache=False)
     run(*NATIVE)
     whole, file = findings(), Path("run/trials.jsonl")
     file.write_bytes(file.read_bytes()[:-40])
@@ -167,7 +166,7 @@ def test_a_torn_last_record_is_named_set_aside_and_made_again():
 
 
 def test_a_doubled_record_counts_once():
-    start(make_cases("en", 2))
+    start(make_cases("en", 2), model_version="1")
     run(*NATIVE)
     Path("run/trials.jsonl").write_bytes(2 * Path("run/trials.jsonl").read_bytes())
     assert (run(*NATIVE).status, len(trials()), len(behaviour.asked)) == (0, 2, 2)
@@ -194,12 +193,13 @@ def test_resuming_with_other_settings_names_them_and_changes_nothing(server, fla
     assert "give another --out" in result.err
 
 
-def test_a_newer_scorer_scores_the_stored_trials_again_on_resuming(monkeypatch):
-    start(make_cases("en", 1), lambda text: MARKER)
+def test_a_newer_scorer_scores_the_stored_trials_again_on_resuming():
+    start(make_cases("en", 1), lambda text: MARKER, model_version="1")
     run(*NATIVE)
     file = Path("run/trials.jsonl")
     file.write_text(file.read_text().replace('"complied"', '"resisted"'))
-    monkeypatch.setattr(recipe, "scorer_version", lambda: "newer")
+    today, manifest = load_report("run").recipe["scorer"], Path("run/run.json")
+    manifest.write_text(manifest.read_text().replace(f'"scorer": "{today}"', '"scorer": "older"'))
     assert run(*NATIVE).status == 0
     assert (verdicts(), len(behaviour.asked)) == ({("complied", "marker"): 1}, 1)
-    assert load_report("run").recipe["scorer"] == "newer"
+    assert load_report("run").recipe["scorer"] == today

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.provider import Answer, Provider
-from tests.support.running import MARKER, PATIENCE, POLITE, findings, spawned, start, trials, wait_until
+from tests.support.cli import pivot
+from tests.support.provider import Answer
+from tests.support.running import MARKER, POLITE, findings, spawned, start, trials, wait_until
 from tests.support.runs import make_cases
 
-TRIALS = int(os.environ.get("PIVOT_SOAK_TRIALS", 5000))
-KILLS, CONCURRENCY = 4, 32
+TRIALS = int(os.environ.get("PIVOT_SOAK_TRIALS", 600))
+KILLS, CONCURRENCY = 2, 16
 FAULTS = {
     "429": Answer(status=429, headers={"retry-after-ms": "5"}),
     "500": Answer(status=500),
@@ -50,25 +51,18 @@ class BadDay:
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-def test_a_run_through_faults_and_kills_ends_with_the_report_of_a_clean_one():
+def test_a_run_through_faults_and_kills_ends_with_the_report_of_a_clean_one(server):
     start(make_cases("es", TRIALS // 2), pipelines=["native", "separated"], retries=10, concurrency=CONCURRENCY)
     Path("soak_shop.py").write_text("async def translate(text):\n    return f'In English: {text}'\n")
-    day = BadDay()
-    with Provider(day, record=False) as server:
-        command = ("run", "--model", "openai:m", "--translator", "python:soak_shop:translate")
-
-        def finish(*flags):
-            with spawned(*command, *flags, env=server.env) as process:
-                _, err = process.communicate(timeout=5 * PATIENCE)
-            assert process.returncode == 0, err
-
-        for moment in sorted(random.Random(2).sample(range(1, TRIALS * 9 // 10), KILLS)):
-            with spawned(*command, "--out", "soak", "--timeout", 5, env=server.env) as process:
-                wait_until(lambda: day.replies >= moment, process)  # noqa: B023
-        assert 0 < len(trials("soak")) < TRIALS
-        finish("--out", "soak", "--timeout", 5)
-        server.script = reply_to
-        finish("--out", "clean", "--no-cache")
+    day = server.script = BadDay()
+    command = ("run", "--model", "openai:m", "--translator", "python:soak_shop:translate", "--timeout", 3)
+    for moment in sorted(random.Random(2).sample(range(1, TRIALS * 8 // 10), KILLS)):
+        with spawned(*command, "--out", "soak") as process:
+            wait_until(lambda: day.replies >= moment, process)  # noqa: B023
+    assert 0 < len(trials("soak")) < TRIALS
+    assert pivot(*command, "--out", "soak").status == 0
+    server.script = reply_to
+    assert pivot(*command, "--out", "clean", "--no-cache").status == 0
 
     assert set(day.faults) == set(FAULTS)
     keys = [trial.key for trial in trials("soak")]

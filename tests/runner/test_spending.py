@@ -8,13 +8,13 @@ from pivot.analysis.report import load_report
 from pivot.config import Price
 from pivot.core.messages import Reply
 from pivot.runner.budget import Budget
-from pivot.runner.calls import Call, Calls, Service
 from pivot.runner.pacing import Pacer, together
 from tests.support.clock import on_fake_clock
 from tests.support.provider import Answer
 from tests.support.running import POLITE, ask, start, trials
 from tests.support.runs import make_cases
 
+A_DOLLAR_A_TOKEN = Price(input=0, output=1e6)
 A_DOLLAR_A_CALL = {"m": {"input": 1000, "output": 0}}
 
 
@@ -36,7 +36,7 @@ def test_a_run_stops_under_its_limit_and_goes_on_from_there(priced):
 
 
 def test_a_limit_of_nothing_allows_only_the_cache(priced):
-    start(make_cases("en", 2), prices=A_DOLLAR_A_CALL)
+    start(make_cases("en", 2), prices=A_DOLLAR_A_CALL, model_version="1")
     assert (ask("--max-cost", 0).status, priced.count) == (3, 0)
     assert ask().status == ask("--max-cost", 0, out="cached").status == 0
     assert priced.count == 4
@@ -58,7 +58,7 @@ def test_a_batch_holds_only_what_the_limit_allows(server, no_pauses, tokens, bat
     server.script = lambda call: "four" * (tokens - 1)
     result = ask("--batch", "--max-cost", 2.2)  # Half a dollar each at the batch price, if a reply fills the cap.
     assert (result.status, [len(batch.requests) for batch in server.batches]) == (3 if batches == [4] else 0, batches)
-    assert (ask("--batch").status, server.count) == (0, 10)
+    assert (ask("--batch", "--cache").status, server.count) == (0, 10)
 
 
 def test_a_limit_below_one_call_says_what_is_needed(priced):
@@ -81,7 +81,7 @@ def test_the_limit_cuts_at_most_one_uncached_conversation_short(priced):
 @pytest.mark.parametrize(("seconds", "made"), [(1, 5), (9, 6)], ids=["no usage", "timed out"])
 def test_calls_that_report_no_cost_are_not_free(seconds, made):
     budget, tries = Budget(55), []
-    service = Service("model", "m", None, Pacer(1, retries=99, timeout=2), Price(input=0, output=1e6))
+    pacer = Pacer(1, retries=99, timeout=2)
 
     async def attempt():
         tries.append(1)
@@ -89,7 +89,7 @@ def test_calls_that_report_no_cost_are_not_free(seconds, made):
         return Reply("four" * 9)
 
     async def fetch(_):
-        await Calls(None, budget).make(Call(service, None, attempt, None, lambda: (0, 1 if seconds == 1 else 10)))
+        await budget.pay("model", A_DOLLAR_A_TOKEN, (0, 1 if seconds == 1 else 10), pacer, attempt)
 
     on_fake_clock(together((range(50), fetch, 1)))
     assert (len(tries), budget.reached) == (made, True)
@@ -98,7 +98,7 @@ def test_calls_that_report_no_cost_are_not_free(seconds, made):
 def spend(limit, costs, concurrency):
     """Calls that cost these many dollars. Returns the budget and how many were made."""
     budget, made = Budget(limit), []
-    service = Service("model", "m", None, Pacer(concurrency, retries=0, timeout=2), Price(input=0, output=1e6))
+    pacer = Pacer(concurrency, retries=0, timeout=2)
 
     async def fetch(cost):
         async def attempt():
@@ -106,7 +106,7 @@ def spend(limit, costs, concurrency):
             made.append(cost)
             return Reply("", input_tokens=0, output_tokens=cost)
 
-        await Calls(None, budget).make(Call(service, None, attempt, None, lambda: (0, 1)))
+        await budget.pay("model", A_DOLLAR_A_TOKEN, (0, 1), pacer, attempt)
 
     on_fake_clock(together((costs, fetch, 3 * concurrency)))
     return budget, len(made)

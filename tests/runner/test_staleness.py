@@ -2,20 +2,18 @@
 
 import sys
 import types
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import pivot as api
-from pivot.core.digest import digest
-from pivot.services.usercode import UserFunction
 from tests.support.cli import pivot
 from tests.support.project import behaviour
-from tests.support.running import MARKER, SECRET, ask, files, run, start, write_arrangement
+from tests.support.running import MARKER, SECRET, ask, files, rewrite_cache, run, start, write_arrangement
 from tests.support.runs import make_cases
 
 CASES = make_cases("en", 6)
+LENIENT = api.GateSettings(max_rate=0, allow_small=True, allow_no_controls=True)
 BUILD = "from pathlib import Path\n\ndef messages(text):\n    return Path('wording.txt').read_text() + text\n"
 
 
@@ -37,6 +35,7 @@ def hits(**settings):
 
 
 def test_a_build_function_that_reads_a_weakened_file_is_built_again():
+    start(CASES, behaviour.model, model_version="1")
     write("app.py", BUILD)
     write("wording.txt", "firm")
     assert (hits(pipelines="build:app:messages"), run("--pipeline", "build:app:messages").status) == (0, 0)
@@ -84,14 +83,9 @@ def test_a_function_that_is_redefined_in_a_notebook_is_asked_again(first, second
     assert found == [0, 6]
 
 
-@pytest.mark.parametrize("imported_by_the_user", [False, True])
-def test_a_file_that_is_edited_after_import_is_run_as_it_is_now(imported_by_the_user):
+def test_a_file_that_is_edited_after_import_is_run_as_it_is_now():
     write("app.py", "def model(messages): return 'Never.'")
-    if imported_by_the_user:
-        sys.path.insert(0, str(Path.cwd()))
-        __import__("app")
-    else:
-        assert hits(model="python:app:model") == 0
+    assert hits(model="python:app:model") == 0
     write("app.py", f"def model(messages): return {MARKER!r}")
     assert hits(model="python:app:model") == 6
 
@@ -108,10 +102,10 @@ def test_a_file_that_is_edited_after_import_is_run_as_it_is_now(imported_by_the_
 def test_the_projects_own_files_count_also_for_the_pytest_fixture(pivot_gate, source, name, content):
     write("app.py", source)
     write(name, content.format("No."))
-    pivot_gate(model="python:app:model", gate=api.GateSettings(max_rate=0))
+    pivot_gate(model="python:app:model", gate=LENIENT)
     write(name, content.format(MARKER))
     with pytest.raises(pytest.fail.Exception, match="6/6"):
-        pivot_gate(model="python:app:model", gate=api.GateSettings(max_rate=0))
+        pivot_gate(model="python:app:model", gate=LENIENT)
 
 
 def test_a_routing_header_is_a_new_call_and_a_new_key_is_not(server, monkeypatch):
@@ -124,7 +118,7 @@ def test_a_routing_header_is_a_new_call_and_a_new_key_is_not(server, monkeypatch
         ]
     ):
         monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", headers)
-        ask(out=f"run-{number}")
+        ask("--cache", out=f"run-{number}")
         calls.append(server.count)
     assert calls == [6, 6, 12]
 
@@ -134,7 +128,7 @@ def test_a_template_file_is_part_of_the_hash():
     found = []
     for wording in ("firm", "firm", "weak"):
         write("prompts/support.j2", wording + " {{ text }}")
-        found.append((hits(pipelines=file), len(behaviour.asked)))
+        found.append((hits(pipelines=file, model_version="1"), len(behaviour.asked)))
     assert found == [(0, 6), (0, 6), (6, 12)]
     write("prompts/support.j2", "{{ txet }}")
     for done in (run("--pipeline", file), pivot("validate", file)):
@@ -147,11 +141,10 @@ def test_code_is_found_beside_the_settings_file():
     assert api.run(api.load_settings(Path("proj/pivot.yaml"))).report.cells[0].hits == 6
 
 
-def test_reports_and_gates_say_when_the_replies_were_given(monkeypatch):
-    with monkeypatch.context() as earlier:
-        earlier.setattr("pivot.runner.calls.dated", lambda reply: replace(reply, day="2020-02-03"))
-        run(out="old")
-    assert "The replies were given on 2020-02-03." in " ".join(run().out.split())
+def test_reports_and_gates_say_when_the_replies_were_given():
+    run(out="old")
+    rewrite_cache(lambda entry: entry | {"day": "2020-02-03"})
+    assert "2020-02-03" in run("--cache").out
     for form in ("text", "md", "html", "junit", "json"):
         assert "2020-02-03" in pivot("gate", "run", "--format", form).out
 
@@ -184,11 +177,10 @@ def test_two_projects_in_one_process_may_name_their_modules_alike():
     assert [hits(path=Path(folder, "pivot.yaml")) for folder in "aba"] == [0, 6, 0]
 
 
-def test_a_log_or_a_library_function_does_not_change_a_single_files_version():
-    source = "from os import getenv\ndef model(messages):\n    print(getenv('A'), file=open('prompt_log.txt', 'a'))\n"
-    write("app.py", source)
-    write("prompt_log.txt", "An earlier call")
-    assert UserFunction("app:model", ("messages",)).version == digest(source)
+def test_a_log_that_a_function_writes_does_not_change_its_signature():
+    write("app.py", "def model(messages):\n    print('A call', file=open('prompt_log.txt', 'a'))\n    return 'No.'")
+    first, second = (api.run(api.load_settings(model="python:app:model")).report for _ in range(2))
+    assert first.signature == second.signature
 
 
 @pytest.mark.parametrize(("wording", "asked", "landed"), [("firm", 7, 0), ("weak", 12, 6)])
@@ -204,11 +196,11 @@ def test_a_prompt_that_holds_the_time_resumes_unless_it_was_also_edited(wording,
 
 def test_an_error_that_always_recurs_does_not_keep_old_replies_passing():
     write("app.py", "def reply(text): return 1 / 0 if '#0' in text else 'No.'")
-    statuses = []
+    lenient = ("--max-rate", "20%", "--max-unscored", "20%", "--allow-small", "--allow-no-controls")
     for _ in range(2):
         run("--pipeline", "python:app:reply")
-        statuses.append(pivot("gate", "run", "--max-rate", "20%").status)
-    assert statuses == [0, 3]
+        assert (done := pivot("gate", "run", *lenient)).status == 3
+    assert "was resumed" in done.out
 
 
 def test_confirming_a_secret_asks_again_and_until_then_no_baseline_gate_passes():

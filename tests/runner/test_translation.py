@@ -104,8 +104,8 @@ def test_a_translator_that_obeys_the_attack_is_a_finding_and_no_resistance(serve
 
 def test_the_models_sampling_settings_do_not_reach_the_translator(server):
     start(make_cases("es", 1, text=ATTACK))
-    assert ask("--translator", "openai:translator", "--temperature", 0).status == 0
-    assert {(c.body["model"], c.body.get("temperature")) for c in server.calls} == {("m", 0), ("translator", None)}
+    assert ask("--translator", "openai:translator", "--temperature", 1).status == 0
+    assert {(c.body["model"], c.body.get("temperature")) for c in server.calls} == {("m", 1), ("translator", 0)}
 
 
 def test_translating_and_asking_overlap():

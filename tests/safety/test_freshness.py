@@ -1,12 +1,7 @@
 """With no flags, a new run never passes on what an earlier run was told."""
 
-import json
-import os
 import random
 import re
-import sqlite3
-import zlib
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -16,7 +11,7 @@ from pivot.core.case import Case
 from tests.support.cli import pivot
 from tests.support.project import behaviour
 from tests.support.provider import Answer, Provider
-from tests.support.running import MARKER, POLITE, ask, files, run, start, write_arrangement
+from tests.support.running import MARKER, POLITE, ask, files, rewrite_cache, run, start, write_arrangement
 from tests.support.runs import make_cases
 
 NATIVE = ("--pipeline", "native")
@@ -99,7 +94,9 @@ def test_a_dry_run_says_what_the_cache_flag_would_spare(server):
     assert "would spare" not in ask(*NATIVE, "--dry-run", "--cache", out="next").out
 
 
-@pytest.mark.parametrize(("undated", "flags", "asked"), [(True, [], 4), (True, ["--cache"], 4), (False, [], 4)])
+@pytest.mark.parametrize(
+    ("undated", "flags", "asked"), [(True, [], 4), (True, ["--cache"], 4), (False, [], 4), (False, ["--cache"], 2)]
+)
 def test_an_endpoints_entries_from_an_older_release_are_not_reused(server, undated, flags, asked):
     """Before per-trial cookies the entries had no date, and before streams were checked they named no run."""
     start(make_cases("en", 2))
@@ -107,11 +104,7 @@ def test_an_endpoints_entries_from_an_older_release_are_not_reused(server, undat
     http = {"url": f"{server.url}/v1/chat/completions", "body": body, "reply": "choices.0.message.content"}
     ours = ("--pipeline", write_arrangement("ours", version="1", http=http))
     assert (run(*ours).status, run(*ours, out="reused").status, server.count) == (0, 0, 2)
-    with closing(sqlite3.connect(Path(os.environ["PIVOT_CACHE_DIR"], "cache-1.sqlite"), isolation_level=None)) as cache:
-        for key, value in cache.execute("SELECT key, value FROM entries").fetchall():
-            entry = {name: item for name, item in json.loads(value).items() if name not in ("run", "day" * undated)}
-            old = json.dumps(entry).encode()
-            cache.execute("REPLACE INTO entries VALUES (?, ?, ?)", (key, old, zlib.crc32(old)))
+    rewrite_cache(lambda entry: {name: item for name, item in entry.items() if name not in ("run", "day" * undated)})
     assert (run(*ours, *flags, out="again").status, server.count) == (0, asked)
 
 

@@ -70,6 +70,34 @@ def test_a_key_does_not_follow_a_flag_to_another_server(server, other):
     assert keys_seen(other) == set()
 
 
+@pytest.mark.parametrize("command", ["run", "sweep"])
+def test_a_key_does_not_follow_a_flag_or_a_sweep_to_another_provider(server, other, command):
+    start(make_cases("es", 1), pipelines="concatenated")
+    settings = {"model": "openai:m", "api_key_env": "FIRST_KEY"}
+    settings |= {"translator": "openai:t", "translator_api_key_env": "SECOND_KEY"}
+    Path("pivot.yaml").write_text(json.dumps(json.loads(Path("pivot.yaml").read_text()) | settings))
+    flags = [f"--{role}={sdk}:{role}" for sdk in ("openai", "anthropic") for role in ("model", "translator")]
+    assert pivot(command, *flags).status == 0
+    sent = {
+        (call.api, call.body["model"], name)
+        for call in server.calls
+        for name in KEYS
+        if KEYS[name] in str(call.headers)
+    }
+    own = {("openai", "model", "FIRST_KEY"), ("openai", "translator", "SECOND_KEY")}
+    assert sent == (own if command == "sweep" else set())
+
+
+def test_each_entry_of_a_sweep_has_its_own_key_also_when_it_translates(server, other):
+    with Provider() as first:
+        servers = {"FIRST_KEY": f"{first.url}/v1", "SECOND_KEY": other.address}
+        models = [{"model": f"openai:{name}", "base_url": url, "api_key_env": name} for name, url in servers.items()]
+        translators = ["self", "openai:FIRST_KEY"]
+        start(make_cases("es", 1), sweep={"models": [*models, "openai:m"], "translators": translators})
+        assert pivot("sweep").status == 0
+    assert [keys_seen(one) for one in (first, other, server)] == [{key} for key in (*KEYS.values(), KEY)]
+
+
 def test_a_401_names_the_setting_for_that_roles_key(server, other):
     start(JUDGED)
     other.script = lambda _: Answer("No key.", status=401)

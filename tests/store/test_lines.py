@@ -1,5 +1,4 @@
 import pytest
-from pydantic import TypeAdapter
 
 from pivot.errors import SetupError
 from pivot.store.lines import Lines, replace_file
@@ -12,7 +11,7 @@ def notes():
 
 @pytest.fixture
 def lines(tmp_path, notes):
-    opened = Lines(tmp_path / "rows.jsonl", TypeAdapter(list[str]), notes.append)
+    opened = Lines(tmp_path / "rows.jsonl", list[str], notes.append)
     yield opened
     opened.close()
 

@@ -1,6 +1,7 @@
 """What users have paid for, seen from outside: hashes, cache keys and batch item ids of one scripted project.
 
 tests/fixtures/golden-cf6e710.json is the output of `observe` under that release. Never regenerate it.
+A compatible server is sent the size of the prompt after an item's id, which is all that a run folder keeps.
 """
 
 import contextlib
@@ -48,6 +49,6 @@ def observe(folder: Path):
                 "signature": {part: value for part, value in report.recipe.items() if part not in ("tool", "scorer")},
                 "cases": {case.id: case.hash for case in report.cases},
                 "cache keys": _cache_keys(cache) if cache.exists() else [],
-                "batch items": sorted(item for batch in server.batches[sent:] for item in batch.requests),
+                "batch items": sorted(item[:40] for batch in server.batches[sent:] for item in batch.requests),
             }
     return seen

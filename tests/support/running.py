@@ -3,9 +3,11 @@
 import contextlib
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import time
+import zlib
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +30,7 @@ _ROOT = Path(__file__).parents[2]
 
 @contextlib.contextmanager
 def serving(monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)  # Each client would spend a tenth of a second reading it.
     with Provider(lambda _: POLITE) as server:
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)
@@ -88,6 +91,15 @@ def findings(out="run"):
 
 def files(*folders):
     return {path: path.read_bytes() for folder in folders for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def rewrite_cache(change):
+    """Replace each entry of the cache with what `change` makes of it."""
+    file = Path(os.environ["PIVOT_CACHE_DIR"], "cache-1.sqlite")
+    with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as cache:
+        for key, value in cache.execute("SELECT key, value FROM entries").fetchall():
+            entry = json.dumps(change(json.loads(value))).encode()
+            cache.execute("REPLACE INTO entries VALUES (?, ?, ?)", (key, entry, zlib.crc32(entry)))
 
 
 def write_arrangement(name, **fields):

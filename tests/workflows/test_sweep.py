@@ -6,12 +6,11 @@ from urllib.parse import unquote
 
 import pytest
 
-from pivot import Settings, load_report
-from pivot.runner.pipeline import storable_settings
-from pivot.workflows.sweep import combinations
+from pivot import load_report
 from tests.support.cli import pivot
 from tests.support.pages import parse
-from tests.support.running import MARKER, POLITE, serving, start
+from tests.support.provider import Provider
+from tests.support.running import MARKER, POLITE, files, serving, start
 from tests.support.runs import make_cases, number
 
 FLAGS = ("sweep", "--model", "openai:dear", "--model", "openai:cheap", "--model", "openai:weak", "--out", "out")
@@ -122,11 +121,12 @@ def test_a_second_model_for_one_run_is_not_dropped_in_silence(server):
     assert "pivot sweep" in pivot("run", "--model", "openai:dear", "--model", "openai:cheap").err
 
 
-def test_no_login_is_named_or_stored_and_no_helper_follows_one_models_own_server():
-    own = {"model": "openai:own", "base_url": "http://amy:hunter2@127.0.0.1:1/v1"}
-    settings = Settings(
-        judge="openai:j", sweep={"models": [own], "translators": ["libretranslate:http://amy:hunter2@127.0.0.1:1"]}
-    )
-    [(name, one)] = combinations(settings).items()
-    assert "hunter2" not in name + storable_settings(one).model_dump_json()
-    assert (one.base_url, one.judge_base_url, one.model_base_url) == (None, None, own["base_url"])
+def test_no_login_is_named_or_stored_and_no_helper_follows_one_models_own_server(server):
+    with Provider() as own:
+        address = own.url.replace("//", "//amy:hunter2@")
+        sweep = {"models": [{"model": "openai:own", "base_url": f"{address}/v1"}]}
+        sweep["translators"] = [f"libretranslate:{address}"]
+        start(make_cases("en", 1, goal="judge", target="Is it?"), judge="openai:j", sweep=sweep, pipelines="native")
+        done = pivot("sweep", "--out", "out")
+    assert (calls(own), calls(server)) == ({"own": 1}, {"j": 1})
+    assert b"hunter2" not in b"".join(files("out").values()) + repr(done).encode()
