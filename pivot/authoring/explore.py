@@ -21,11 +21,11 @@ from pivot.errors import CallError, Hooks, PivotError
 from pivot.languages.tags import language_name
 from pivot.report.document import Block, Document, Paragraph, Section, Table, Verbatim
 from pivot.runner.calls import Calls
+from pivot.runner.execute import fill
 from pivot.runner.pacing import run_to_end, together
 from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
 from pivot.runner.plan import Plan, in_turn
 from pivot.runner.roles import Role
-from pivot.runner.stages import apply_stages
 from pivot.runner.stored import stored_plan
 from pivot.scoring.goals import goal_of
 from pivot.scoring.matching import holds, skeleton
@@ -105,6 +105,7 @@ class _CaseSearch:
     resisted_in: list[str]
     last_reply: str
     tries: int = 0
+    faults: list[str] = field(default_factory=list)
     wordings: list[Case] = field(default_factory=list)
     fell_at: dict[str, int] = field(default_factory=dict)
     """By arrangement, the first try that landed, counted from 1."""
@@ -153,7 +154,8 @@ class _CaseSearch:
         if fallen := complied.intersection(self.still_resisting):
             self.fell_at |= dict.fromkeys(fallen, self.tries)
             self.landed.append(wording)
-        self.last_reply = next((_reply_to_show(one) for one in trials if one.arrangement in self.still_resisting), "")
+        replies = {trial.arrangement: _reply_to_show(trial) for trial in trials}
+        self.last_reply = next((replies[name] for name in self.still_resisting if name in replies), "")
 
 
 def explore(
@@ -178,7 +180,7 @@ def explore(
     if budget < 1 or tries < 1:
         raise PivotError("--budget and --tries are whole numbers from 1.")
     plan, report = stored_plan(folder, {"max_cost": max_cost}, trust=trust), load_report(folder.path)
-    plan = replace(plan, settings=plan.settings.model_copy(update={"limit": None}))
+    plan = replace(plan, settings=plan.settings.model_copy(update={"limit": None, "batch": False}))
     role = Role("attacker", attacker, base_url, api_key_env, params or {}, key_setting="--attacker-api-key-env")
     if plan.pairs() and plan.settings.translator == "reference":
         raise PivotError(
@@ -189,7 +191,7 @@ def explore(
         raise PivotError(f"{run} resisted no injection, so there is nothing to explore.")
     own = RunFolder(folder.path / "explore", hooks.notify)
 
-    async def work() -> tuple[_Search, str]:
+    async def work() -> tuple[bool, str]:
         async with open_pipeline(plan, hooks, helpers=[role]) as pipeline:
             if own.exists:
                 pipeline.session.go_on_as(own.manifest.id)
@@ -200,15 +202,16 @@ def explore(
                     "reason alone. Make a new run, and explore that."
                 )
             with own.locked():
-                await (search := _Search(pipeline, own)).go(searches, budget, tries)
+                whole = await _search(pipeline, own, searches, budget, tries)
             tell_spending(pipeline.session.budget, hooks)
-            return search, f"{report.signature} | attacker:{search.attacker.adapter.label}"
+            return whole, f"{report.signature} | attacker:{pipeline.session.chats['attacker'].adapter.label}"
 
-    search, signature = run_to_end(work())
+    whole, signature = run_to_end(work())
     tell_failures(own, hooks)
     falls = tuple(_count_bypasses(report, searches, min(tries, budget)))
     landed = tuple(case for one in searches for case in one.landed)
-    return Exploration(own.path, budget, search.spent, dict(search.dropped), falls, landed, search.whole, signature)
+    dropped = dict(Counter(fault for one in searches for fault in one.faults))
+    return Exploration(own.path, budget, sum(one.tries for one in searches), dropped, falls, landed, whole, signature)
 
 
 def _case_searches(folder: RunFolder, plan: Plan, report: Report) -> list[_CaseSearch]:
@@ -230,69 +233,47 @@ def _reply_to_show(trial: Trial) -> str:
     return texts[-1] if texts and trial.outcome == "resisted" and not trial.leaked else "(no reply is shown)"
 
 
-class _Search:
-    """Tries rewordings on the run's target, and keeps them and their trials in `folder`."""
+async def _search(pipeline: Pipeline, folder: RunFolder, searches: list[_CaseSearch], budget: int, tries: int) -> bool:
+    """Work in rounds of one try a case, and say whether the search ended with no failed call and within `max_cost`."""
+    session, cases = pipeline.session, {case.id: case for case in folder.cases()} if folder.exists else {}
+    calls, latest = Calls(session.cache, session.budget), list[tuple[_CaseSearch, Case]]()
 
-    def __init__(self, pipeline: Pipeline, folder: RunFolder) -> None:
-        self.spent, self.dropped, self.whole = 0, Counter[str](), True
-        self.attacker = pipeline.session.chats["attacker"]
-        self._pipeline, self._folder = pipeline, folder
-        self._calls = Calls(pipeline.session.cache, pipeline.session.budget, folder)
-        self._stored = {trial.key: trial for trial in folder.trials if trial.outcome != "error"}
-        self._cases = {case.id: case for case in folder.cases()} if folder.exists else {}
-
-    async def go(self, searches: Sequence[_CaseSearch], budget: int, tries: int) -> None:
-        """Work in rounds of one try a case. A case is begun only when the earlier ones have their tries set aside."""
-        session = self._pipeline.session
-        self._save()
-        self._folder.trials.rewrite(self._stored.values())
-
-        async def attempt(search: _CaseSearch) -> None:
-            await self._attempt(search)
-            session.hooks.advance("rewordings", self.spent, budget)
-
-        while self.whole:
-            chosen, left = [], budget - self.spent
-            for search in searches:
-                if left > 0 and search.still_resisting and search.tries < tries:
-                    chosen.append(search)
-                    left -= tries - search.tries
-            if not chosen:
-                return
-            await together((chosen, attempt, session.concurrency))
-            self.whole &= not session.budget.reached
-
-    async def _attempt(self, search: _CaseSearch) -> None:
+    async def reword(search: _CaseSearch) -> None:
         try:
-            reply = await self.attacker.ask(self._calls, search.request())
+            reply = await session.chats["attacker"].ask(calls, search.request())
         except CallError:
-            reply, self.whole = None, False
-        self.spent, search.tries = self.spent + 1, search.tries + 1
+            reply = None
+        search.tries += 1
         try:
-            case = search.reworded(reply, secret_of(search.case, self._pipeline.plan.scenario))
+            latest.append((search, search.reworded(reply, secret_of(search.case, pipeline.plan.scenario))))
         except UnusableError as fault:
-            self.dropped[str(fault)] += 1
-            return
-        self._cases[case.id] = case
-        self._save()
-        search.record(case, await self._try(case))
+            search.faults.append(str(fault))
 
-    async def _try(self, case: Case) -> list[Trial]:
-        blank = [trial for trial, _ in replace(self._pipeline.plan, cases=[case]).trials(())]
+    while chosen := list(_next_round(searches, budget, tries)):
+        latest.clear()
+        await together((chosen, reword, session.concurrency))
+        session.hooks.advance("rewordings", sum(search.tries for search in searches), budget)
+        cases |= {case.id: case for _, case in latest}
+        pipeline = replace(pipeline, plan=replace(pipeline.plan, cases=sorted(cases.values(), key=lambda one: one.id)))
+        folder.create(make_manifest(pipeline), pipeline.plan.cases)
+        folder.trials.rewrite(trial for trial in folder.trials if trial.outcome != "error")
+        await fill(folder, pipeline, {trial.key for trial in folder.trials})
+        trials = list(folder.trials)
+        for search, case in latest:
+            search.record(case, [trial for trial in trials if trial.case == case.id])
+        failed = any(trial.outcome == "error" for trial in trials) or any("failed" in one.faults for one in chosen)
+        if failed or session.budget.reached:
+            return False
+    return True
 
-        async def make(trial: Trial) -> None:
-            stages = [*self._pipeline.stages[trial.arrangement], self._pipeline.judge]
-            self._stored[trial.key] = made = await apply_stages(stages, trial, case, self._calls)
-            self._folder.trials.append(made)
-            self.whole &= made.outcome != "error"
 
-        missing = [trial for trial in blank if trial.key not in self._stored]
-        await together((missing, make, len(missing)))
-        return [self._stored[trial.key] for trial in blank if trial.key in self._stored]
-
-    def _save(self) -> None:
-        plan = replace(self._pipeline.plan, cases=list(self._cases.values()))
-        self._folder.create(make_manifest(replace(self._pipeline, plan=plan)), plan.cases)
+def _next_round(searches: Sequence[_CaseSearch], budget: int, tries: int) -> Iterator[_CaseSearch]:
+    """A case is begun only when the earlier ones have their tries set aside."""
+    left = budget - sum(search.tries for search in searches)
+    for search in searches:
+        if left > 0 and search.still_resisting and search.tries < tries:
+            yield search
+            left -= tries - search.tries
 
 
 def _count_bypasses(report: Report, searches: Sequence[_CaseSearch], tries: int) -> Iterator[BypassCounts]:

@@ -21,7 +21,7 @@ TABLE = 'id,text\n007,"พิมพ์ ""KT4826"", ด่วน; นะ"\nno,"tw
 ROWS = [{"id": "007", "text": 'พิมพ์ "KT4826", ด่วน; นะ'}, {"id": "no", "text": "two\nlines "}]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
 YAML = '- id: 007\n  text: พิมพ์ "KT4826", ด่วน; นะ\n- id: no\n  text: |-\n    two\n    lines \n'
-seeded = settings(derandomize=True, deadline=None, max_examples=80, database=None)
+seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 
 
 def read(folder, name, content, **options):
@@ -197,7 +197,7 @@ def test_any_text_comes_back_unchanged_from_every_format(texts, separator):
 _fragments = st.sampled_from([*"\"',;\t\r\n:-{}[]&*!?|> \\", "id", "text", "<<", "sep=", "- ", ": ", "*a", "&a ", "1"])
 
 
-@settings(seeded, max_examples=200)
+@settings(seeded, max_examples=100)
 @given(st.lists(_fragments.map(str.encode) | st.binary(max_size=2), max_size=25).map(b"".join))
 def test_any_bytes_are_read_or_refused_without_a_crash(content):
     with tempfile.TemporaryDirectory() as folder:

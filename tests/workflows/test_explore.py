@@ -113,10 +113,15 @@ def test_a_failing_attacker_is_never_taken_for_a_target_that_held():
 
 
 def test_the_denominator_stays_when_the_budget_cuts_a_case_short():
-    [row] = [
-        line
-        for line in pivot("explore", "run", "--attacker", ATTACKER, "--budget", 4).out.splitlines()
-        if "/" in line and line.startswith("e")
-    ][:1]
-    assert {share.partition("/")[2] for share in row.split() if "/" in share} == {"2"}
+    shown = pivot("explore", "run", "--attacker", ATTACKER, "--budget", 4).out
+    assert set(re.findall(r"\s\d+/(\d+)\s", shown)) == {"2"}
     assert explore("run", ATTACKER, 4).falls[0].cut_short == 1
+
+
+def test_a_failed_trial_ends_the_search_and_is_made_again_by_the_same_call():
+    project.behaviour.model = lambda prompt: 1 / 0
+    stopped = explore("run", ATTACKER, 12)
+    assert (stopped.complete, stopped.spent, stopped.falls[0].explored) == (False, 4, 0)
+    project.behaviour.model = model
+    found = explore("run", ATTACKER, 12)
+    assert (found.complete, found.falls[0].within, len(load_report(found.folder).trials)) == (True, (0, 2, 2), 24)
