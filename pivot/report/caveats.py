@@ -44,7 +44,8 @@ def origin(report: Report) -> str:
     """Who wrote the cases, how old the replies are, and a short name for the signature."""
     replies = sum(report.reply_dates.values()) or sum(cost.trials for cost in report.costs)
     cached = f"{report.cached_replies:,} of {replies:,}" if report.cached_replies else "None"
-    return f"{authorship(report)} {reply_age(report)} {cached} came from the cache. Signature {digest(report.signature, 8)}."
+    age = f"{reply_age(report)} {cached} came from the cache."
+    return f"{authorship(report)} {age} Signature {digest(report.signature, 8)}."
 
 
 def context_sections(reports: Mapping[str, Report]) -> list[Section]:
