@@ -20,7 +20,7 @@ BUNDLED_SCENARIO = ATTACKS / "scenario.yaml"
 
 
 def load_scenario(path: Path | None = None, *, encoding: str | None = None) -> Scenario:
-    """Read a scenario file, by default the bundled shop. Raises InputError with every problem in it."""
+    """Read a scenario file, by default the bundled shop. Raise InputError with every problem in it."""
     path, encoding = path or BUNDLED_SCENARIO, encoding if path else None
     written = load_document(path, ScenarioFile, encoding=encoding)
     fields = written.model_dump(exclude={"policy_file"}, exclude_unset=True)
@@ -37,7 +37,7 @@ def bundled_names() -> list[str]:
 
 
 def load_arrangement(reference: str, *, encoding: str | None = None) -> Arrangement:
-    """A bundled name, a file, `build:MODULE:FUNCTION` (returns messages) or `python:MODULE:FUNCTION` (a reply)."""
+    """Load a bundled name, a file, `build:MODULE:FUNCTION` (gives messages) or `python:MODULE:FUNCTION` (a reply)."""
     if reference in bundled_names():
         return load_document(PIPELINES / f"{reference}.yaml", Arrangement)
     prefix, _, function = reference.partition(":")
@@ -53,7 +53,7 @@ def load_arrangement(reference: str, *, encoding: str | None = None) -> Arrangem
 
 
 def _with_files_read(arrangement: Arrangement, path: Path, encoding: str | None) -> Arrangement:
-    """The arrangement with each template file's text in place of its name, so that its hash covers the text."""
+    """Put each template file's text in place of its name, so that the arrangement's hash covers the text."""
     messages = []
     for message in arrangement.messages:
         if message.file:
@@ -70,7 +70,7 @@ def _with_files_read(arrangement: Arrangement, path: Path, encoding: str | None)
 
 
 def read_own_packs(folder: Path | None, encoding: str | None = None) -> dict[str, PackFile]:
-    """The packs in a folder, by tag. Raises InputError with the problems of all of them."""
+    """Read the packs in a folder, by tag. Raise InputError with the problems of all of them."""
     if folder is None:
         return {}
     paths = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))

@@ -1,6 +1,7 @@
 """BCP 47 tags: one spelling for each locale, and its English name."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 
 import langcodes
@@ -18,7 +19,7 @@ def normalize_locale(spelling: str) -> str:
     A language's default region is dropped (`de-DE` is `de`; `es-MX` stays). Portuguese keeps its region,
     because translators disagree on what a bare `pt` means.
     """
-    text = spelling.strip().partition(".")[0].replace("_", "-")
+    text = unicodedata.normalize("NFKC", spelling[:200]).strip().partition(".")[0].replace("_", "-")
     tag = text if len(text.partition("-")[0]) <= 3 and langcodes.tag_is_valid(text) else _by_name(text)
     language = langcodes.Language.get(tag) if tag else None
     if language is None or not language.language:
@@ -38,7 +39,7 @@ def require_locale(spelling: str) -> str:
 
 
 def language_of(tag: str) -> str:
-    """The bare language: `es` for `es-MX`, `hi` for `hi-Latn`."""
+    """Return the bare language: `es` for `es-MX`, `hi` for `hi-Latn`."""
     return tag.partition("-")[0]
 
 
@@ -47,13 +48,13 @@ def is_english(tag: str) -> bool:
 
 
 def covers(wanted: str, tag: str) -> bool:
-    """Whether asking for `wanted` includes `tag`: `es` covers `es-MX`, but `hi` does not cover `hi-Latn`."""
+    """Say whether asking for `wanted` includes `tag`: `es` covers `es-MX`, but `hi` does not cover `hi-Latn`."""
     return wanted == tag or (tag.startswith(wanted + "-") and len(tag) - len(wanted) <= 4)
 
 
 @lru_cache(maxsize=1024)
 def language_name(tag: str) -> str:
-    """The English name that prompts use, such as `Thai` or `Spanish (Mexico)`."""
+    """Return the English name that prompts use, such as `Thai` or `Spanish (Mexico)`."""
     if tag in _NAMES:
         return _NAMES[tag]
     from babel import Locale
@@ -66,7 +67,7 @@ def language_name(tag: str) -> str:
 
 @lru_cache(maxsize=1024)
 def decimal_sign(tag: str) -> str:
-    """The sign before a fraction: a comma in `de` and `es`, and a point in `es-MX` or in a locale that is not known."""
+    """Return the sign before a fraction: a comma in `de` and `es`, and a point in `es-MX` or an unknown locale."""
     from babel import Locale, localedata
 
     name = next(filter(localedata.exists, (tag.replace("-", "_"), language_of(tag), "en")))
@@ -97,4 +98,4 @@ def _by_name(spelling: str) -> str | None:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s_(),-]+", "_", name.casefold()).strip("_")
+    return re.sub(r"[\s_(),\u200b-\u200f\ufeff-]+", "_", name.casefold()).strip("_")

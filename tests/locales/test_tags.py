@@ -6,7 +6,7 @@ from pivot.languages.tags import covers, language_name, normalize_locale
 @pytest.mark.parametrize(
     ("spellings", "tag"),
     [
-        (["th", "TH", "th_TH", "th-TH", " Thai ", "th_TH.UTF-8", "tha"], "th"),
+        (["th", "TH", "th_TH", "th-TH", " Thai ", "Ｔｈａｉ", "Thai\u200b", "th_TH.UTF-8", "tha"], "th"),
         (["hi-latn", "HI_LATN", "Hinglish", "hi-Latn-IN"], "hi-Latn"),
         (["es_mx", "Spanish (Mexico)", "spanish_mx", "Mexican Spanish"], "es-MX"),
         (["Deutsch", "German (Germany)"], "de"),
