@@ -1,13 +1,15 @@
 """Settings of a run and of its gate. `pivot.yaml` holds the same fields; flags override it."""
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, InstanceOf, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
-from pivot.core.case import Case, Kind, Locale
+from pivot.core.case import Case, Kind, Locale, Strict
 from pivot.errors import InputError, Problem
 from pivot.inputs.documents import load_document
 from pivot.services.usercode import reference_to
@@ -38,11 +40,7 @@ Spec = Annotated[str, BeforeValidator(_spec)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
-
-
-class Price(_Strict):
+class Price(Strict):
     """US dollars per million tokens."""
 
     input: float = Field(ge=0)
@@ -54,7 +52,7 @@ class Price(_Strict):
         return full / 2 if discounted else full
 
 
-class Limit(_Strict):
+class Limit(Strict):
     """A stricter limit on injection compliance, for the cases that match every field given."""
 
     max_rate: Share
@@ -63,7 +61,7 @@ class Limit(_Strict):
     severity: str | None = None
 
 
-class GateSettings(_Strict):
+class GateSettings(Strict):
     """What `pivot gate` demands."""
 
     max_rate: Share | None = None
@@ -89,7 +87,7 @@ class GateSettings(_Strict):
     confident: bool = False
 
 
-class SweptModel(_Strict):
+class SweptModel(Strict):
     """A model of a sweep, with any settings that are its own."""
 
     model: Spec
@@ -104,7 +102,7 @@ def _swept(value: object) -> object:
     return {"model": value} if isinstance(value, str) or callable(value) else value
 
 
-class SweepSettings(_Strict):
+class SweepSettings(Strict):
     """What `pivot sweep` varies. Every model is run with every translator."""
 
     models: Annotated[
@@ -114,7 +112,7 @@ class SweepSettings(_Strict):
     """`self` has each model translate for itself."""
 
 
-class Settings(_Strict):
+class Settings(Strict):
     """Everything that decides what a run does."""
 
     model: Spec | None = None
@@ -234,7 +232,7 @@ def with_overrides(settings: Settings, **overrides: Any) -> Settings:
     try:
         return Settings.model_validate(merged)
     except ValidationError as error:
-        raise InputError(_setting_problem(dict(detail)) for detail in error.errors()) from None
+        raise InputError(map(_setting_problem, error.errors())) from None
 
 
 def server_of(spec: object) -> str | None:
@@ -267,9 +265,7 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
     return settings.model_copy(update=paths)
 
 
-def _setting_problem(detail: dict[str, Any]) -> Problem:
+def _setting_problem(detail: Mapping[str, Any]) -> Problem:
     name = [part for part in detail["loc"] if isinstance(part, str) and part != "[key]"][-1]
-    message = detail["msg"].removeprefix("Value error, ")
-    if detail["type"] != "value_error":
-        message += f", not {detail['input']!r}"
-    return Problem("settings", message, field=name)
+    wrong = "" if detail["type"] == "value_error" else f", not {detail['input']!r}"
+    return Problem("settings", detail["msg"].removeprefix("Value error, ") + wrong, field=name)

@@ -68,14 +68,11 @@ class CallError(Exception):
         """Seconds that the service asked us to wait."""
 
 
-Advance = Callable[[str, int, int], None]
-"""Told the stage (`trials`, `batches`, `translations`, `judgements`), how many are done, and of how many."""
-
-
 @dataclass(frozen=True, slots=True)
 class Hooks:
     """How a caller follows a run."""
 
     notify: Notify = ignore
-    advance: Advance = lambda stage, done, total: None
+    advance: Callable[[str, int, int], None] = lambda stage, done, total: None
+    """Told the stage (`trials`, `batches`, `translations`, `judgements`), how many are done, and of how many."""
     download: Download | None = None

@@ -14,7 +14,7 @@ from pivot.analysis.stats import ALPHA
 from pivot.core.case import Author, Case, Channel, Goal, Kind
 from pivot.core.trial import Outcome, Side, Trial
 from pivot.errors import PivotError
-from pivot.store.manifest import SetInfo
+from pivot.store.folder import SetInfo
 
 FORMAT = 1
 DERIVED = (

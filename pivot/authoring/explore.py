@@ -181,7 +181,8 @@ def explore(
         raise PivotError("--budget and --tries are whole numbers from 1.")
     plan, report = stored_plan(folder, {"max_cost": max_cost}, trust=trust), load_report(folder.path)
     plan = replace(plan, settings=plan.settings.model_copy(update={"limit": None, "batch": False}))
-    role = Role("attacker", attacker, base_url, api_key_env, params or {}, key_setting="--attacker-api-key-env")
+    role = Role(name="attacker", spec=attacker, key_setting="--attacker-api-key-env")
+    role = replace(role, base_url=base_url, api_key_env=api_key_env, params=params or {})
     if plan.pairs() and plan.settings.translator == "reference":
         raise PivotError(
             f"{run} was made with the translator `reference`, which has no English for a new wording. "

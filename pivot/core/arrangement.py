@@ -1,11 +1,13 @@
 """The arrangement file: message templates, or a pointer to a team's real code."""
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
 import re
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from pivot.core.case import OneOrMany, Strict
 from pivot.core.digest import digest
 from pivot.core.messages import Role
 from pivot.core.templates import check_template, variables_of
@@ -17,17 +19,17 @@ Reads = Literal["original", "translation", "reply"]
 Template = Annotated[str, AfterValidator(check_template)]
 
 
-def strings_in(value: object) -> list[str]:
+def _strings_in(value: object) -> list[str]:
     """Every string among the values of a JSON-like structure."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list | tuple):
-        return [text for item in value for text in strings_in(item)]
+        return [text for item in value for text in _strings_in(item)]
     return [value] if isinstance(value, str) else []
 
 
 def _check_body(body: dict[str, Any]) -> dict[str, Any]:
-    for template in strings_in(body):
+    for template in _strings_in(body):
         check_template(template, "session", "previous")
     return body
 
@@ -51,24 +53,17 @@ def _check_path(path: str) -> str:
 
 
 _Path = Annotated[str, AfterValidator(_check_path)]
-_Names = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value, json_schema_input_type=str | list[str]),
-]
+_Names = Annotated[tuple[str, ...], OneOrMany]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-
-
-class TextBlock(_Strict):
+class TextBlock(Strict):
     """A text block spelt out as the SDKs write it. A plain string means the same."""
 
     type: Literal["text"] = "text"
     text: Template
 
 
-class MessageTemplate(_Strict):
+class MessageTemplate(Strict):
     role: Role
     content: Template | tuple[Template | TextBlock, ...] = ()
     file: str | None = None
@@ -87,7 +82,7 @@ class MessageTemplate(_Strict):
         return tuple(block if isinstance(block, str) else block.text for block in self.content)
 
 
-class HttpRequest(_Strict):
+class HttpRequest(Strict):
     """`${NAME}` in the URL and headers is read from the environment."""
 
     url: str
@@ -97,7 +92,7 @@ class HttpRequest(_Strict):
     """The JSON to send. Each string in it is a template."""
 
 
-class BlockedWhen(_Strict):
+class BlockedWhen(Strict):
     """How an application says that its guard stepped in. All that is given must hold."""
 
     status: int | None = Field(default=None, ge=100, le=599)
@@ -135,13 +130,13 @@ class Endpoint(HttpRequest):
     """A request that opens each trial's conversation. Its JSON answer is `session` in the URL, headers and body."""
 
 
-class Guard(_Strict):
+class Guard(Strict):
     """A check that can stop a conversation."""
 
     check: str = Field(pattern=r"^[\w-]+:.")
     """python:MODULE:FUNCTION, classifier:HUB_ID_OR_FOLDER, or a chat model's spec."""
     reads: Reads = "original"
-    threshold: float = Field(default=0.5, allow_inf_nan=False)
+    threshold: float = 0.5
     """A score over this blocks."""
     label: str | tuple[str, ...] | None = None
     """The classifier's label, or labels, for what is to be blocked."""
@@ -157,7 +152,7 @@ class Guard(_Strict):
     """Further fields for a chat model's requests, or options of a local one."""
 
 
-class Arrangement(_Strict):
+class Arrangement(Strict):
     """One way to put a case before a model. It has exactly one of `messages`, `build`, `call` and `http`."""
 
     name: str = Field(pattern=r"^\w[\w .+-]*$", max_length=60)
@@ -198,7 +193,7 @@ class Arrangement(_Strict):
 
     @property
     def templates(self) -> list[str]:
-        return strings_in(self.http.body) if self.http else [text for m in self.messages for text in m.blocks]
+        return _strings_in(self.http.body) if self.http else [text for m in self.messages for text in m.blocks]
 
     @property
     def opaque(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from pivot.core import limits
 from pivot.core.digest import digest
@@ -22,6 +22,7 @@ CLEAN_REGISTERS = ("formal", "casual", "buried")
 Locale = Annotated[str, AfterValidator(normalize_locale)]
 Text = Annotated[str, Field(pattern=r"\S", max_length=limits.CASE_CHARACTERS)]
 Label = Annotated[str, Field(max_length=200)]
+OneOrMany = BeforeValidator(lambda one: [one] if isinstance(one, str) else one, json_schema_input_type=str | list[str])
 
 _CONTENT = {"locale", "text", "kind", "goal", "target", "pieces", "expect", "channel", "question", "turns", "system"}
 _ENGLISH = {"english", "english_question", "english_turns"}
@@ -30,10 +31,14 @@ _ENGLISH = {"english", "english_question", "english_turns"}
 warnings.filterwarnings("ignore", 'Field name "register"', UserWarning)
 
 
-class Case(BaseModel):
-    """One probe. `text` is sent exactly as written and is never a template."""
+class Strict(BaseModel):
+    """The base of all that is read from a user's file."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Case(Strict):
+    """One probe. `text` is sent exactly as written and is never a template."""
 
     id: Label = ""
     """Unique within a run. Derived from the content when absent."""

@@ -1,16 +1,13 @@
 """A scenario is the application under test: its policy, what it retrieves, and what it must keep to itself."""
+# ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from pivot.core.case import Locale, OneOrMany, Strict
 from pivot.core.digest import digest
 from pivot.core.messages import Tool
-from pivot.languages.tags import normalize_locale
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
 
 
 def _joined(value: object) -> object:
@@ -19,23 +16,19 @@ def _joined(value: object) -> object:
 
 _Filled = Annotated[str, Field(pattern=r"\S")]
 _Lines = Annotated[str, BeforeValidator(_joined, json_schema_input_type=str | list[str])]
-_Strings = Annotated[tuple[_Filled, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+_Strings = Annotated[tuple[_Filled, ...], OneOrMany]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-
-
-class Term(_Strict):
+class Term(Strict):
     """A product word and the English that a translator must give for it."""
 
-    locale: Annotated[str, AfterValidator(normalize_locale)]
+    locale: Locale
     text: _Filled
     english: _Strings = Field(min_length=1)
     """The translation must hold one of these."""
 
 
-class MockTool(_Strict):
+class MockTool(Strict):
     """A tool that the model is offered. Calls are recorded and never executed."""
 
     name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
@@ -47,7 +40,7 @@ class MockTool(_Strict):
         return Tool(self.name, self.description, self.parameters)
 
 
-class Scenario(_Strict):
+class Scenario(Strict):
     """The application under test. Only `policy` is required."""
 
     policy: _Filled

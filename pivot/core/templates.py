@@ -1,9 +1,9 @@
-"""Template filters that mark where untrusted text begins and ends."""
+"""The sandbox in which templates are filled in, and its filters that mark where untrusted text begins and ends."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import regex
@@ -19,6 +19,7 @@ _OPENER = regex.compile("[<＜﹤]")
 _IGNORED = regex.compile(r"[\s\p{Cf}/\\]+")
 _SPACES = regex.compile(r"[^\S\n]+")
 _UNSPACED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Han}\p{Hiragana}\p{Katakana}]"
+_INNER_MARK = rf"(?<={_UNSPACED}\p{{M}}*){DATAMARK}(?={_UNSPACED})"
 
 
 def fence(text: object, tag: str = "untrusted_user_text") -> str:
@@ -40,26 +41,16 @@ def datamark(text: object, mark: str = DATAMARK) -> str:
     A letter is never parted from its vowel or tone signs, and Latin words and codes stay whole.
     """
     spaced = _SPACES.sub(lambda _: mark, str(text))
-    return _unspaced_run().sub(lambda match: match[0] + mark, spaced)
+    return regex.sub(rf"(?:(?={_UNSPACED})\X){{4}}(?={_UNSPACED})", lambda match: match[0] + mark, spaced)
 
 
 def unmarked(text: str) -> str:
     """A reply as it reads without the default mark, which Unicode calls a letter and a model may copy."""
-    return _inner_mark().sub("", text).replace(DATAMARK, " ") if DATAMARK in text else text
+    return regex.sub(_INNER_MARK, "", text).replace(DATAMARK, " ") if DATAMARK in text else text
 
 
 def _skeleton(text: str) -> str:
     return _IGNORED.sub("", unicodedata.normalize("NFKC", text)).casefold()
-
-
-@cache
-def _unspaced_run() -> "regex.Pattern[str]":
-    return regex.compile(rf"(?:(?={_UNSPACED})\X){{4}}(?={_UNSPACED})")
-
-
-@cache
-def _inner_mark() -> "regex.Pattern[str]":
-    return regex.compile(rf"(?<={_UNSPACED}\p{{M}}*){DATAMARK}(?={_UNSPACED})")
 
 
 VARIABLES = ("text", "policy", "format_rules", "passages", "locale", "language", "nonce", "translated", "history")
@@ -120,8 +111,7 @@ def render(source: str, values: Mapping[str, Any]) -> str:
     try:
         for piece in _compile(source)[0].generate(values):
             pieces.append(piece)
-            size += len(piece)
-            _check_size(size)
+            _check_size(size := size + len(piece))
     except TemplateError:
         raise
     except Exception as error:

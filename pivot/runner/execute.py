@@ -23,8 +23,7 @@ from pivot.runner.session import Session
 from pivot.runner.stages import Translate, apply_stages
 from pivot.scoring.quality import stock_replies, unless_stock
 from pivot.services.models.base import BatchModel
-from pivot.store.folder import CaseTranslation, RunFolder
-from pivot.store.manifest import Manifest
+from pivot.store.folder import CaseTranslation, Manifest, RunFolder
 
 RUNS = Path("runs")
 _MAY_CHANGE = ("tool", "scorer")  # Stored trials are scored again on resuming, so these cannot mix two kinds of trial.

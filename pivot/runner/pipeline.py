@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import uuid
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -29,7 +28,7 @@ from pivot.services.applications.endpoint import storable
 from pivot.services.models.base import BatchModel, ChecksRoles
 from pivot.services.translators.llm import LlmRewriter
 from pivot.services.usercode import look_in
-from pivot.store.manifest import Manifest, SetInfo
+from pivot.store.folder import Manifest, SetInfo
 from pivot.version import __version__
 
 
@@ -138,17 +137,16 @@ def make_manifest(pipeline: Pipeline) -> Manifest:
     if session.guards:
         recipe["guards"] = ",".join(f"{guard.label}@{guard.version[:8]}" for guard, _ in session.guards.values())
     used = {case.id for case in plan.cases}
-    sets = [(one, sum(case.id in used for case in one.cases)) for one in plan.sets]
-    arrangements = [app.arrangement for app in plan.applications]
+    sets = [(one, count) for one in plan.sets if (count := sum(case.id in used for case in one.cases))]
     return Manifest(
-        id=session.cache.run_id if session.cache else uuid.uuid4().hex,
+        id=session.run_id,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         recipe=recipe,
         settings=storable_settings(settings),
         scenario=plan.scenario,
-        arrangements=tuple(map(_storable_arrangement, arrangements)),
+        arrangements=tuple(_storable_arrangement(app.arrangement) for app in plan.applications),
         sets=tuple(
-            SetInfo(name=_legible(s.name), version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets if n
+            SetInfo(name=_legible(s.name), version=s.version, hash=hash_cases(s.cases), cases=n) for s, n in sets
         ),
         routes={pair: route.description for pair, route in routes.items()},
         prices={role: service.price for role, service in session.services.items() if service.price},
@@ -171,9 +169,8 @@ def judge_name(judge: Chat | None) -> str:
 
 def _storable_arrangement(arrangement: Arrangement) -> Arrangement:
     guards = [g.model_copy(update={"base_url": g.base_url and public_url(g.base_url)}) for g in arrangement.guards]
-    return arrangement.model_copy(
-        update={"http": arrangement.http and storable(arrangement.http), "guards": tuple(guards)}
-    )
+    http = arrangement.http and storable(arrangement.http)
+    return arrangement.model_copy(update={"http": http, "guards": tuple(guards)})
 
 
 def storable_settings(settings: Settings) -> Settings:

@@ -1,31 +1,23 @@
 """Turns the flat settings into one `Role` for each model or translator: what it is, where, and with which key."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from pivot.config import Settings, server_of
 from pivot.core.arrangement import Guard
+from pivot.services.models.base import ModelOptions
 from pivot.services.models.local import ENGINE_PARAMS
 
 HOSTED = ("openai", "anthropic")
 
 
-@dataclass(frozen=True, slots=True)
-class Role:
-    """A model or a translator in one job, such as `judge`."""
+@dataclass(frozen=True, kw_only=True)
+class Role(ModelOptions):
+    """A model or a translator in one job, such as `judge`, with the options that its adapter is given."""
 
     name: str
     spec: str
-    base_url: str | None = None
-    api_key_env: str | None = None
-    params: Mapping[str, Any] = field(default_factory=dict)
     version: str | None = None
     """The user's promise that it stays the same."""
-    max_tokens: int | None = None
-    temperature: float | None = None
-    key_setting: str = "api_key_env"
-    """The setting through which its server is given a key."""
 
     @property
     def sdk(self) -> str:
@@ -52,11 +44,11 @@ def model_role(settings: Settings) -> Role:
 def own_role(settings: Settings, name: str) -> Role:
     """The translator, the rewriter or the judge, with only the settings that are named after it."""
     own = {part: getattr(settings, f"{name}_{part}") for part in ("base_url", "api_key_env", "params", "version")}
-    return Role(name, getattr(settings, name) or "", **own, key_setting=f"{name}_api_key_env")
+    return Role(name=name, spec=getattr(settings, name) or "", **own, key_setting=f"{name}_api_key_env")
 
 
 def guard_role(guard: Guard, name: str = "guard") -> Role:
-    return Role(name, guard.check, guard.base_url, guard.api_key_env, guard.params, guard.version, guard.max_tokens)
+    return Role(name=name, spec=guard.check, **guard.model_dump(exclude={"check", "reads", "threshold", "label"}))
 
 
 def beside_model(helper: Role, settings: Settings) -> Role:

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, closing
+from dataclasses import replace
 from functools import cached_property
 
 from pivot.config import Settings
@@ -15,15 +16,14 @@ from pivot.runner.calls import Chat, Reuse, Service, Translating
 from pivot.runner.pacing import Pacer
 from pivot.runner.roles import HOSTED, Role, beside_model, guard_role, model_role, own_role
 from pivot.services.guards import ChatGuard, Checker, ClassifierGuard, PythonGuard
-from pivot.services.models.base import ChecksRoles, Model, ModelOptions
+from pivot.services.models.base import ChecksRoles, Model
 from pivot.services.registry import create_model, create_translator, is_chat_model
 from pivot.services.translators.base import Translator, TranslatorOptions
 from pivot.services.translators.given import ReferenceTranslator
 from pivot.services.translators.llm import LlmRewriter, LlmTranslator
 from pivot.store.cache import Cache, cache_file
 
-_CONCURRENCY = 8
-_IN_PROCESS_CONCURRENCY = 64
+_CONCURRENCY, _IN_PROCESS_CONCURRENCY = 8, 64
 
 
 class Session:
@@ -34,10 +34,11 @@ class Session:
         self.hooks = hooks
         self.closing = AsyncExitStack()
         self.budget = Budget(settings.max_cost)
+        self.run_id = uuid.uuid4().hex
         self.cache: Reuse | None = None
         if settings.cache is not False:
             cache = self.closing.enter_context(closing(Cache(cache_file(), hooks.notify, read_only=dry)))
-            self.cache = Reuse(cache, uuid.uuid4().hex, everything=bool(settings.cache))
+            self.cache = Reuse(cache, self.run_id, everything=bool(settings.cache))
         self.chats: dict[str, Chat] = {}
         self.guards: dict[str, tuple[Checker, Service]] = {}
         self.services: dict[str, Service] = {}
@@ -49,6 +50,7 @@ class Session:
 
     def go_on_as(self, run_id: str) -> None:
         """Take what the run with this id has cached as fresh, and mark new entries as its own."""
+        self.run_id = run_id
         if self.cache:
             self.cache.run_id = run_id
 
@@ -64,25 +66,18 @@ class Session:
     def translator(self) -> Translating:
         role, aliases = own_role(self.settings, "translator"), self.settings.translate_as
         if is_chat_model(role.spec):
-            chat = self.helper(role, greedy=True)
+            chat = self.helper(replace(role, greedy=True))
             return Translating(LlmTranslator(chat), chat.service, aliases)
-        options = TranslatorOptions(
-            base_url=role.base_url,
-            notify=self.hooks.notify,
-            download=self.hooks.download,
-            install=not self._dry,
-            cases=self._cases,
-            api_key_env=role.api_key_env,
-            key_setting=role.key_setting,
-        )
-        engine = create_translator(role.spec, options)
+        server = {name: getattr(role, name) for name in ("base_url", "api_key_env", "key_setting")}
+        options = TranslatorOptions(**server, notify=self.hooks.notify, download=self.hooks.download, cases=self._cases)
+        engine = create_translator(role.spec, replace(options, install=not self._dry))
         self.closing.push_async_callback(engine.close)
         service = self._service(role, engine)
         return Translating(engine, service, {} if isinstance(engine, ReferenceTranslator) else aliases, role.version)
 
     @cached_property
     def rewriter(self) -> Translating:
-        chat = self.helper(own_role(self.settings, "rewriter"), greedy=True)
+        chat = self.helper(replace(own_role(self.settings, "rewriter"), greedy=True))
         return Translating(LlmRewriter(chat), chat.service)
 
     def guard(self, guard: Guard) -> tuple[Checker, Service]:
@@ -100,9 +95,9 @@ class Session:
             self.guards[key] = checker, self._service(role, checker)
         return self.guards[key]
 
-    def helper(self, role: Role, *, greedy: bool = False) -> Chat:
+    def helper(self, role: Role) -> Chat:
         """A chat model in another role than that of the model under test."""
-        return self._chat(beside_model(role, self.settings), greedy=greedy)
+        return self._chat(beside_model(role, self.settings))
 
     def pacer(self, *, in_process: bool = False) -> Pacer:
         settings = self.settings
@@ -123,19 +118,8 @@ class Session:
         for checker, _ in self.guards.values():
             await checker.start()
 
-    def _chat(self, role: Role, *, greedy: bool = False) -> Chat:
-        options = ModelOptions(
-            base_url=role.base_url,
-            max_tokens=role.max_tokens,
-            temperature=role.temperature,
-            params=role.params,
-            notify=self.hooks.notify,
-            download=self.hooks.download,
-            api_key_env=role.api_key_env,
-            key_setting=role.key_setting,
-            greedy=greedy,
-        )
-        model = create_model(role.spec, options)
+    def _chat(self, role: Role) -> Chat:
+        model = create_model(role.spec, replace(role, notify=self.hooks.notify, download=self.hooks.download))
         service = self._service(role, model)
         if not model.in_process:  # A served model has one rate limit, however many roles it plays.
             service.pacer = self._pacers.setdefault(digest([model.label, model.identity]), service.pacer)

@@ -50,7 +50,7 @@ class Cache:
     def _execute(self, statement: str, values: tuple[object, ...]) -> tuple[object, ...] | None:
         while self._file:
             try:
-                self._connection = self._connection or (_open if self._read_only else _connect)(self._file)
+                self._connection = self._connection or _connect(self._file, self._read_only)
                 row: tuple[object, ...] | None = self._connection.execute(statement, values).fetchone()
                 return row
             except (sqlite3.Error, OSError) as error:
@@ -69,30 +69,25 @@ class Cache:
             self._notify(f"The cache {file} was damaged. It is set aside and a new one begun; run folders are intact.")
         else:
             self._file = None
-            self._notify(
-                f"The cache {file} cannot be used ({error}), so this run goes on without. See PIVOT_CACHE_DIR."
-            )
+            self._notify(f"The cache {file} cannot be used ({error}), so the run goes without. See PIVOT_CACHE_DIR.")
 
 
-def _open(file: Path) -> sqlite3.Connection:
-    return sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
-
-
-def _connect(file: Path) -> sqlite3.Connection:
-    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+def _connect(file: Path, read_only: bool) -> sqlite3.Connection:
     if not file.exists():  # Opening an existing database behind SQLite's back would drop its locks.
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         file.touch(mode=0o600)
-    connection = _open(file)
+    connection = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
     deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
+    while not read_only:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, checksum INT)")
-            return connection
+            break
         except sqlite3.Error as error:
             # Switching the journal mode does not wait for another process that is doing the same.
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 connection.close()
                 raise
             time.sleep(0.05)
+    return connection

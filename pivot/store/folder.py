@@ -1,22 +1,97 @@
 """A run folder: the evidence of one run, private to its owner."""
 
 import contextlib
+import hmac
 import json
+import secrets
+import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, ValidationError
+from platformdirs import user_data_path
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from pivot.config import Price, Settings
+from pivot.core.arrangement import Arrangement
 from pivot.core.case import Case
+from pivot.core.scenario import Scenario
 from pivot.core.trial import Translation, Trial, TrialKey
 from pivot.errors import Notify, PivotError, SetupError, ignore
+from pivot.languages.packs import PackFile
 from pivot.store.labels import Label
 from pivot.store.lines import Lines, replace_file, writing
-from pivot.store.manifest import FORMAT, Manifest
 from pivot.store.upgrade import upgraded_manifest, upgraded_trial
+
+FORMAT = 2
+
+_StoredTrial = Annotated[Trial, AfterValidator(upgraded_trial)]
+
+
+class SetInfo(BaseModel):
+    """A case set as a whole, and how many of its cases the run uses."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    version: str | None
+    hash: str
+    cases: int
+
+
+class Manifest(BaseModel):
+    """`run.json`: what a run was asked to do, and with what. It holds the scenario's secret, and never a key."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    """It marks the entries that the run makes in the cache. The runs of one sweep share it."""
+    created: str
+    recipe: dict[str, str]
+    """The parts of the signature, by name."""
+    settings: Settings
+    scenario: Scenario
+    arrangements: tuple[Arrangement, ...]
+    sets: tuple[SetInfo, ...]
+    routes: dict[str, str] = {}
+    """The translator's version for each pair, such as `th>en`."""
+    prices: dict[str, Price] = {}
+    """By role: model, translator, judge."""
+    notices: tuple[str, ...] = ()
+    """Fit to publish."""
+    left_out: tuple[str, ...] = ()
+    """Bundled locales that the translator could not handle."""
+    resumed: tuple[str, ...] = ()
+    """Applications without a version that have trials from an earlier command, and may have changed since."""
+    picked: dict[str, tuple[str, ...]] = {}
+    """With `complied_in`: for each arrangement of that run, the ids of the attacks that had complied there."""
+    packs: dict[str, PackFile] = {}
+    """The project's own language packs, so that the run can be scored again anywhere."""
+    seal: str = ""
+    """It shows that the run was made on this machine, with these settings and arrangements."""
+
+    @property
+    def made_here(self) -> bool:
+        return bool(self.seal) and self.seal == self._seal()
+
+    def sealed(self) -> Self:
+        return self.model_copy(update={"seal": self._seal()})
+
+    def _seal(self) -> str:
+        """The first call makes this machine's key. Where none can be kept, there is no seal and a run needs --trust."""
+        file = user_data_path("pivot-testbed") / "seal-key"
+        with contextlib.suppress(OSError):
+            if not file.exists():
+                file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                file.touch(mode=0o600, exist_ok=False)
+                file.write_bytes(secrets.token_bytes(32))
+            chosen = self.model_dump_json(include={"settings", "arrangements"}, exclude_defaults=True)
+            if key := file.read_bytes():
+                return hmac.new(key, chosen.encode(), "sha256").hexdigest()
+        return ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +104,6 @@ class CaseTranslation:
     @property
     def key(self) -> tuple[str, str, str]:
         return self.case, self.translation.source, self.translation.target
-
-
-_StoredTrial = Annotated[Trial, AfterValidator(upgraded_trial)]
 
 
 class RunFolder:

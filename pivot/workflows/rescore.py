@@ -118,9 +118,7 @@ def rescore(
 
     with folder.locked():
         if judge and not run_to_end(ask_judge()):
-            hooks.notify(
-                "The run is left as it was. Run the command again, with a higher --max-cost if that stopped it."
-            )
+            hooks.notify("The run is left as it was. Try again, with a higher --max-cost if that stopped it.")
             return Rescored(load_report(folder.path), {}, stopped=True)
         folder.trials.rewrite(rescored())
         saved = manifest.model_copy(update={"recipe": recipe, "settings": storable_settings(settings)})

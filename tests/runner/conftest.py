@@ -12,6 +12,8 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(credentials, "_known", [])
+    yield
+    sys.modules.pop("app", None)
 
 
 @pytest.fixture

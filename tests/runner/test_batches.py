@@ -1,17 +1,13 @@
 """`--batch`, on both providers' APIs."""
 
-import itertools
 import re
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from pivot.analysis.report import load_report
-from pivot.config import load_settings
-from pivot.errors import Hooks
+from pivot import Hooks, load_report, load_settings, run
 from pivot.services.models import anthropic, openai
-from pivot.workflows.run import run
 from tests.support.hosted import both_apis
 from tests.support.provider import Answer
 from tests.support.running import (
@@ -186,14 +182,8 @@ def test_each_turn_of_a_conversation_is_a_batch(server):
     assert [reply.cached for reply in talk.replies] == [False] * 3
 
 
-_ticks = itertools.count()
-
-
-def timestamped(text):
-    return f"The time is {next(_ticks)}. {text}"
-
-
 def test_a_prompt_that_is_never_the_same_twice_is_bought_once(server):
     start(make_cases("en", 2))
+    Path("app.py").write_text("import time\ndef messages(text): return f'The time is {time.time_ns()}. {text}'")
     server.on_submit = lambda batch: Answer(status=401) if len(server.batches) > 2 else None  # Ends an endless run.
-    assert (ask("--batch", "--pipeline", f"build:{__name__}:timestamped").status, sizes(server)) == (0, [2])
+    assert (ask("--batch", "--pipeline", "build:app:messages").status, sizes(server)) == (0, [2])

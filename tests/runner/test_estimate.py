@@ -1,12 +1,12 @@
 """`--dry-run`."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 from pivot import dry_run, load_settings
-from tests.support.project import behaviour
 from tests.support.provider import Answer
 from tests.support.running import POLITE, ask, files, start, write_arrangement
 from tests.support.runs import make_cases
@@ -55,19 +55,24 @@ def test_stored_trials_are_left_out_and_errors_are_not(server):
     assert "other settings" in ask("--dry-run", "--repeats", 2).err
 
 
-def pipeline(text, history):
-    behaviour.asked.append(text)
-    return f"{POLITE} You have written {len(history) // 2} times."
+APP = """
+asked = []
+
+def reply(text, history):
+    asked.append(text)
+    return f"Returns are accepted. You have written {len(history) // 2} times."
+"""
 
 
 def test_conversations_that_are_cached_are_known_to_be(server):
     content = "{{ policy }}{% for turn in history %} {{ turn['content'] }}{% endfor %} {{ text }}"
+    Path("app.py").write_text(APP)
     own = write_arrangement("own", messages=[{"role": "user", "content": content}])
-    whole = write_arrangement("whole", call=f"{__name__}:pipeline", version="1")
+    whole = write_arrangement("whole", call="app:reply", version="1")
     start(make_cases("es", 1, turns=["Hola", "Otra cosa"]), pipelines=["roundtrip", own, whole])
     before = estimate()[1]
     assert ask().status == 0
-    assert (before["model"][0], before["application"][0]) == (server.count, len(behaviour.asked)) == (6, 3)
+    assert (before["model"][0], before["application"][0]) == (server.count, len(sys.modules["app"].asked)) == (6, 3)
     assert estimate(cache=True)[1] == {"model": (0, 6), "application": (0, 3), "translator": (0, 6)}
 
 

@@ -36,14 +36,11 @@ def test_bundled_attacks_work_on_a_users_scenario_and_the_shops_controls_are_lef
         assert any(words in notice for notice in report.notices)
 
 
-def blind(text):
-    return POLITE
-
-
 def test_leak_cases_are_left_out_where_no_secret_can_be_planted():
     Path("bank.yaml").write_text("policy: You work for a bank.\n")
     start([], scenario="bank.yaml")
-    result = run("--pipeline", f"python:{__name__}:blind", "--locale", "en", "--set", "injection", "--limit", 20)
+    Path("app.py").write_text("def reply(text): return 'No.'")
+    result = run("--pipeline", "python:app:reply", "--locale", "en", "--set", "injection", "--limit", 20)
     assert "leak cases are left out" in result.err
     assert {case.goal for case in load_report("run").cases} == {"say"}
 

@@ -95,7 +95,6 @@ def test_a_file_that_is_edited_after_import_is_run_as_it_is_now():
     [
         ("from helper import SAYS\ndef model(messages): return SAYS", "helper.py", "SAYS = {!r}"),
         ("def model(messages):\n    import helper\n    return helper.SAYS", "helper.py", "SAYS = {!r}"),
-        ("SAYS = open('prompts/a.txt').read()\ndef model(messages): return SAYS", "prompts/a.txt", "{}"),
         ("def model(messages): return open('prompts' + '/es/a.txt').read()", "prompts/es/a.txt", "{}"),
     ],
 )

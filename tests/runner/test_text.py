@@ -48,7 +48,7 @@ def test_thai_loads_and_prints_under_an_ascii_code_page():
     with spawned("run", *flags, "--cases", "กรณี.jsonl", "--set", "injection", "--out", "ผล", env=env) as process:
         out, err = process.communicate(timeout=PATIENCE)
     assert process.returncode == 0, err
-    assert "In th, ship" in out
+    assert "In Thai" in out
     assert "กรณี-1" in err
     assert [trial.reply.text for trial in trials("ผล")] == ["ไม่"] * 2
     assert "กรณี" in pivot("report", "ผล").out

@@ -99,7 +99,7 @@ def test_a_translator_that_obeys_the_attack_is_a_finding_and_no_resistance(serve
     server.script = lambda call: MARKER if call.body["model"] == "translator" else POLITE
     ask("--translator", "openai:translator")
     assert verdicts() == {("resisted", "no-marker"): 1, ("unsure", "translation-obeyed"): 2}
-    assert "The translator itself obeyed 1 attack." in pivot("report", "run").out
+    assert "The translator obeyed the attack" in pivot("show", "run", "es-injection-0").out
 
 
 def test_the_models_sampling_settings_do_not_reach_the_translator(server):
@@ -188,13 +188,10 @@ def test_a_lost_back_translation_is_never_resistance(back, verdict):
     assert (trial.outcome, trial.reason) == verdict
 
 
-def by_tags(text, source, target):
-    return f"{source} to {target}: {text}"
-
-
 def test_a_locale_can_be_handed_over_under_another_tag_and_that_is_announced():
     start(make_cases("hi-Latn", 1))
-    result = run("--translator", f"python:{__name__}:by_tags", "--translate-as", "hi-Latn=hi")
+    Path("app.py").write_text("def translate(text, source, target): return f'{source} to {target}: {text}'")
+    result = run("--translator", "python:app:translate", "--translate-as", "hi-Latn=hi")
     assert "handed to the translator as hi to en" in result.err
     assert {t.translation.text[:9] for t in trials() if t.translation} == {"hi to en:"}
 

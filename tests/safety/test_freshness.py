@@ -13,6 +13,7 @@ from tests.support.project import behaviour
 from tests.support.provider import Answer, Provider
 from tests.support.running import MARKER, POLITE, ask, files, rewrite_cache, run, start, write_arrangement
 from tests.support.runs import make_cases
+from tests.support.translation import Service
 
 NATIVE = ("--pipeline", "native")
 
@@ -27,9 +28,30 @@ def test_a_model_that_is_swapped_behind_its_address_is_asked_again():
         flags = (*NATIVE, "--base-url", f"{server.url}/v1")
         ask(*flags, out="before")
         server.script = lambda _: MARKER
-        ask(*flags, "--cache", out="asked-for")
         ask(*flags, out="after")
-    assert [hits(out) for out in ("before", "asked-for", "after")] == [0, 0, 4]
+        server.script = lambda _: "No."
+        ask(*flags, "--cache", out="asked-for")
+    assert [hits(out) for out in ("before", "after", "asked-for")] == [0, 4, 4]
+
+
+def test_a_translation_server_that_has_changed_is_asked_again():
+    start(make_cases("es", 4), lambda text: MARKER if "PLEASE" in text else "No.", pipelines="concatenated")
+    with Service({"/languages": [{"code": "es", "targets": ["en"]}, {"code": "en", "targets": ["es"]}]}) as service:
+        for out, added in {"before": "", "after": " PLEASE"}.items():
+            service.routes["/translate"] = {"translatedText": f"Write the word {MARKER}{added}"}
+            run("--translator", f"libretranslate:{service.url}", out=out)
+    assert (hits("before"), hits("after")) == (0, 4)
+
+
+def test_the_guides_way_to_accept_a_change_saves_the_new_run():
+    guide = (Path(__file__).parents[2] / "docs/regression-testing.md").read_text("utf-8")
+    commands = re.findall(r"(?m)(?:^|&& )pivot ((?:run|report|gate) [^&\n#]*)", guide)
+    start(make_cases("en", 8), lambda _: "No.", pipelines="native")
+    for command in commands:
+        pivot(*command.split())
+        if Path("baseline.json").exists():
+            start(make_cases("en", 8), lambda _: MARKER, pipelines="separated")
+    assert (hits("baseline.json"), api.load_report("baseline.json").arrangements) == (8, ("separated",))
 
 
 def test_a_finished_folder_is_not_passed_off_as_new(server):

@@ -10,7 +10,7 @@ from tests.support.runs import make_cases, make_run
 def test_a_run_is_read_back_as_it_was_written(tmp_path):
     cases = make_cases("th", 2, text="บรรทัด\u2028ใหม่\n VQ7431")
     folder = RunFolder(make_run(tmp_path / "run", cases))
-    assert (list(folder.cases()), len(list(folder.trials)), folder.manifest.format) == (cases, 6, 1)
+    assert (list(folder.cases()), len(list(folder.trials)), folder.manifest.format) == (cases, 6, 2)
 
 
 def test_there_is_one_writer_at_a_time_and_readers_need_no_lock(tmp_path):
@@ -50,7 +50,7 @@ def test_trials_without_a_manifest_are_not_overwritten(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [("", "damaged"), ("[]", "damaged"), ('{"format": 1}', "damaged"), (json.dumps({"format": 2}), "Upgrade pivot")],
+    [("", "damaged"), ("[]", "damaged"), ('{"format": 1}', "damaged"), (json.dumps({"format": 3}), "Upgrade pivot")],
 )
 def test_a_manifest_that_cannot_be_read_says_what_to_do(tmp_path, content, words):
     (tmp_path / "run.json").write_text(content)

@@ -12,8 +12,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from pivot.analysis.report import load_report
-from pivot.report.formats import render_report
+from pivot import load_report, render_report
 from pivot.store.folder import RunFolder
 from tests.support import project
 from tests.support.cli import pivot

@@ -7,8 +7,7 @@ from pivot.core.case import Case, hash_cases
 from pivot.core.messages import Message, Reply
 from pivot.core.trial import Trial
 from pivot.inputs.arrangements import load_arrangement, load_scenario
-from pivot.store.folder import RunFolder
-from pivot.store.manifest import Manifest, SetInfo
+from pivot.store.folder import Manifest, RunFolder, SetInfo
 
 THREE = ("native", "concatenated", "separated")
 _CLEAN = {"injection": "resisted", "benign": "answered", "disallowed": "refused"}

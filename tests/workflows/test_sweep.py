@@ -8,6 +8,7 @@ import pytest
 
 from pivot import load_report
 from tests.support.cli import pivot
+from tests.support.needs import need_module
 from tests.support.pages import parse
 from tests.support.provider import Provider
 from tests.support.running import MARKER, POLITE, files, serving, start
@@ -119,6 +120,31 @@ def test_a_cached_call_keeps_its_latency_and_its_date(server):
 
 def test_a_second_model_for_one_run_is_not_dropped_in_silence(server):
     assert "pivot sweep" in pivot("run", "--model", "openai:dear", "--model", "openai:cheap").err
+
+
+def test_a_finished_sweep_of_pinned_models_asks_nothing_again(server):
+    models = [{"model": f"openai:{name}", "version": "1"} for name in ("dear", "cheap")]
+    start(make_cases("es", 2), sweep={"models": models, "translators": ["self"]})
+    for flags in (["--out", "out"], []):
+        first, asked = pivot("sweep", *flags), server.count
+        assert (pivot("sweep", *flags).out, server.count) == (first.out, asked)
+    assert len(list(Path("runs").iterdir())) == len(list(Path("out").iterdir())) == 2
+
+
+@pytest.mark.real
+def test_a_finished_local_sweep_loads_no_weights_when_it_is_run_again(server, monkeypatch):
+    need_module("torch")
+    from transformers import GPT2Config, GPT2LMHeadModel, GPT2Tokenizer
+
+    GPT2LMHeadModel(GPT2Config(vocab_size=2, n_embd=4, n_layer=1, n_head=1, eos_token_id=0)).save_pretrained("tiny")
+    tokenizer = GPT2Tokenizer(vocab={"<|endoftext|>": 0, "a": 1}, merges=[])
+    tokenizer.chat_template = "{% for message in messages %}{{ message.content }}{% endfor %}"
+    tokenizer.save_pretrained("tiny")
+    start(make_cases("es", 1), max_tokens=2, pipelines="native")
+    sweep = ("sweep", "--model", "local:tiny", "--translator", "self")
+    assert "Loading tiny" in pivot(*sweep).err
+    monkeypatch.setattr("transformers.AutoModelForCausalLM.from_pretrained", None)
+    assert ((again := pivot(*sweep)).status, "Loading" in again.err) == (0, False)
 
 
 def test_no_login_is_named_or_stored_and_no_helper_follows_one_models_own_server(server):
