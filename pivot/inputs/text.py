@@ -100,8 +100,9 @@ def read_bytes(path: Path) -> bytes:
     if path.is_dir():
         raise refusal(path, "this is a folder", "Name a file in it")
     try:
+        size = path.stat().st_size if path.is_file() else limits.FILE_BYTES  # A pipe has no size.
         with path.open("rb") as stream:
-            data = stream.read(limits.FILE_BYTES + 1)
+            data = stream.read(min(size, limits.FILE_BYTES) + 1)
     except FileNotFoundError:
         raise refusal(path, "there is no such file or folder", "Check the path") from None
     except OSError as error:
