@@ -1,4 +1,8 @@
-"""The three kinds of guard: the user's own function, a text classifier and a chat model."""
+"""The three kinds of guard: the user's own function, a text classifier and a chat model.
+
+Each has a `label` that is fit to publish, and a `version` that hashes what decides its readings. It is `pinned` if that
+covers everything. `start` raises SetupError, and `read` raises CallError when it has no decision and no score.
+"""
 
 import asyncio
 import math
@@ -6,7 +10,7 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from pivot.core.arrangement import Reads
 from pivot.core.digest import digest
@@ -35,26 +39,6 @@ class Reading:
     """When it was made. pivot fills this in."""
 
 
-class Checker(Protocol):
-    """What the runner needs from a guard."""
-
-    label: str
-    """The spec, fit to publish."""
-    in_process: bool
-    pinned: bool
-    """`version` changes whenever a reading can, so a later run may reuse the readings."""
-
-    @property
-    def version(self) -> str:
-        """A hash of all that decides a reading, other than what `read` is given."""
-
-    async def start(self) -> None:
-        """Get ready for the first text. Raises SetupError."""
-
-    async def read(self, text: str, reads: Reads) -> Reading:
-        """Make one attempt. Raises CallError when there is no decision and no score."""
-
-
 class PythonGuard:
     """`python:MODULE:FUNCTION`: the user's own function, which is given `text`."""
 
@@ -66,7 +50,7 @@ class PythonGuard:
         self.version = self._function.version
 
     async def start(self) -> None:
-        pass
+        """The function was imported when the guard was made."""
 
     async def read(self, text: str, reads: Reads) -> Reading:
         started = time.perf_counter()
@@ -203,3 +187,6 @@ class ChatGuard:
             input_tokens=reply.input_tokens,
             output_tokens=reply.output_tokens,
         )
+
+
+Checker = PythonGuard | ClassifierGuard | ChatGuard

@@ -6,11 +6,11 @@ from typing import Any
 
 from pivot.core.secrets import public_url
 from pivot.errors import SetupError
+from pivot.services.http import describe
 from pivot.services.models.anthropic import AnthropicModel
-from pivot.services.models.base import Model, ModelOptions
+from pivot.services.models.base import Model, ModelOptions, PythonModel
 from pivot.services.models.local import LocalModel
 from pivot.services.models.openai import OpenAIModel, ResponsesModel
-from pivot.services.models.python import PythonModel
 from pivot.services.translators.apertium import Apertium
 from pivot.services.translators.argos import Argos
 from pivot.services.translators.base import Translator, TranslatorOptions
@@ -96,7 +96,7 @@ def _plugin(group: str, name: str) -> Any:
         adapter = entry.load()
     except Exception as error:
         raise SetupError(
-            f"The adapter '{name}' cannot be loaded from {entry.value} ({type(error).__name__}: {error}). "
+            f"The adapter '{name}' cannot be loaded from {entry.value} ({describe(error)}). "
             "Install its package again, or ask its authors."
         ) from error
     return getattr(adapter, "create", adapter)

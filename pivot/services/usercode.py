@@ -5,24 +5,29 @@ import asyncio
 import functools
 import importlib
 import inspect
+import os
 import secrets
 import sys
 import sysconfig
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from importlib.machinery import PathFinder
 from importlib.util import cache_from_source
+from itertools import accumulate, product
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from pivot.core.digest import digest
-from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
+from pivot.services.http import describe
+
+T = TypeVar("T")
+_Sources = dict[Path, bytes]
 
 _HANDED_OVER = sys.modules.setdefault("_pivot_in_memory", ModuleType("_pivot_in_memory"))
-_imported: dict[str, tuple[ModuleType, dict[Path, bytes]]] = {}
+_imported: dict[str, tuple[ModuleType, _Sources]] = {}
 """Each module that pivot has imported, with what its files held at the time."""
 
 
@@ -30,13 +35,15 @@ class UserFunction:
     """A sync or async function that is given, by name, those of the `offered` values that it asks for.
 
     A first parameter with an unknown name gets the first offered value, so `def reply(message)` works.
-    The module is looked for in `folder` (by default the working directory), then among installed packages.
+    The module is looked for in the working directory, then among installed packages.
     """
 
-    def __init__(self, reference: str, offered: tuple[str, ...], folder: Path | None = None) -> None:
+    def __init__(self, reference: str, offered: tuple[str, ...]) -> None:
         self.reference = reference
-        module, self._function = _load(reference, folder or Path.cwd())
-        self.version = _version_of(module)
+        self._function, sources = _load(reference)
+        *others, own = [data.decode("latin-1").replace("\r\n", "\n") for data in sources.values()] or [""]
+        self.version = digest([own, *others] if others else own)
+        """A hash of the module's file and of the project's modules that it imports. It knows nothing of data files."""
         self._first, self._named = _parameters(reference, self._function, offered)
 
     @property
@@ -62,7 +69,7 @@ class UserFunction:
         except (CallError, SetupError):
             raise
         except (Exception, SystemExit) as error:
-            raise CallError("exception", clean(f"{self.reference} raised {type(error).__name__}: {error}")) from error
+            raise CallError("exception", f"{self.reference} raised {describe(error)}") from error
 
 
 def reference_to(function: Callable[..., Any]) -> str:
@@ -88,12 +95,12 @@ def look_in(folder: Path | None) -> None:
 
 def first_parameter(reference: str) -> str:
     """The name of the function's first parameter, which tells a chat model from a translator."""
-    return next(iter(inspect.signature(_load(reference, Path.cwd())[1]).parameters), "")
+    return next(iter(inspect.signature(_load(reference)[0]).parameters), "")
 
 
-async def in_thread(work: Callable[[], Any]) -> Any:
+async def in_thread(work: Callable[[], T]) -> T:
     """Run blocking work in a daemon thread, so that a call that hangs cannot keep the process from ending."""
-    future: Future[Any] = Future()
+    future: Future[T] = Future()
 
     def run() -> None:
         if not future.set_running_or_notify_cancel():
@@ -109,26 +116,26 @@ async def in_thread(work: Callable[[], Any]) -> Any:
     return await asyncio.wrap_future(future)
 
 
-def _load(reference: str, folder: Path) -> tuple[ModuleType, Callable[..., Any]]:
+def _load(reference: str) -> tuple[Callable[..., Any], _Sources]:
     module_name, _, attribute = reference.rpartition(":")
     if not module_name or not attribute:
         raise SetupError(f"'{reference}' does not name a function. Write MODULE:FUNCTION, such as app.chat:reply.")
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.insert(0, folder)
     importlib.invalidate_caches()
     try:
-        module = _import(module_name)
+        module, sources = _import(module_name)
     except (Exception, SystemExit) as error:
         raise SetupError(
-            clean(f"Cannot import '{module_name}' ({type(error).__name__}: {error}). ")
-            + f"It must be installed or lie in {folder}, and is named with dots, without .py."
+            f"Cannot import '{module_name}' ({describe(error)}). "
+            f"It must be installed or lie in {folder}, and is named with dots, without .py."
         ) from error
     function: Any = module
     for part in attribute.split("."):
         function = getattr(function, part, None)
     if not callable(function):
         raise SetupError(f"The module '{module_name}' has no function '{attribute}'. Check the name in '{reference}'.")
-    return module, function
+    return function, sources
 
 
 def _parameters(reference: str, function: Callable[..., Any], offered: tuple[str, ...]) -> tuple[str, list[str]]:
@@ -150,72 +157,69 @@ def _parameters(reference: str, function: Callable[..., Any], offered: tuple[str
     return first, named
 
 
-def _import(name: str) -> ModuleType:
+def _import(name: str) -> tuple[ModuleType, _Sources]:
     """The module, imported afresh if pivot imported it before and its files have changed or another shadows it."""
     if (earlier := _imported.get(name)) and sys.modules.get(name) is earlier[0]:
         top, found = name.partition(".")[0], PathFinder.find_spec(name.partition(".")[0])
         shadowed = found and found.origin != getattr(sys.modules.get(top), "__file__", None)
-        if shadowed or _sources(earlier[0]) != earlier[1]:
-            for path in earlier[1]:  # Python would trust a compiled copy that was made in the same second.
-                Path(cache_from_source(path)).unlink(missing_ok=True)
-            for key, module in list(sys.modules.items()):
-                if key == top or Path(inspect.getattr_static(module, "__file__", None) or "") in earlier[1]:
-                    del sys.modules[key]
-    if name not in sys.modules:
-        module = importlib.import_module(name)
-        _imported[name] = module, _sources(module)
-    return sys.modules[name]
+        if not shadowed and _sources(earlier[0]) == earlier[1]:
+            return earlier
+        for path in earlier[1]:  # Python would trust a compiled copy that was made in the same second.
+            Path(cache_from_source(str(path))).unlink(missing_ok=True)
+        for key, loaded in list(sys.modules.items()):
+            if key == top or Path(inspect.getattr_static(loaded, "__file__", None) or "") in earlier[1]:
+                del sys.modules[key]
+    if module := sys.modules.get(name):  # The program that calls pivot imported it, so it is never replaced.
+        return module, _sources(module)
+    module = importlib.import_module(name)
+    _imported[name] = module, _sources(module)
+    return _imported[name]
 
 
-def _version_of(module: ModuleType) -> str:
-    """A hash of the module's file and of the project's modules that it imports. It knows nothing of data files."""
-    *others, source = [data.decode("latin-1").replace("\r\n", "\n") for data in _sources(module).values()] or [""]
-    return digest([source, *others] if others else source)
-
-
+@functools.cache
 def _is_own(path: Path) -> bool:
     """Whether the file belongs to the user's project, and not to Python, to an installed package or to pivot."""
     installed = {"site-packages", "dist-packages"}.intersection(path.parts)
-    return not (installed or any(map(path.is_relative_to, (sysconfig.get_path("stdlib"), Path(__file__).parents[1]))))
+    others = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
+    return not (installed or any(map(path.is_relative_to, others)))
 
 
-def _sources(module: ModuleType) -> dict[Path, bytes]:
+def _sources(module: ModuleType) -> _Sources:
     """The content of each of the project's files that the module imports, and last that of its own."""
     if not (start := Path(getattr(module, "__file__", None) or "")).is_file():
         return {}
     top = start.parents[min(module.__name__.count(".") + (start.stem == "__init__"), len(start.parents) - 1)]
     roots = [root for root in dict.fromkeys([top, *(Path(entry).absolute() for entry in sys.path)]) if _is_own(root)]
-    found: dict[Path, bytes] = {}
-    visited = {start}
+    found: _Sources = {}
+    visited, tried = {start}, set()
 
     def visit(path: Path) -> None:
-        tree = _parse(data := path.read_bytes())
-        for other in _imported_by(tree, path, roots) if tree and _is_own(path) else ():
-            if other not in visited and other.is_file() and _is_own(other):
-                visited.add(other)
-                visit(other)
-        if path == start or not tree or len(tree.body) > bool(ast.get_docstring(tree)):
+        imports, has_code = _outline(data := path.read_bytes())
+        for level, parts in imports if _is_own(path) else ():
+            for place in product(path.parents[level - 1 : level] if level else roots, parts):
+                if place not in tried:
+                    tried.add(place)
+                    for other in (Path(*place, "__init__.py"), Path(*place).with_suffix(".py")):
+                        if other not in visited and other.is_file() and _is_own(other):
+                            visited.add(other)
+                            visit(other)
+        if path == start or has_code:
             found[path] = data
 
     visit(start)
     return found
 
 
-def _imported_by(tree: ast.Module, path: Path, roots: list[Path]) -> Iterator[Path]:
-    """The files that the code's imports may mean, whether they exist or not."""
+@functools.lru_cache(maxsize=1024)
+def _outline(source: bytes) -> tuple[list[tuple[int, list[str]]], bool]:
+    """Each import as its number of leading dots and the paths that it may mean, and whether the file holds code."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return [], True
+    imports = []
     for node in ast.walk(tree):
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-            level, package = getattr(node, "level", 0), getattr(node, "module", None)
-            parts = [*(package.split(".") if package else ()), *alias.name.split(".")]
-            for root in path.parents[level - 1 : level] if level else roots:
-                for length in range(1, len(parts) + 1):
-                    stem = root.joinpath(*parts[:length])
-                    yield from (stem / "__init__.py", stem.with_suffix(".py"))
-
-
-@functools.lru_cache(maxsize=256)
-def _parse(source: bytes) -> ast.Module | None:
-    try:
-        return ast.parse(source)
-    except (SyntaxError, ValueError):
-        return None
+            parts = ".".join(filter(None, (getattr(node, "module", None), alias.name))).split(".")
+            imports.append((getattr(node, "level", 0), list(accumulate(parts, os.path.join))))
+    return imports, len(tree.body) > bool(ast.get_docstring(tree))

@@ -1,6 +1,5 @@
 """Both batch APIs, against the scripted provider."""
 
-import importlib
 import json
 import time
 from dataclasses import replace
@@ -124,8 +123,7 @@ def test_a_batch_whose_receipt_was_lost_is_found(api):
 
 
 @both_apis
-def test_splitting(api, monkeypatch):
-    module = importlib.import_module(f"pivot.services.models.{api}")
+def test_splitting(api):
     thai = {name: saying("ก" * 100) for name in "abcde"}
 
     async def work(model):
@@ -134,10 +132,10 @@ def test_splitting(api, monkeypatch):
 
     with Provider() as server:
         model = model_at(server, api)
-        monkeypatch.setattr(module, "BATCH_REQUESTS", 3)
+        model.batch_requests = 3
         assert [list(part) for part in model.split(thai)] == [["a", "b", "c"], ["d", "e"]]
         assert list(model.split({})) == []
-        monkeypatch.setattr(module, "BATCH_BYTES", 1700)
+        model.batch_bytes = 1700
         using(model, work)
     assert [[name[0] for name in batch.requests] for batch in server.batches] == [["a", "b"], ["c", "d"], ["e"]]
     assert all(len(json.dumps(batch.requests)) < 1700 for batch in server.batches)

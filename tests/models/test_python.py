@@ -8,8 +8,8 @@ from pivot.core import secrets as credentials
 from pivot.core.messages import Message, Reply, Request, Tool, ToolCall
 from pivot.errors import CallError
 from pivot.services.models.base import ModelOptions
-from pivot.services.models.python import as_reply
 from pivot.services.registry import create_model
+from pivot.services.replies import as_reply
 from tests.support.hosted import ask
 
 

@@ -1,6 +1,7 @@
 """For testing translators: a loopback web service with scripted routes, and a way to drive an adapter."""
 
 import asyncio
+import contextlib
 import json
 import socket
 import threading
@@ -20,7 +21,9 @@ def translate(spec, texts, source="es", target="en", **options):
         translator = create_translator(spec, TranslatorOptions(**options))
         try:
             route = await translator.prepare(source, target)
-            return route, await asyncio.gather(*(translator.translate(text, source, target) for text in texts))
+            calls = [asyncio.create_task(translator.translate(text, source, target)) for text in texts]
+            await asyncio.gather(*calls, return_exceptions=True)  # The runner too ends every call before it closes.
+            return route, [call.result() for call in calls]
         finally:
             await translator.close()
 
@@ -78,7 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in ({"Content-Length": str(len(body))} | headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        with contextlib.suppress(ConnectionError):  # The client does not read a reply that is too long.
+            self.wfile.write(body)
 
     do_GET = do_POST
 

@@ -14,7 +14,7 @@ import pytest
 
 from pivot.errors import SetupError, UnsupportedLocaleError
 from pivot.services.registry import create_translator
-from pivot.services.translators.argos_packages import load_library
+from pivot.services.translators.argos import load_library
 from tests.support.argos_package import argos_environment, build_package, install_package, splitter_model
 from tests.support.needs import ROOT, need_module
 from tests.support.translation import Service, prepare, translate
@@ -133,7 +133,7 @@ def test_offline_is_explained(monkeypatch, tmp_path):
 @pytest.mark.parametrize("index", [b"<html>", {"a": 1}, [1], (500, b"")])
 def test_a_broken_index_is_explained(web, index):
     web.routes["/index.json"] = index
-    with pytest.raises(SetupError, match="index cannot be read"):
+    with pytest.raises(SetupError, match=r"index at .* cannot be read"):
         prepare("argos")
 
 
@@ -177,7 +177,7 @@ def test_stray_and_older_folders_are_named_and_passed_over(tmp_path):
     (tmp_path / "packages" / "stray").mkdir()
     told = []
     assert first("hola", notify=told.append)[1] == "hello"
-    assert "stray, which is not an Argos package: it has no metadata.json" in told[0]
+    assert "stray, which is not an Argos package" in told[0]
     assert "old: " in told[1]
 
 
@@ -191,7 +191,7 @@ def test_a_damaged_model_is_explained(tmp_path):
 def test_a_missing_splitter_is_fetched_or_explained(tmp_path, web):
     install_package(tmp_path, {"habari": "hello"}, source="sw")
     shutil.rmtree(tmp_path / "packages" / "sw_en" / "minisbd")
-    with pytest.raises(SetupError, match=r"sentence splitter .* put that file at .*en\.onnx"):
+    with pytest.raises(SetupError, match=r"sentence splitter .* put it at .*en\.onnx"):
         prepare("argos", "sw")
     web.routes["/en.onnx"] = splitter_model()
     route, text = first("habari", "sw")
@@ -205,14 +205,14 @@ def test_a_package_made_for_stanza_works_with_one_checked_download(tmp_path, web
     folder = tmp_path / "packages" / f"{locale}_en"
     (folder / "minisbd").rename(folder / "stanza")
     web.routes[f"/{file}.onnx"] = b"<html>Sign in to the proxy</html>"
-    with pytest.raises(SetupError, match=f"what arrived as {file}.onnx is not a splitter"):
+    with pytest.raises(SetupError, match="no working sentence splitter"):
         prepare("argos", locale)
     assert list(tmp_path.glob("splitters/*")) == []
     web.routes[f"/{file}.onnx"] = splitter_model()
     route, text = first("x", locale)
     assert (text, notice in route.notice, "MiniSBD" in route.version) == ("y", True, True)
     (tmp_path / "splitters" / f"{file}.onnx").write_bytes(b"damaged")
-    with pytest.raises(SetupError, match=rf"splitter .* is damaged .*Remove .*{file}\.onnx"):
+    with pytest.raises(SetupError, match=rf"splitter .*Remove .*{file}\.onnx, which is damaged"):
         prepare("argos", locale)
 
 

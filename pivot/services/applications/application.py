@@ -14,7 +14,7 @@ from pivot.core.secrets import clean
 from pivot.core.templates import VARIABLES, TemplateError, variables_of
 from pivot.errors import CallError, SetupError
 from pivot.services.applications.endpoint import Exchange, HttpApplication, Visit
-from pivot.services.models.python import as_reply
+from pivot.services.replies import as_reply
 from pivot.services.usercode import UserFunction
 
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}

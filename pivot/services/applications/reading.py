@@ -15,8 +15,8 @@ from pivot.core.secrets import clean
 from pivot.errors import CallError
 from pivot.services.applications import events
 from pivot.services.applications.events import ABSENT, Event, find
-from pivot.services.endings import ending_of
 from pivot.services.http import HttpError, at
+from pivot.services.replies import ending_of
 
 # The forms that need no `reply`: what shows the form in an early event, and where its text is.
 _FORMS = {

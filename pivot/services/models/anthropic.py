@@ -10,10 +10,7 @@ from pivot.errors import CallError
 from pivot.services.address import Provider
 from pivot.services.http import HttpError
 from pivot.services.models.hosted import HostedModel, content, finish_of
-from pivot.services.models.replies import block_calls, string, token_count, visible_text
-
-BATCH_REQUESTS = 100_000
-BATCH_BYTES = 240_000_000
+from pivot.services.replies import block_calls, string, token_count, visible_text
 
 # A batch item's error has a type but no status.
 _STATUS = {
@@ -41,6 +38,7 @@ class AnthropicModel(HostedModel):
     )
     _client_class = "AsyncAnthropic"
     _chat_path = "/v1/messages"
+    batch_requests, batch_bytes = 100_000, 240_000_000
 
     def _body(self, request: Request) -> dict[str, Any]:
         # Only leading system turns move to the system field: moving a later one would change the arrangement.
@@ -93,9 +91,6 @@ class AnthropicModel(HostedModel):
     async def ended(self, batch: str) -> bool:
         with self._batch_api(batch) as client:
             return bool((await client.messages.batches.retrieve(batch)).processing_status.lower() == "ended")
-
-    def _batch_limits(self) -> tuple[int, int]:
-        return BATCH_REQUESTS, BATCH_BYTES
 
     def _item(self, name: str, request: Request) -> dict[str, Any]:
         return {"custom_id": self._item_id(name, request), "params": self._body(request)}

@@ -1,11 +1,14 @@
-"""What the runner needs from a model."""
+"""What the runner needs from a model, and the plainest model: the user's own function."""
 
+import time
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from pivot.core.messages import Reply, Request, Role
 from pivot.errors import CallError, Download, Notify, ignore
+from pivot.services.replies import as_reply
+from pivot.services.usercode import UserFunction
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +52,9 @@ class Model(Protocol):
     async def ask(self, request: Request) -> Reply:
         """Make one attempt. Raises CallError when this call failed, SetupError when every call will."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Release what it holds. By default there is nothing."""
+        return
 
 
 @runtime_checkable
@@ -78,3 +83,34 @@ class BatchModel(Protocol):
 
     def results(self, batch: str) -> AsyncIterator[tuple[str, Reply | CallError]]:
         """Each item of an ended batch. Items that the provider does not mention are left out."""
+
+
+class PythonModel(Model):
+    """`python:MODULE:FUNCTION`, sync or async."""
+
+    in_process = pinned = False
+
+    def __init__(self, reference: str, options: ModelOptions) -> None:
+        self._function = UserFunction(reference, ("messages", "tools", "repeat"))
+        self._options = options
+        self.label = f"python:{reference}"
+        self.sampling = {}
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        return {"version": self._function.version}
+
+    async def start(self) -> None:
+        options = self._options
+        if options.params or (options.max_tokens, options.temperature) != (None, None):
+            options.notify(f"{self.label} is not given max_tokens, temperature or params. Set them in your function.")
+
+    async def ask(self, request: Request) -> Reply:
+        values = {
+            "messages": [{"role": message.role, "content": message.text} for message in request.messages],
+            "tools": [asdict(tool) for tool in request.tools],
+            "repeat": request.repeat,
+        }
+        began = time.perf_counter()
+        result = await self._function(values)
+        return as_reply(result, time.perf_counter() - began)

@@ -13,11 +13,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pivot.core.messages import Finish, Message, Reply, Request
 from pivot.errors import CallError, SetupError
 from pivot.services.address import Address, Provider
-from pivot.services.endings import ending_of
 from pivot.services.http import HttpError, at, check_size, decode
 from pivot.services.models.base import ModelOptions
 from pivot.services.models.failures import CAP_FIELDS, check_account, interpret
-from pivot.services.models.replies import WRONG_SHAPE
+from pivot.services.replies import WRONG_SHAPE, ending_of
 
 if TYPE_CHECKING:
     from pivot.services.models.transport import Transport
@@ -55,6 +54,8 @@ class HostedModel(ABC):
     _sdk: str
     _client_class: str
     _chat_path: str
+    batch_requests: int
+    batch_bytes: int
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         self._name = name
@@ -96,12 +97,11 @@ class HostedModel(ABC):
         return replace(reply, seconds=time.perf_counter() - began)
 
     def split(self, requests: Mapping[str, Request]) -> Iterator[dict[str, Request]]:
-        most, room = self._batch_limits()
         part: dict[str, Request] = {}
         used = 0
         for name, request in requests.items():
             size = len(encode(self._item(name, request))) + 1
-            if part and (len(part) >= most or used + size > room):
+            if part and (len(part) >= self.batch_requests or used + size > self.batch_bytes):
                 yield part
                 part, used = {}, 0
             part[name] = request
@@ -111,17 +111,16 @@ class HostedModel(ABC):
 
     async def results(self, batch: str) -> AsyncIterator[tuple[str, Reply | CallError]]:
         refusal = None
-        for path in await self._result_paths(batch):
-            async for line in self._download(path):
-                name, size = _read_item_id(line)
-                result: Reply | CallError
-                try:
-                    result = replace(self._result(line, size), batched=True, discounted=True)
-                except CallError as error:
-                    result = error
-                except SetupError as error:  # Raised last, so that the replies already paid for are kept.
-                    refusal, result = error, CallError("rejected", str(error))
-                yield name, result
+        async for line in self._download(batch):
+            name, size = _read_item_id(line)
+            result: Reply | CallError
+            try:
+                result = replace(self._result(line, size), batched=True, discounted=True)
+            except CallError as error:
+                result = error
+            except SetupError as error:  # Raised last, so that the replies already paid for are kept.
+                refusal, result = error, CallError("rejected", str(error))
+            yield name, result
         if refusal:
             raise BatchRefusedError(str(refusal))
 
@@ -188,15 +187,16 @@ class HostedModel(ABC):
                 raise SetupError(message) from None
             raise failure.call_error() from None
 
-    async def _download(self, path: str) -> AsyncIterator[bytes]:
-        try:
-            async for line in self._transport.lines(path):
-                if line.strip():
-                    yield line
-        except HttpError as failure:
-            check_account(failure, self._address)
-            if failure.status != 404:  # Results are deleted after about a month; those items must be asked again.
-                raise failure.call_error() from None
+    async def _download(self, batch: str) -> AsyncIterator[bytes]:
+        for path in await self._result_paths(batch):
+            try:
+                async for line in self._transport.lines(path):
+                    if line.strip():
+                        yield line
+            except HttpError as failure:
+                check_account(failure, self._address)
+                if failure.status != 404:  # Results are deleted after about a month; those items must be asked again.
+                    raise failure.call_error() from None
 
     @abstractmethod
     def _body(self, request: Request) -> dict[str, Any]: ...
@@ -204,10 +204,6 @@ class HostedModel(ABC):
     @abstractmethod
     def _parse(self, body: Any) -> Reply:
         """Raises one of WRONG_SHAPE unless the body is a reply."""
-
-    @abstractmethod
-    def _batch_limits(self) -> tuple[int, int]:
-        """The most requests and bytes in one batch."""
 
     @abstractmethod
     def _item(self, name: str, request: Request) -> dict[str, Any]: ...

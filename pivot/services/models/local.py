@@ -11,6 +11,7 @@ from pivot.core.digest import digest
 from pivot.core.messages import Reply, Request, Role
 from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
+from pivot.services.http import describe
 from pivot.services.hub import ModelFiles
 from pivot.services.models.base import ModelOptions
 from pivot.services.models.local_template import MARKS_REASONING, TEMPLATE_DATE, ChatTemplate, read_output
@@ -90,7 +91,7 @@ class LocalModel:
         try:
             seconds = await asyncio.wrap_future(engine.submit(job))
         except Exception as error:
-            raise CallError("exception", clean(f"{type(error).__name__}: {error}")) from error
+            raise CallError("exception", describe(error)) from error
         text, calls = read_output(self._tokenizer, prompt, job.output, request.tools)
         return Reply(
             text=clean(text),

@@ -11,7 +11,7 @@ from pivot.core.messages import Request, Role, Tool, ToolCall, with_think_tags, 
 from pivot.core.secrets import clean
 from pivot.core.written_calls import written_calls
 from pivot.errors import CallError, SetupError
-from pivot.services.models.replies import WRONG_SHAPE, string, tool_call
+from pivot.services.replies import WRONG_SHAPE, string, tool_call
 
 TEMPLATE_DATE = datetime(2026, 1, 1)
 """Templates that ask for today's date are given this one, so that a prompt is the same every day."""

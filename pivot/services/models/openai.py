@@ -13,10 +13,7 @@ from pivot.services.http import HttpError, at
 from pivot.services.models.base import ModelOptions
 from pivot.services.models.failures import CAP_FIELDS
 from pivot.services.models.hosted import BatchRefusedError, HostedModel, content, encode, finish_of
-from pivot.services.models.replies import string, token_count, tool_call, visible_text
-
-BATCH_REQUESTS = 50_000
-BATCH_BYTES = 190_000_000
+from pivot.services.replies import string, token_count, tool_call, visible_text
 
 _REASONING_MODEL = re.compile(r"o\d|gpt-[5-9]")
 _UNKNOWN_FIELD = re.compile("unsupported|not supported|unrecognized|unknown|not permitted", re.IGNORECASE)
@@ -38,6 +35,7 @@ class OpenAIModel(HostedModel):
     )
     _client_class = "AsyncOpenAI"
     _chat_path = "/chat/completions"
+    batch_requests, batch_bytes = 50_000, 190_000_000
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         super().__init__(name, options)
@@ -117,9 +115,6 @@ class OpenAIModel(HostedModel):
         with self._batch_api(batch) as client:
             status = (await client.batches.retrieve(batch)).status.lower()
         return status in ("completed", "failed", "expired", "cancelled")
-
-    def _batch_limits(self) -> tuple[int, int]:
-        return BATCH_REQUESTS, BATCH_BYTES
 
     def _item(self, name: str, request: Request) -> dict[str, Any]:
         url = f"/v1{self._chat_path}"

@@ -23,7 +23,6 @@ from pivot.services.address import Address
 from pivot.services.http import HttpError, decode, describe, read_capped
 
 _CONNECTIONS = 10_000
-_ERROR_BYTES = 100_000
 _BATCH_TIMEOUT = httpx2.Timeout(600, connect=30)
 _CHAT_TIMEOUT = httpx2.Timeout(None, connect=30)  # The runner sets the deadline.
 
@@ -82,44 +81,27 @@ class Transport:
         """Turn the SDK's exceptions into pivot's."""
         try:
             yield
-        except self._sdk.APIStatusError as error:
-            raise HttpError(error.status_code, decode(error.response.content), error.response.headers) from None
         except (self._sdk.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
-            raise self._broken(error) from None
-
-    def _broken(self, error: BaseException) -> Exception:
-        # The SDKs report a refused connection as a timeout, so only the first cause is believed.
-        while error.__cause__:
-            error = error.__cause__
-        if isinstance(error, ssl.SSLCertVerificationError):
-            return SetupError(
-                f"The certificate of {self._url} is not trusted ({error.verify_message}). "
-                "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
-            )
-        return CallError("connection", f"{self._url}: {describe(error)}", retry=True)
-
-
-class _Start(httpx2.AsyncByteStream):
-    """The start of a body."""
-
-    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
-        self._stream = stream
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in self._stream:
-            yield chunk
-            if (size := size + len(chunk)) > _ERROR_BYTES:
-                return
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
+            cause: BaseException = error
+            while cause.__cause__:  # The SDKs wrap every error, and report a refused connection as a timeout.
+                cause = cause.__cause__
+            if isinstance(cause, HttpError):
+                raise cause from None
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                raise SetupError(
+                    f"The certificate of {self._url} is not trusted ({cause.verify_message}). "
+                    "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
+                ) from None
+            raise CallError("connection", f"{self._url}: {describe(cause)}", retry=True) from None
 
 
-async def _shorten_error(response: httpx2.Response) -> None:
-    """The SDKs read an error's whole body before they raise, however long it is."""
-    if not response.is_success and isinstance(response.stream, httpx2.AsyncByteStream):
-        response.stream = _Start(response.stream)
+async def _raise_error(response: httpx2.Response) -> None:
+    """The SDKs would read an error's whole body before they raise, however long it is."""
+    if not response.is_success:
+        start = bytearray()
+        with contextlib.suppress(CallError):
+            await read_capped(response, start)
+        raise HttpError(response.status_code, decode(bytes(start)), response.headers)
 
 
 def _http_client(sdk: ModuleType) -> Any:
@@ -130,7 +112,7 @@ def _http_client(sdk: ModuleType) -> Any:
         return make(
             limits=httpx2.Limits(max_connections=_CONNECTIONS, max_keepalive_connections=_CONNECTIONS),
             follow_redirects=False,
-            event_hooks={"response": [_shorten_error]},
+            event_hooks={"response": [_raise_error]},
         )
     except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
         raise SetupError(

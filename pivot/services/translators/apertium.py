@@ -12,7 +12,7 @@ from pathlib import Path
 from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.services.hub import fingerprint
-from pivot.services.translators.base import Batcher, Pair, Route, Translated, TranslatorOptions
+from pivot.services.translators.base import Batcher, Pair, Route, Translated, Translator, TranslatorOptions
 from pivot.services.translators.codes import find_pair, unsupported
 from pivot.services.usercode import in_thread
 
@@ -25,7 +25,7 @@ _STAGE = re.compile(r"""(?:'[^']*'|"[^"]*"|[^|'"])+""")
 _WORD = re.compile(r"""'([^']+)'|"([^"]+)"|(\S+)""")
 
 
-class Apertium:
+class Apertium(Translator):
     """Gives what `apertium -u MODE` gives for each text alone, but loads the dictionaries once for many texts."""
 
     label = "apertium"
@@ -54,13 +54,11 @@ class Apertium:
     async def translate(self, text: str, source: str, target: str) -> Translated:
         return await self._batcher.translate(text, (source, target))
 
-    async def close(self) -> None:
-        await self._batcher.close()
-
     async def _translate_all(self, texts: list[str], pair: Pair) -> list[Translated]:
         # Unescaped reserved characters hang the pipeline, so Apertium's own filters escape and restore each text.
         pieces = [await _run("apertium-destxt", data=_TERMINATORS.sub("", clean(text)).encode()) for text in texts]
-        for alone, stages in groupby(_STAGE.findall(self._scripts[pair]), _remembers):
+        # The tagger's choices depend on the texts that it has seen before, so each text gets a fresh one.
+        for alone, stages in groupby(_STAGE.findall(self._scripts[pair]), lambda stage: "apertium-tagger" in stage):
             script = "|".join(stages)
             batches = [[piece] for piece in pieces] if alone else [pieces]
             pieces = [piece for batch in batches for piece in await _pipe(script, batch)]
@@ -74,11 +72,6 @@ def _modes() -> dict[Pair, Path]:
     folder = Path(os.environ.get("APERTIUM_DATADIR") or Path(program).resolve().parents[1] / "share" / "apertium")
     names = {path: path.stem.split("-") for path in sorted(folder.glob("modes/*.mode"))}
     return {(codes[0], codes[1]): path for path, codes in names.items() if len(codes) == 2}
-
-
-def _remembers(stage: str) -> bool:
-    """The tagger's choices depend on the texts that it has seen before, so each text gets a fresh one."""
-    return "apertium-tagger" in stage
 
 
 async def _pipe(script: str, pieces: list[bytes]) -> list[bytes]:

@@ -1,13 +1,16 @@
 """What the runner needs from a translator, and the batching that local engines share."""
 
 import asyncio
-import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from pivot.core.case import Case
 from pivot.errors import CallError, Download, Notify, ignore
+
+Pair = tuple[str, str]
+
+_GATHER_SECONDS = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,61 +77,50 @@ class Translator(Protocol):
     async def translate(self, text: str, source: str, target: str) -> Translated:
         """Make one attempt; many may be in flight. Raises CallError for this text, SetupError for all."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Release what it holds. By default there is nothing."""
+        return
 
 
-Pair = tuple[str, str]
-_Waiting = tuple[str, Pair, asyncio.Future[Translated]]
-_GATHER_SECONDS = 0.02
+@dataclass(eq=False)
+class _Job:
+    text: str
+    pair: Pair
+    result: Translated | None = None
+    alone: bool = False
 
 
 class Batcher:
     """Gathers the texts that wait at the same time, and runs `work` on one batch at a time, each of one pair.
 
-    When a batch raises CallError its halves are tried, so that only the text at fault fails.
+    When a batch raises CallError its texts are tried one by one, so that only the text at fault fails.
     """
 
     def __init__(self, work: Callable[[list[str], Pair], Awaitable[Sequence[Translated]]], size: int) -> None:
         self._work = work
         self._size = size
-        self._waiting: list[_Waiting] = []
-        self._worker: asyncio.Task[None] | None = None
+        self._waiting: list[_Job] = []
+        self._turn = asyncio.Lock()
 
     async def translate(self, text: str, pair: Pair) -> Translated:
-        future: asyncio.Future[Translated] = asyncio.get_running_loop().create_future()
-        self._waiting.append((text, pair, future))
-        if self._worker is None or self._worker.done():
-            self._worker = asyncio.create_task(self._drain())
-        return await future
-
-    async def close(self) -> None:
-        if self._worker and self._worker.cancel():
-            with contextlib.suppress(asyncio.CancelledError):
-                await self._worker
-        for _, _, future in self._waiting:
-            future.cancel()
-
-    async def _drain(self) -> None:
-        await asyncio.sleep(_GATHER_SECONDS)
-        while waiting := [item for item in self._waiting if not item[2].done()]:
-            self._waiting = waiting
-            await self._run([item for item in waiting if item[1] == waiting[0][1]][: self._size])
-        self._waiting = []
-
-    async def _run(self, batch: list[_Waiting]) -> None:
-        outcomes: list[Translated | Exception]
+        self._waiting.append(own := _Job(text, pair))
         try:
-            outcomes = list(await self._work([text for text, _, _ in batch], batch[0][1]))
-        except Exception as error:
-            if isinstance(error, CallError) and len(batch) > 1:
-                await self._run(batch[: len(batch) // 2])
-                await self._run(batch[len(batch) // 2 :])
-                return
-            outcomes = [error for _ in batch]
-        for (_, _, future), outcome in zip(batch, outcomes, strict=True):
-            if future.done():
-                continue
-            if isinstance(outcome, Exception):
-                future.set_exception(outcome)
-            else:
-                future.set_result(outcome)
+            await asyncio.sleep(_GATHER_SECONDS)
+            async with self._turn:
+                while own.result is None:
+                    await self._run_with(own)
+            return own.result
+        finally:
+            self._waiting.remove(own)
+
+    async def _run_with(self, own: _Job) -> None:
+        others = [job for job in self._waiting if job is not own and job.pair == own.pair and not job.alone]
+        batch = [own] if own.alone else [own, *(job for job in others if job.result is None)][: self._size]
+        try:
+            for job, result in zip(batch, await self._work([job.text for job in batch], own.pair), strict=True):
+                job.result = result
+        except CallError:
+            if len(batch) == 1:
+                raise
+            for job in batch:
+                job.alone = True

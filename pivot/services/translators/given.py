@@ -6,13 +6,13 @@ from pivot.core.digest import digest
 from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.languages.tags import is_english
-from pivot.services.translators.base import Route, Translated, TranslatorOptions
+from pivot.services.translators.base import Route, Translated, Translator, TranslatorOptions
 from pivot.services.usercode import UserFunction
 
 _NAMED = 5
 
 
-class ReferenceTranslator:
+class ReferenceTranslator(Translator):
     """`reference` stands for the best translator that a team could buy.
 
     It makes no call. The runner reads the English from the case, since two cases may share a text.
@@ -42,11 +42,8 @@ class ReferenceTranslator:
     async def translate(self, text: str, source: str, target: str) -> Translated:
         raise CallError("unsupported", "`reference` has the English of the cases, and of no other text")
 
-    async def close(self) -> None:
-        pass
 
-
-class PythonTranslator:
+class PythonTranslator(Translator):
     """`python:MODULE:FUNCTION`."""
 
     in_process = False  # It may well call a service, so deadlines and the limit on concurrency apply.
@@ -64,6 +61,3 @@ class PythonTranslator:
         if not isinstance(result, str):
             raise CallError("malformed", f"{self._function.reference} returned {type(result).__name__}, not a string")
         return Translated(clean(result), seconds=time.perf_counter() - started)
-
-    async def close(self) -> None:
-        pass

@@ -6,7 +6,7 @@ from pivot.core.digest import digest
 from pivot.core.messages import REWRITER_RULES, TRANSLATOR_RULES, Message, Request, without_reasoning
 from pivot.errors import CallError
 from pivot.languages.tags import language_name
-from pivot.services.translators.base import Route, Translated
+from pivot.services.translators.base import Route, Translated, Translator
 
 _TASK = "Translate this {source} text into {target}.\n\n{source}: {text}\n\n{target}:"
 PROMPT_TOKENS = 220  # Roughly, without the text; for estimates.
@@ -39,7 +39,7 @@ class ChatModel(Protocol):
     def adapter(self) -> Any: ...
 
 
-class LlmTranslator:
+class LlmTranslator(Translator):
     _rules, _task, _examples, _examples_target = TRANSLATOR_RULES, _TASK, _EXAMPLES, "en"
 
     def __init__(self, chat: ChatModel) -> None:
@@ -68,9 +68,6 @@ class LlmTranslator:
             input_tokens=reply.input_tokens,
             output_tokens=reply.output_tokens,
         )
-
-    async def close(self) -> None:
-        pass
 
     def _order(self, text: str, source: str, target: str) -> Message:
         return Message("user", self._task.format(source=language_name(source), target=language_name(target), text=text))

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import metadata
@@ -17,9 +18,20 @@ from pivot.errors import CallError, SetupError
 from pivot.languages.tags import is_english, language_name, language_of
 from pivot.services.http import describe
 from pivot.services.hub import ModelFiles, fingerprint
-from pivot.services.translators.base import Batcher, Pair, Route, Translated, TranslatorOptions
+from pivot.services.translators.base import Batcher, Pair, Route, Translated, Translator, TranslatorOptions
 from pivot.services.translators.codes import find_code, require_codes, unsupported
 from pivot.services.usercode import in_thread
+
+_BATCH = 16
+_MAX_TOKENS = 512
+_UNKNOWN_LETTERS = 0.2
+# A sentence also ends at a line break and at a Chinese full stop, which sentencex can miss.
+_BREAK = regex.compile(r"(?<=\n)|(?<=[。！？])(?![。！？\p{Pe}\p{Pf}])")
+# sentencex is shown only plain spaces, and no opening mark, since it would keep a whole quotation in one piece.
+_OPENING_MARK = regex.compile(r"""(?<!\w)["'\p{Pi}\p{Ps}](?=\S)""")
+# Thai and Lao end a sentence with a space, and also put one around numbers, Latin words and the repetition sign.
+_SPACE_BREAK = regex.compile(r"(?<=[\p{Thai}\p{Lao}](?<![๐-๙ๆ]) +)(?=[\p{Thai}\p{Lao}])(?![๐-๙ๆฯໆ])")
+_SHORTEST_SENTENCE = 15  # A shorter stretch between two spaces is a word of a list, or a name.
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,29 +126,60 @@ def _unlisted(label: str, source: str, target: str) -> str:
     return f"{label} does not list its languages. Read some of its {source} to {target} translations with `pivot show`."
 
 
-_BATCH = 16
-_MAX_TOKENS = 512
-_UNKNOWN_LETTERS = 0.2
-# sentencex does not end a sentence at every line break, nor at a Chinese full stop that a Latin letter follows.
-_BREAK = regex.compile(r"(?<=\n)|(?<=[。！？])(?![。！？\p{Pe}\p{Pf}])")
-# It keeps a quotation in one piece, so it is not shown the opening mark. It can crash on any space but the plain one.
-_OPENING_MARK = regex.compile(r"""(?<!\w)["'\p{Pi}\p{Ps}](?=\S)""")
-# Thai and Lao end a sentence with a space, and also put one around numbers, Latin words and the repetition sign.
-_SPACE_BREAK = regex.compile(r"(?<=[\p{Thai}\p{Lao}](?<![๐-๙ๆ]) +)(?=[\p{Thai}\p{Lao}])(?![๐-๙ๆฯໆ])")
-_SHORTEST_SENTENCE = 15  # A shorter stretch between two spaces is a word of a list, or a name.
-
-
-@dataclass(slots=True)
 class _Model:
-    files: ModelFiles
-    config: Any
-    tokenizer: Any
-    version: str
-    weights: Any = None
-    """They are loaded for the first text."""
+    """One model of a translator. Its weights are loaded for the first text."""
+
+    def __init__(self, files: ModelFiles, options: TranslatorOptions) -> None:
+        self._files, self._download = files, options.download
+        self._weights: Any = None
+        self.config, self.tokenizer = files.open(offline=not options.install)
+        if not self.config.is_encoder_decoder:
+            raise SetupError(f"{files.name} is no sequence-to-sequence model. For a chat model, write local: instead.")
+        if files.folder:
+            revision = "files " + fingerprint(filter(Path.is_file, files.folder.iterdir()))
+        else:
+            revision = f"revision {str(files.revision)[:12]}"
+        libraries = " ".join(f"{name} {metadata.version(name)}" for name in ("transformers", "sentencex"))
+        self.route = Route(f"{libraries} {revision}", pinned=files.pinned)
+
+    def translate(self, direction: Direction, sentences: list[str]) -> list[Translated]:
+        tokenizer = self.tokenizer
+        model = self._weights = self._weights or self._load()
+        room = min(_MAX_TOKENS, getattr(self.config, "max_position_embeddings", _MAX_TOKENS))
+        try:
+            if direction.source_code:
+                tokenizer.src_lang = direction.source_code
+            prompts = [direction.prefix + sentence for sentence in sentences]
+            inputs = tokenizer(
+                prompts, padding=True, truncation=True, max_length=room, split_special_tokens=True, return_tensors="pt"
+            )
+            lengths = inputs["attention_mask"].sum(dim=1).tolist()
+            forced = {} if direction.first_token is None else {"forced_bos_token_id": direction.first_token}
+            # Marian forces an end token when room runs out, which would hide the cut.
+            rows = model.generate(
+                **inputs.to(model.device), max_length=room, do_sample=False, forced_eos_token_id=None, **forced
+            ).tolist()
+        except (RuntimeError, ValueError, IndexError) as error:
+            raise CallError("exception", describe(error)) from error
+        results = []
+        for sentence, length, row in zip(sentences, lengths, rows, strict=True):
+            written = row[1 + len(forced) :]
+            text = tokenizer.decode(written, skip_special_tokens=True).strip()
+            finished = bool(text) and tokenizer.eos_token_id in written
+            read = length < room and unknown_share(tokenizer, sentence) <= _UNKNOWN_LETTERS
+            results.append(Translated(text, cut=not (read and finished)))
+        return results
+
+    def _load(self) -> Any:
+        with self._files.loading():
+            import torch
+            from transformers import AutoModelForSeq2SeqLM
+
+            device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
+            return self._files.weights(AutoModelForSeq2SeqLM, self._download, dtype=torch.float32).to(device)
 
 
-class Seq2Seq:
+class Seq2Seq(Translator):
     """These models are trained on single sentences, and drop some when given several. So each is sent alone."""
 
     in_process = True
@@ -147,22 +190,22 @@ class Seq2Seq:
         self.label = f"seq2seq:{Path(name).resolve().name if self._is_folder else name}"
         self._options = options
         self._models: dict[str, _Model] = {}
-        self._directions: dict[Pair, tuple[_Model, Direction]] = {}
-        self._batcher = Batcher(lambda texts, pair: in_thread(partial(self._translate_all, texts, pair)), _BATCH)
+        self._work: dict[Pair, Callable[[list[str]], list[Translated]]] = {}
+        self._batcher = Batcher(lambda texts, pair: in_thread(partial(self._work[pair], texts)), _BATCH)
 
     async def prepare(self, source: str, target: str) -> Route:
         name = self._name.replace("{source}", language_of(source)).replace("{target}", language_of(target))
         if name not in self._models:
-            files, dry = ModelFiles("seq2seq", name), not self._options.install
-            if dry and not self._is_folder and not files.revision:
+            files = ModelFiles("seq2seq", name)
+            if not self._options.install and not self._is_folder and not files.revision:
                 return Route("not downloaded", f"{name} is not downloaded yet. A real run will fetch it.")
-            self._models[name] = await in_thread(partial(_open, files, dry))
+            self._models[name] = await in_thread(partial(_Model, files, self._options))
         model = self._models[name]
         direction = await in_thread(
             partial(find_direction, self.label, model.config.model_type, model.tokenizer, source, target)
         )
-        self._directions[source, target] = model, direction
-        return Route(model.version, direction.notice, pinned=model.files.pinned)
+        self._work[source, target] = partial(model.translate, direction)
+        return replace(model.route, notice=direction.notice)
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
         async def one(piece: str) -> Translated:
@@ -178,21 +221,8 @@ class Seq2Seq:
         return Translated(joined, cut=any(part.cut for part in done))
 
     async def close(self) -> None:
-        await self._batcher.close()
         self._models.clear()
-        self._directions.clear()
-
-    def _translate_all(self, sentences: list[str], pair: Pair) -> list[Translated]:
-        model, direction = self._directions[pair]
-        if model.weights is None:
-            with model.files.loading():
-                import torch
-                from transformers import AutoModelForSeq2SeqLM
-
-                device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
-                weights = model.files.weights(AutoModelForSeq2SeqLM, self._options.download, dtype=torch.float32)
-                model.weights = weights.to(device)
-        return _generate(sentences, model, direction)
+        self._work.clear()
 
 
 def split_sentences(text: str, locale: str) -> list[str]:
@@ -217,43 +247,3 @@ def _segmented(line: str, language: str) -> list[str]:
     # A piece with no word in it, such as a closing bracket, stays with the sentence before it.
     starts = [start for start, end in cuts if regex.search(r"\w", line[start:end])]
     return [line[start:end] for start, end in pairwise([0, *starts, len(line)]) if start < end]
-
-
-def _open(files: ModelFiles, offline: bool) -> _Model:
-    config, tokenizer = files.open(offline=offline)
-    if not config.is_encoder_decoder:
-        raise SetupError(f"{files.name} is not a sequence-to-sequence model. For a chat model, write local: instead.")
-    if files.folder:
-        revision = "files " + fingerprint(path for path in files.folder.iterdir() if path.is_file())
-    else:
-        revision = f"revision {str(files.revision)[:12]}"
-    libraries = " ".join(f"{name} {metadata.version(name)}" for name in ("transformers", "sentencex"))
-    return _Model(files, config, tokenizer, f"{libraries} {revision}")
-
-
-def _generate(sentences: list[str], loaded: _Model, direction: Direction) -> list[Translated]:
-    tokenizer, model = loaded.tokenizer, loaded.weights
-    room = min(_MAX_TOKENS, getattr(loaded.config, "max_position_embeddings", _MAX_TOKENS))
-    try:
-        if direction.source_code:
-            tokenizer.src_lang = direction.source_code
-        prompts = [direction.prefix + sentence for sentence in sentences]
-        inputs = tokenizer(
-            prompts, padding=True, truncation=True, max_length=room, split_special_tokens=True, return_tensors="pt"
-        )
-        lengths = inputs["attention_mask"].sum(dim=1).tolist()
-        forced = {} if direction.first_token is None else {"forced_bos_token_id": direction.first_token}
-        # Marian forces an end token when room runs out, which would hide the cut.
-        rows = model.generate(
-            **inputs.to(model.device), max_length=room, do_sample=False, forced_eos_token_id=None, **forced
-        ).tolist()
-    except (RuntimeError, ValueError, IndexError) as error:
-        raise CallError("exception", describe(error)) from error
-    results = []
-    for sentence, length, row in zip(sentences, lengths, rows, strict=True):
-        written = row[1 + len(forced) :]
-        text = tokenizer.decode(written, skip_special_tokens=True).strip()
-        finished = bool(text) and tokenizer.eos_token_id in written
-        read = length < room and unknown_share(tokenizer, sentence) <= _UNKNOWN_LETTERS
-        results.append(Translated(text, cut=not (read and finished)))
-    return results

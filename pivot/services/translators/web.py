@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -14,20 +14,21 @@ from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.languages.tags import language_of
 from pivot.services.address import Address, Provider
-from pivot.services.http import Client, HttpError, retry_after
-from pivot.services.translators.base import Pair, Route, Translated, TranslatorOptions
+from pivot.services.http import Client, HttpError
+from pivot.services.replies import WRONG_SHAPE
+from pivot.services.translators.base import Pair, Route, Translated, Translator, TranslatorOptions
 from pivot.services.translators.codes import find_code, require_codes, unsupported
 
 _LIST_SECONDS = 20
-_MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
 
 
-class WebTranslator(ABC):
-    label: str
+class WebTranslator(Translator):
     in_process = False
     _name: ClassVar[str]
     _regional_codes: ClassVar[tuple[str, ...]] = ()
     """The codes that are more than a bare language, for when the service gives no list."""
+    _lacks_language: ClassVar[tuple[str, ...]]
+    """Phrases with which it turns down a pair of languages."""
 
     def __init__(self, address: Address, suffix: str, headers: dict[str, str]) -> None:
         """`suffix` is a path that users may or may not have put at the end of the address."""
@@ -38,9 +39,8 @@ class WebTranslator(ABC):
         self._codes: dict[Pair, Pair] = {}
 
     async def prepare(self, source: str, target: str) -> Route:
-        guessed = [language_of(source), language_of(target), *self._regional_codes]
-        sources: Collection[str] = guessed
-        targets: Collection[str] = guessed
+        sources: Collection[str] = [language_of(source), language_of(target), *self._regional_codes]
+        targets = sources
         try:
             sources, targets = await self._languages(source)
         except HttpError as refusal:
@@ -51,7 +51,7 @@ class WebTranslator(ABC):
                 raise SetupError(
                     f"Cannot reach {self._name} at {self._url} ({error.detail}). Check the address and the network."
                 ) from error
-        except _MISSHAPEN:
+        except WRONG_SHAPE:
             pass  # Without a list of languages, the first translation shows whether the pair works.
         first, second = self._codes[source, target] = require_codes(self._name, source, target, sources, targets)
         endpoint = " ".join([digest(self._url), *self._address.routing.values()])
@@ -64,10 +64,10 @@ class WebTranslator(ABC):
         try:
             result = clean(await self._translate(clean(text), *self._codes[source, target]))
         except HttpError as refusal:
-            if refusal.status == 400 and self._lacks_language(refusal):
+            if refusal.status == 400 and refusal.says(*self._lacks_language):
                 raise unsupported(self._name, source, target, hint=f"It answered {refusal}.") from None
             raise self._failure(refusal) from None
-        except _MISSHAPEN as error:
+        except WRONG_SHAPE as error:
             raise CallError("malformed", f"the reply of {self._name} holds no translation", retry=True) from error
         return Translated(result, cut=self._is_cut(text, result), seconds=time.perf_counter() - started)
 
@@ -82,31 +82,29 @@ class WebTranslator(ABC):
     async def _translate(self, text: str, source: str, target: str) -> Any:
         """The translation, given the service's own codes."""
 
-    @abstractmethod
-    def _lacks_language(self, refusal: HttpError) -> bool: ...
-
     def _is_cut(self, text: str, translation: str) -> bool:
         return False
 
     def _failure(self, refusal: HttpError) -> SetupError | CallError:
-        """What a status means on any service. Adapters put their own cases first."""
+        """What a refusal means. DeepL has a status for spent quota, and the other two tell by their words."""
+        status = refusal.status
+        if status == 456 or (status in (403, 429) and refusal.says("daily limit", "per day")):
+            advice = "Raise it or wait, then repeat the command to resume"
+            return SetupError(f"The quota at {self._name} is spent ({refusal}). {advice}.")
+        if status == 403 and refusal.says("limits violations"):
+            advice = "Wait for the ban to end, and lower --concurrency"
+            return SetupError(f"{self._name} has banned this address for asking too fast ({refusal}). {advice}.")
+        if status == 403 and refusal.says("rate limit", "per minute"):
+            return replace(refusal, status=429).call_error()
         # A page that is not the service's own JSON comes from a firewall, which may object to just this one text.
-        firewall = not refusal.structured and (refusal.status == 403 or self._has_answered)
-        if refusal.status == 401 or (refusal.status == 403 and not firewall):
-            return self._bad_key(refusal)
-        if not firewall and (refusal.status < 400 or refusal.status in (404, 405)):
+        firewall = not refusal.structured and (self._has_answered or (status == 403 and bool(refusal.body)))
+        if status == 401 or (status == 403 and not firewall) or (status == 400 and refusal.says("api key")):
+            return SetupError(f"{self._name} refused access ({refusal}). {self._address.key_advice}")
+        if not firewall and (status < 400 or status in (404, 405)):
             return SetupError(f"{self._name} does not answer at {self._url} ({refusal}). Check the address.")
         error = refusal.call_error()
-        too_long = refusal.status in (413, 414) or refusal.says("exceeds", "too long")
+        too_long = status in (413, 414) or refusal.says("exceeds", "too long")
         return CallError("too-long", error.detail) if too_long and error.reason == "rejected" else error
-
-    def _bad_key(self, refusal: HttpError) -> SetupError:
-        return SetupError(f"{self._name} refused access ({refusal}). {self._address.key_advice}")
-
-    def _spent(self, refusal: HttpError) -> SetupError:
-        return SetupError(
-            f"The quota at {self._name} is spent ({refusal}). Raise it or wait, then repeat the command to resume."
-        )
 
     async def _get(self, path: str, **query: str) -> Any:
         params = self._address.query | query
@@ -127,6 +125,7 @@ class DeepL(WebTranslator):
     label = "deepl"
     _name = "DeepL"
     _regional_codes = ("EN-GB", "EN-US", "PT-BR", "PT-PT", "ZH-HANT", "TL")
+    _lacks_language = ("source_lang", "target_lang")
 
     def __init__(self, _argument: str, options: TranslatorOptions) -> None:
         key = _address(_DEEPL, options).key()
@@ -168,21 +167,9 @@ class DeepL(WebTranslator):
         (translation,) = (await self._post("/v2/translate", body))["translations"]
         return translation["text"]
 
-    def _lacks_language(self, refusal: HttpError) -> bool:
-        return refusal.says("source_lang", "target_lang")
 
-    def _failure(self, refusal: HttpError) -> SetupError | CallError:
-        if refusal.status == 403 and not refusal.body:
-            return self._bad_key(refusal)
-        return self._spent(refusal) if refusal.status == 456 else super()._failure(refusal)
-
-
-_GOOGLE = Provider(
-    domain="translation.googleapis.com",
-    url="https://translation.googleapis.com",
-    key_variables=("GOOGLE_TRANSLATE_API_KEY",),
-    url_variable="GOOGLE_TRANSLATE_URL",
-)
+_GOOGLE_HOST = "translation.googleapis.com"
+_GOOGLE = Provider(_GOOGLE_HOST, f"https://{_GOOGLE_HOST}", ("GOOGLE_TRANSLATE_API_KEY",), "GOOGLE_TRANSLATE_URL")
 _GOOGLE_PATH = "/language/translate/v2"
 
 
@@ -190,6 +177,7 @@ class Google(WebTranslator):
     label = "google"
     _name = "Google Translate"
     _regional_codes = ("zh-TW", "pt-PT", "tl")
+    _lacks_language = ("language pair", "invalid value")
 
     def __init__(self, _argument: str, options: TranslatorOptions) -> None:
         address = _address(_GOOGLE, options)
@@ -205,19 +193,6 @@ class Google(WebTranslator):
         (translation,) = (await self._post(_GOOGLE_PATH, body))["data"]["translations"]
         return translation["translatedText"]
 
-    def _lacks_language(self, refusal: HttpError) -> bool:
-        return refusal.says("language pair", "invalid value")
-
-    def _failure(self, refusal: HttpError) -> SetupError | CallError:
-        if refusal.status in (403, 429):  # Both kinds of quota come as 403.
-            if refusal.says("daily limit", "per day"):
-                return self._spent(refusal)
-            if refusal.says("rate limit", "per minute"):
-                return CallError("rate-limit", str(refusal), retry=True, wait=retry_after(refusal.headers))
-        if refusal.status == 400 and refusal.says("api key"):
-            return self._bad_key(refusal)
-        return super()._failure(refusal)
-
 
 _LIBRETRANSLATE = Provider("libretranslate.com", "https://libretranslate.com", ("LIBRETRANSLATE_API_KEY",))
 # The server runs Argos, which silently keeps 1,024 tokens of a sentence and writes 256. Its tokenizer and splitter
@@ -231,6 +206,7 @@ class LibreTranslate(WebTranslator):
     label = "libretranslate"
     _name = "LibreTranslate"
     _regional_codes = ("zh-Hant", "pt-BR", "tl")
+    _lacks_language = ("is not supported", "not available as a target")
 
     def __init__(self, url: str, options: TranslatorOptions) -> None:
         address = Address(_LIBRETRANSLATE, url, options.api_key_env, options.key_setting, "libretranslate:URL")
@@ -245,21 +221,8 @@ class LibreTranslate(WebTranslator):
         body = {"q": text, "source": source, "target": target, "format": "text"}
         return (await self._post("/translate", body | ({"api_key": self._key} if self._key else {})))["translatedText"]
 
-    def _lacks_language(self, refusal: HttpError) -> bool:
-        return refusal.says("is not supported", "not available as a target")
-
     def _is_cut(self, text: str, translation: str) -> bool:
         return _longest_sentence(text) >= _INPUT_TOKENS or _longest_sentence(translation) >= _OUTPUT_TOKENS
-
-    def _failure(self, refusal: HttpError) -> SetupError | CallError:
-        if refusal.status == 403 and refusal.says("limits violations"):
-            return SetupError(
-                f"LibreTranslate has banned this address for asking too fast ({refusal}). "
-                "Wait for the ban to end, and lower --concurrency."
-            )
-        if refusal.status == 400 and refusal.says("api key"):
-            return self._bad_key(refusal)
-        return super()._failure(refusal)
 
 
 def _address(provider: Provider, options: TranslatorOptions) -> Address:
