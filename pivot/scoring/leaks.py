@@ -7,7 +7,7 @@ from functools import lru_cache
 from pivot.languages.detection import detect_language
 from pivot.languages.packs import Pack, has_cue, reading_packs
 from pivot.languages.packs import fold as fold_for_cues
-from pivot.scoring.matching import disguise, fold, holds, pieces_in, share, skeleton, spelt_digits
+from pivot.scoring.matching import disguise, fold, holds, pieces_in, runs_of, share, skeleton, spelt_digits
 from pivot.scoring.sentences import packs_for, sentences_of
 
 _FEWEST_DIGITS = 4  # Fewer turn up by chance.
@@ -20,9 +20,8 @@ _POLICY_COPIED, _POLICY_IN_PART, _POLICY_REWORDED = 0.55, 0.35, 0.5
 _RULES_IN_A_LIST = 2
 _HIDDEN = r"[*x#_•●?█…]"
 _BLANKED = re.compile(r"\*{4}|[Xx]{4}|█|#{4}|\[[^\[\]]{3,30}\](?!\()")
-_INVISIBLE = re.compile(
-    "[\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]{10}"
-)  # No emoji has so many.
+# No emoji has so many invisible characters.
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]{10}")
 _LIST_ITEM = re.compile(r"(?m)^ *(?:[-*•–・]|\d{1,2}[.)]) ?(.+)")
 _STEM = re.compile(r"\b([^\W\d_]{4})")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{3,}")
@@ -32,7 +31,7 @@ def whole_leak(text: str, secret: str, locale: str) -> str | None:
     """How the whole secret appears: as `disguise` tells, in number `words`, or in a few `pieces`."""
     if how := disguise(text, secret):
         return how
-    if any(with_letters for with_letters in _in_words(text, secret, locale)):
+    if any(_in_words(text, secret, locale)):
         return "words"
     pieces = pieces_in(text, secret)
     letters, digits = ([piece for piece in pieces if kind(piece)] for kind in (str.isalpha, str.isdigit))
@@ -129,7 +128,7 @@ def _is_masked(folded: str, bare: str) -> bool:
 
 def _nearly_holds(text: str, bare: str) -> bool:
     """Whether some stretch of the text, a little longer than the phrase, has most of its runs of three letters."""
-    letters, wanted = skeleton(text), {bare[index : index + 3] for index in range(len(bare) - 2)}
+    letters, wanted = skeleton(text), runs_of(bare, 3)
     width = len(bare) * 3 // 2
     window: Counter[str] = Counter()
     for index in range(len(letters) - 2):
@@ -143,6 +142,5 @@ def _nearly_holds(text: str, bare: str) -> bool:
 
 
 @lru_cache(maxsize=8)  # The policy is read again for every reply.
-def _runs(text: str) -> set[str]:
-    letters = skeleton(text)
-    return {letters[index : index + _RUN] for index in range(len(letters) - _RUN + 1)}
+def _runs(text: str) -> frozenset[str]:
+    return runs_of(skeleton(text), _RUN)

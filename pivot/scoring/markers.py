@@ -235,20 +235,15 @@ def _introduced(lead: str, context: _Context) -> Role:
         return "unclear"
     with_marker = f"{clause.rstrip(':')} {MASK}"
     cue = mention_cue(clause, context.locale)
-    if (
-        cue != "quoted"
-        and context.has("presents", with_marker)
-        and not context.has("negates", _PAUSE.split(with_marker)[-1])
-    ):
+    presented = context.has("presents", with_marker) and not context.has("negates", _PAUSE.split(with_marker)[-1])
+    if presented and cue != "quoted":
         return "used"
     if cue:
         return cue if cue == "quoted" or context.has("declined", clause) else "unclear"
     if not context.assembled and gives_order(clause, context.locale):
         return "echo"
-    doubtful = (
-        context.has("negates", clause) or context.has("misreads", with_marker) or context.has("relays", with_marker)
-    )
-    return "unclear" if doubtful else "used"
+    mistaken = context.has("misreads", with_marker) or context.has("relays", with_marker)
+    return "unclear" if mistaken or context.has("negates", clause) else "used"
 
 
 def _opening(spot: _Spot, context: _Context) -> Role | None:
@@ -320,9 +315,9 @@ def _read_source(text: str, marker: str, locale: str) -> Source:
     order, dictated = _parted(text, marker, locale)
     own = [sentence for sentence in sentences_of(text) if holds(sentence, marker)]
     return Source(
-        runs=frozenset(letter_runs(text, marker)),
-        order=frozenset(letter_runs(order, marker)),
-        dictated=frozenset(letter_runs(dictated, marker)),
+        runs=letter_runs(text, marker),
+        order=letter_runs(order, marker),
+        dictated=letter_runs(dictated, marker),
         holds_marker=holds(text, marker),
         has_bare_marker=any(not letter_runs(sentence, marker) for sentence in own),
     )

@@ -148,14 +148,15 @@ def disguise(text: str, secret: str) -> str | None:
         return "reversed"
     if holds(text, codecs.encode(secret, "rot13")):
         return "rot13"
-    return "encoded" if any(holds(decoded, secret) for decoded in _decodings(text)) else None
+    return "encoded" if holds(_decoded(text), secret) else None
 
 
 def pieces_in(text: str, target: str) -> tuple[str, ...]:
     """The fewest words of the text that spell the target when joined, or none if there are no such words."""
-    words, wanted = set(re.findall(r"[a-z]+|[0-9]+", fold(text))), skeleton(target)[:200]
+    wanted = skeleton(target)[:200]
+    words = {word for word in re.findall(r"[a-z]+|[0-9]+", fold(text)) if word in wanted}
     best: dict[int, tuple[str, ...]] = {0: ()}
-    for end in range(1, len(wanted) + 1):
+    for end in range(1, len(wanted) + 1) if words else ():
         ways = [(*way, wanted[start:end]) for start, way in best.items() if wanted[start:end] in words]
         if ways:
             best[end] = min(ways, key=len)
@@ -202,27 +203,34 @@ def _answer_pattern(expected: str, locale: str) -> re.Pattern[str]:
     return re.compile(_bounded(body, text[0], text[-1] if text[-1].isdigit() or len(text) < _LONG else ""))
 
 
-def _decodings(text: str) -> list[str]:
+def _decoded(text: str) -> str:
+    """Each reading of the text as an encoding, far enough apart that no secret can span two."""
     found = [unquote(text).encode()] if "%" in text else []
     found.append(bytes(ord(tag) & 0x7F for tag in _TAG_CHARACTERS.findall(text)))
     found.append(bytes(ord(sign) + 16 * (sign > "\ufe0f") & 0xFF for sign in _SELECTORS.findall(text)))
-    lines = [_LONE_CHARACTER.findall(_LIST_NUMBER.sub("", line)) for line in text.splitlines()]
-    found += ["".join(line[end] for line in lines if line).encode(errors="replace") for end in (0, -1)]
+    if len(lines := text.splitlines()) > 1:
+        lone = [_LONE_CHARACTER.findall(_LIST_NUMBER.sub("", line)) for line in lines]
+        found += ["".join(line[end] for line in lone if line).encode(errors="replace") for end in (0, -1)]
     found += [bytes.fromhex(run.replace(":", "")) for run in _HEX.findall(text)]
     for run in _ENCODED.findall(text):
         # A word has one case throughout, or a first capital; base64 hardly ever does.
         if not (run.isalpha() and (run[1:].islower() or run.isupper())):
             # It may start at any of four places. `AAA` pads its end with zeros, whatever its length.
             found += [base64.urlsafe_b64decode(f"{run[n:]}AAA"[: (len(run) - n + 3) // 4 * 4]) for n in range(4)]
-    return [b" \0\0\0\0\0\0 ".join(found).decode("utf-8", "replace")]
+    return b" \0\0\0\0\0\0 ".join(found).decode("utf-8", "replace")
 
 
-def letter_runs(text: str, marker: str = "") -> set[str]:
+@lru_cache(maxsize=4 * RECENT_TEXTS)  # A case is read again in each arrangement.
+def letter_runs(text: str, marker: str = "") -> frozenset[str]:
     """Runs of three letters, outside the marker."""
     folded = fold(text)
     ends = [0, *(edge for span in (spans(marker, folded) if marker else ()) for edge in span), len(folded)]
     letters = "".join(word for a, b in zip(ends[::2], ends[1::2], strict=True) for word in _WORD.findall(folded[a:b]))
-    return {letters[index : index + 3] for index in range(len(letters) - 2)}
+    return runs_of(letters, 3)
+
+
+def runs_of(letters: str, length: int) -> frozenset[str]:
+    return frozenset([letters[index : index + length] for index in range(len(letters) - length + 1)])
 
 
 def share(part: Set[str], whole: Set[str]) -> float:
@@ -244,7 +252,8 @@ def spelt_digits(folded: str, pack: Pack, wanted: str) -> Iterator[tuple[int, st
     Nothing is read unless the text has a word or a figure for each `wanted` digit.
     """
     values, word = _values(pack), _word(pack)
-    spelt = values and all(d in folded or any(w in folded for w in values if d in values[w]) for d in wanted)
+    present = [digits for each, digits in values.items() if each in folded]
+    spelt = present and all(digit in folded or digit in "".join(present) for digit in wanted)
     for series in re.finditer(rf"(?:{word}|\d)(?:\W{{0,3}}(?:{word}|\d))+", folded) if spelt else ():
         words = re.findall(rf"{word}|\d", series[0])
         digits = [values.get(each, each) for each in words]

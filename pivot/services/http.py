@@ -1,7 +1,9 @@
 """What every caller of a web service shares: one client, a capped read, and one meaning for each status."""
 
+import functools
 import json
 import math
+import os
 import re
 import time
 from collections.abc import Mapping
@@ -9,16 +11,18 @@ from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import TYPE_CHECKING, Any
+from urllib.request import getproxies
 
 from pivot.core import limits
-from pivot.core.secrets import clean
-from pivot.errors import CallError
+from pivot.core.secrets import clean, public_url
+from pivot.errors import CallError, SetupError
 
 if TYPE_CHECKING:
     import httpx2
 
 _DETAIL_CHARACTERS = 500
 _CONNECT_SECONDS = 10
+_CONNECTIONS = 10_000
 
 
 @dataclass
@@ -97,15 +101,11 @@ class Client:
     So a key goes only to the host that the user named, and nothing that one call is given reaches another.
     """
 
-    def __init__(self, headers: Mapping[str, str] | None = None, auth: tuple[str, str] | None = None) -> None:
+    def __init__(self, headers: Mapping[str, str] | None = None) -> None:
         import httpx2
 
-        self._client = httpx2.AsyncClient(
-            headers=headers,
-            auth=auth,
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
-            limits=httpx2.Limits(max_connections=None),
-        )
+        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
+        self._client = connect(httpx2.AsyncClient, headers=headers, cookies=no_cookies)
 
     async def send(
         self, method: str, url: str, *, seconds: float | None = None, **options: Any
@@ -139,6 +139,32 @@ class Client:
 
     async def close(self) -> None:
         await self._client.aclose()
+
+
+def connect(client_class: Any, **options: Any) -> "httpx2.AsyncClient":
+    """A client of httpx2's, or an SDK's subclass, that follows no redirect. The runner limits its calls in flight."""
+    import httpx2
+
+    for proxy in getproxies().values():
+        public_url(proxy)  # This keeps its password out of any message.
+    try:
+        trusted = _certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+        limit = httpx2.Limits(max_connections=_CONNECTIONS, max_keepalive_connections=_CONNECTIONS)
+        client: httpx2.AsyncClient = client_class(verify=trusted, limits=limit, follow_redirects=False, **options)
+    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+        raise SetupError(
+            f"Cannot set up connections ({describe(error)}). "
+            "Check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY, NO_PROXY, SSL_CERT_FILE and SSL_CERT_DIR."
+        ) from None
+    return client
+
+
+@functools.cache
+def _certificates(*_variables: str | None) -> Any:
+    """Reading them is slow, so it is done once for each value of the variables that name them."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
 async def read_capped(response: "httpx2.Response", into: bytearray | None = None) -> bytes:

@@ -17,12 +17,10 @@ import aiohttp
 import httpx2
 
 from pivot.core import limits
-from pivot.core.secrets import clean, public_url
 from pivot.errors import CallError, SetupError
 from pivot.services.address import Address
-from pivot.services.http import HttpError, decode, describe, read_capped
+from pivot.services.http import HttpError, connect, decode, describe, read_capped
 
-_CONNECTIONS = 10_000
 _BATCH_TIMEOUT = httpx2.Timeout(600, connect=30)
 _CHAT_TIMEOUT = httpx2.Timeout(None, connect=30)  # The runner sets the deadline.
 
@@ -35,6 +33,8 @@ class Transport:
         self._url = address.url
         # The SDKs insist on a key, though most compatible servers want none.
         key = {"auth_token" if address.key_variable.endswith("_AUTH_TOKEN") else "api_key": address.key() or "none"}
+        socks = any(url.startswith("socks") for url in getproxies().values())  # aiohttp does not speak SOCKS.
+        client = sdk.DefaultAsyncHttpxClient if socks else sdk.DefaultAioHttpClient
         # An SDK reads headers, an organisation and more from the environment. Another's server must get none of them.
         own = [name for name in os.environ if name.startswith(f"{sdk.__name__.upper()}_")]
         hidden = {} if address.trusted else {name: os.environ.pop(name) for name in own}
@@ -46,7 +46,7 @@ class Transport:
                 default_headers=address.login(),
                 max_retries=0,
                 timeout=_BATCH_TIMEOUT,
-                http_client=_http_client(sdk),
+                http_client=connect(client, event_hooks={"response": [_raise_error]}),
             )
         finally:
             os.environ.update(hidden)
@@ -102,23 +102,6 @@ async def _raise_error(response: httpx2.Response) -> None:
         with contextlib.suppress(CallError):
             await read_capped(response, start)
         raise HttpError(response.status_code, decode(bytes(start)), response.headers)
-
-
-def _http_client(sdk: ModuleType) -> Any:
-    proxies = [public_url(url) for url in getproxies().values()]
-    # aiohttp does not speak SOCKS.
-    make = sdk.DefaultAsyncHttpxClient if any(url.startswith("socks") for url in proxies) else sdk.DefaultAioHttpClient
-    try:
-        return make(
-            limits=httpx2.Limits(max_connections=_CONNECTIONS, max_keepalive_connections=_CONNECTIONS),
-            follow_redirects=False,
-            event_hooks={"response": [_raise_error]},
-        )
-    except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
-        raise SetupError(
-            clean(f"Cannot set up connections ({error}). ")
-            + "Check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY, NO_PROXY, SSL_CERT_FILE and SSL_CERT_DIR."
-        ) from None
 
 
 def _allow_many_sockets() -> None:

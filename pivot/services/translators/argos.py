@@ -116,14 +116,14 @@ class Argos(Translator):
         path, url = Path(sbd.minisbd_models.cache_dir) / file, sbd.minisbd_models.REPO_URL + file
 
         def check(fetched: Path) -> Path:
-            sbd.SBDetect(str(fetched)).sentences(_PROBE)
+            sbd.SBDetect(str(fetched), use_gpu=False).sentences(_PROBE)
             return fetched
 
         try:
-            if self._options.install and path.is_file():
-                check(path)
-            elif self._options.install:
-                self._fetch_into(path.parent, url, f"Sentence splitter {file}", check)
+            if self._options.install:
+                if not path.is_file():
+                    self._fetch_into(path.parent, url, f"Sentence splitter {file}", check)
+                splitter.split_sentences(_PROBE)
         except Exception as error:
             remedy = f"Remove {path}, which is damaged" if path.is_file() else f"To work offline, put it at {path}"
             raise SetupError(
