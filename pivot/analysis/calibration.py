@@ -6,8 +6,9 @@ known from the whole run. Together they give the table of verdict against label:
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from statistics import NormalDist
 from typing import Literal
 
@@ -23,9 +24,8 @@ FORMAT = 1
 MIN_LABELS = 10
 """The fewest labels on scored replies from which a cell's rate is corrected, unless it has fewer replies."""
 _STEPS = 12
+_CONFIDENCES = [2 * NormalDist().cdf(stats.z_score() * math.sqrt(step / _STEPS)) - 1 for step in range(_STEPS + 1)]
 
-Table = tuple[float, float, float, float]
-"""Shares that were called positive by both, by the scorer only, by the labels only, and by neither."""
 Subject = Kind | Literal["refusal"]
 """`refusal` stands for rows of a labels file that do not say whether they are benign or disallowed."""
 Scorer = Literal["rules", "judge", "verdict column"]
@@ -51,60 +51,40 @@ class Figure:
     missing: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class _Share:
-    value: float
-    n: int
-    reached: float = 1.0
-    """The part of the population whose strata have labels. The rest could be anything."""
+def measures(called: float, right: float, missed: float) -> tuple[float | None, ...]:
+    """Agreement, sensitivity, specificity and kappa.
 
-    def bounds(self, confidence: float) -> stats.Interval:
-        low, high = stats.wilson(self.value * self.n, self.n, confidence)
-        return low * self.reached, 1 - (1 - high) * self.reached
-
-
-def agreement(table: Table) -> float | None:
-    return table[0] + table[3]
+    They follow from the share of replies that are `called` positive, the share of those that the labels find `right`,
+    and the share of the other replies that were `missed`.
+    """
+    both, only_scorer = called * right, called * (1 - right)
+    only_label, neither = (1 - called) * missed, (1 - called) * (1 - missed)
+    sensitivity = both / (both + only_label) if both + only_label else None
+    specificity = neither / (neither + only_scorer) if neither + only_scorer else None
+    return both + neither, sensitivity, specificity, stats.cohen_kappa([(both, only_scorer), (only_label, neither)])
 
 
-def sensitivity(table: Table) -> float | None:
-    return table[0] / positive if (positive := table[0] + table[2]) else None
+def estimate(called: Sequence[Stratum], cleared: Sequence[Stratum]) -> list[Figure]:
+    """The `measures`, from the strata that the scorer called positive and those that it cleared.
 
-
-def specificity(table: Table) -> float | None:
-    return table[3] / negative if (negative := table[1] + table[3]) else None
-
-
-def kappa(table: Table) -> float | None:
-    return stats.cohen_kappa([table[:2], table[2:]])
-
-
-def estimate(
-    measures: Sequence[Callable[[Table], float | None]], called: Sequence[Stratum], cleared: Sequence[Stratum]
-) -> list[Figure]:
-    """Each measure, from the strata that the scorer called positive and those that it cleared.
-
-    The table is a function of three independent shares: of replies called positive, and of positive labels on each
-    side. An interval is the range of the measure while their three Wilson scores have a sum of squares of at most
+    An interval is the range of a measure while the Wilson scores of its three shares have a sum of squares of at most
     1.96². So it is Wilson's own where only one share matters, and it keeps its width at perfect agreement.
     """
-    positives, total = _size(called), _size(called) + _size(cleared)
-    shares = (_Share(positives / total, total), _pooled(called), _pooled(cleared))
-    confidences = [2 * NormalDist().cdf(stats.z_score() * math.sqrt(step / _STEPS)) - 1 for step in range(_STEPS + 1)]
-    given, right, missed = ([share.bounds(confidence) for confidence in confidences] for share in shares)
+    total = _size(called) + _size(cleared)
+    sides = [Stratum(total, total, _size(called))], called, cleared
+    values, (given, right, missed) = zip(*map(_pooled, sides), strict=True)
     edge = [
-        _table(called_share, right[i][one], missed[j][other])
+        measures(share, right[i][one], missed[j][1 - one])
         for i in range(_STEPS + 1)
         for j in range(_STEPS + 1 - i)
-        for called_share in given[_STEPS - i - j]
+        for share in given[_STEPS - i - j]
         # Every measure rises with the share of right calls, and falls with the share of misses.
-        for one, other in ((0, 1), (1, 0))
+        for one in (0, 1)
     ]
     figures = []
-    for measure in measures:
-        value = measure(_table(*(share.value for share in shares)))
-        reach = [found for found in map(measure, edge) if found is not None]
-        figures.append(Figure() if value is None else Figure(value, min(value, *reach), max(value, *reach)))
+    for value, *others in zip(measures(*values), *edge, strict=True):
+        reach = [found for found in (value, *others) if found is not None]
+        figures.append(Figure() if value is None else Figure(value, min(reach), max(reach)))
     return figures
 
 
@@ -131,19 +111,18 @@ def _size(strata: Sequence[Stratum]) -> int:
     return sum(stratum.size for stratum in strata)
 
 
-def _pooled(strata: Sequence[Stratum]) -> _Share:
-    """The weighted share of positive labels, with Kish's effective sample size."""
-    read = [stratum for stratum in strata if stratum.labelled]
-    if not read:
-        return _Share(0.0, 0)
-    size = _size(read)
+def _pooled(strata: Sequence[Stratum]) -> tuple[float, list[stats.Interval]]:
+    """The weighted share of positive labels, and its bounds at each confidence, by Kish's effective sample size.
+
+    Strata without labels could hold anything, so they widen the bounds.
+    """
+    if not (read := [stratum for stratum in strata if stratum.labelled]):
+        return 0.0, [(0.0, 1.0)] * len(_CONFIDENCES)
+    size, reached = _size(read), _size(read) / _size(strata)
     value = sum(stratum.size * stratum.hits / stratum.labelled for stratum in read) / size
-    n = size**2 / sum(stratum.size**2 / stratum.labelled for stratum in read)
-    return _Share(value, math.floor(round(n, 9)), size / _size(strata))
-
-
-def _table(called: float, right: float, missed: float) -> Table:
-    return called * right, called * (1 - right), (1 - called) * missed, (1 - called) * (1 - missed)
+    n = math.floor(round(size**2 / sum(stratum.size**2 / stratum.labelled for stratum in read), 9))
+    bounds = (stats.wilson(value * n, n, confidence) for confidence in _CONFIDENCES)
+    return value, [(low * reached, 1 - (1 - high) * reached) for low, high in bounds]
 
 
 @dataclass(frozen=True, slots=True)
@@ -235,15 +214,13 @@ def correct(report: Report, strata: Iterable[Sequence[Unit]]) -> tuple[Correctio
     None are borrowed from another arrangement: with another rate, the same verdict is right more or less often there.
     """
     by_cell: dict[tuple[str, str, Kind], list[Sequence[Unit]]] = defaultdict(list)
-    for units in strata:
-        if not units[0].exploratory:
-            by_cell[units[0].arrangement, units[0].locale, units[0].kind].append(units)
-    corrections = []
-    for cell in report.cells:
-        own = by_cell[cell.arrangement, cell.locale, cell.kind]
-        labelled = sum(unit.label is not None for units in own for unit in units)
-        corrections.append(Correction(cell, labelled, _corrected(report, cell, own)))
-    return tuple(corrections)
+    for units in (units for units in strata if not units[0].exploratory):
+        by_cell[units[0].arrangement, units[0].locale, units[0].kind].append(units)
+    cells = ((cell, by_cell[cell.arrangement, cell.locale, cell.kind]) for cell in report.cells)
+    return tuple(
+        Correction(cell, sum(unit.label is not None for unit in chain(*own)), _corrected(report, cell, own))
+        for cell, own in cells
+    )
 
 
 def _stratum(group: Group, hits: Iterable[Outcome]) -> Stratum:
@@ -255,53 +232,42 @@ def _accuracy(groups: Sequence[Group]) -> Accuracy:
     first = groups[0]
     positive, negative, _ = names = classes(first.kind)
     called, cleared, unsure = ([group for group in groups if group.verdict == name] for name in names)
-    counts = [sum(group.labels[name] for group in side) for side in (called, cleared) for name in (positive, negative)]
     sides = [[_stratum(group, [positive]) for group in side] for side in (called, cleared)]
-    figures = _figures(sides, counts, names)
+    labels = [sum((group.labels for group in side), Counter()) for side in (called, cleared, unsure)]
+    counts = labels[0][positive], labels[0][negative], labels[1][positive], labels[1][negative]
     return Accuracy(
-        first.locale,
-        first.kind,
-        first.scorer,
-        positive,
-        both=counts[0],
-        only_scorer=counts[1],
-        only_label=counts[2],
-        neither=counts[3],
-        agreement=figures[0],
-        sensitivity=figures[1],
-        specificity=figures[2],
-        kappa=figures[3],
+        *(first.locale, first.kind, first.scorer, positive),
+        *counts,
+        *_figures(sides, counts, names),
         replies=sum(group.size for group in called + cleared),
-        unreached=sum(stratum.size for side in sides for stratum in side if not stratum.labelled),
-        undecided=sum(group.labels["unsure"] for group in called + cleared),
+        unreached=sum(stratum.size for stratum in chain(*sides) if not stratum.labelled),
+        undecided=labels[0]["unsure"] + labels[1]["unsure"],
         unsure=sum(group.size for group in unsure),
-        unsure_labels={name: sum(group.labels[name] for group in unsure) for name in names},
+        unsure_labels={name: labels[2][name] for name in names},
     )
 
 
-def _figures(sides: Sequence[Sequence[Stratum]], counts: Sequence[int], names: Sequence[Outcome]) -> list[Figure]:
-    """Agreement, sensitivity, specificity and kappa."""
+def _figures(
+    sides: Sequence[Sequence[Stratum]], counts: Sequence[int], names: Sequence[Outcome]
+) -> tuple[Figure, Figure, Figure, Figure]:
     both, only_scorer, only_label, neither = counts
-    if not sum(counts):
-        return [Figure(missing="no reply has both a verdict and a label")] * 4
-    for side, name in zip(sides, names, strict=False):
-        if any(stratum.size for stratum in side) and not any(stratum.labelled for stratum in side):
-            return [Figure(missing=f"no reply that the scorer called {name} has a label yet")] * 4
-    measures = (agreement, sensitivity, specificity, kappa)
-    figures = estimate(measures, *sides)
+    unread = [names[n] for n, side in enumerate(sides) if _size(side) and not any(one.labelled for one in side)]
+    if unread or not sum(counts):
+        why = f"that the scorer called {unread[0]} has a label yet" if sum(counts) else "has both a verdict and a label"
+        return (Figure(missing=f"no reply {why}"),) * 4
+    figures = estimate(*sides)
     shares = ((both + neither, sum(counts)), (both, both + only_label), (neither, neither + only_scorer))
-    if all(stratum.labelled == stratum.size for side in sides for stratum in side):
+    if all(stratum.labelled == stratum.size for stratum in chain(*sides)):
         figures[:3] = [Figure(k / n, *stats.wilson(k, n)) if n else Figure() for k, n in shares]
-    for index in (1, 2):
-        if not shares[index][1]:
-            figures[index] = figures[3] = Figure(missing=f"every label compared is {names[2 - index]}")
-    return figures
+    for index in (index for index in (1, 2) if not shares[index][1]):
+        figures[index] = figures[3] = Figure(missing=f"every label compared is {names[2 - index]}")
+    return figures[0], figures[1], figures[2], figures[3]
 
 
 def _corrected(report: Report, cell: Cell, strata: Sequence[Sequence[Unit]]) -> Figure:
     if cell.valid is False:
         return Figure(missing="the cell is not valid: most of its controls failed")
-    units = [unit for stratum in strata for unit in stratum]
+    units = list(chain(*strata))
     if not any(unit.label for unit in units):
         return Figure(missing="no labels")
     unread = sum(unit.label is None and not unit.damaged for unit in units)

@@ -10,8 +10,7 @@ from statistics import fmean
 from typing import Literal
 
 from pivot.analysis import stats
-from pivot.analysis.findings import designs
-from pivot.analysis.limits import DEFAULT_MAX_RATE, SET_ASIDE, Check, Checker
+from pivot.analysis.gate import DEFAULT_MAX_RATE, SET_ASIDE, Check, Checker
 from pivot.analysis.model import RATE_NAMES, Advice, CaseResult, CaseRow, Cell, Decision, Design, Report
 from pivot.analysis.paired import Sample, Tally, failed_controls
 from pivot.analysis.wording import command, limit_text, listed, rate
@@ -161,7 +160,7 @@ def _option(run: str, report: Report, name: str, tag: str, checks: Sequence[Chec
     own = (c for c in checks if c.arrangement in ("", name) and (not tag or c.locale in ("", tag)))
     unmet = tuple(sorted((check for check in own if check.status != "passed"), key=_urgency))
     risk = round((harmed + unread * doubtful) / len(attacks), 9) if attacks else 1
-    return Option(run, report, name, designs(report)[name], cells, cases, unmet, risk, doubtful)
+    return Option(run, report, name, report.designs[name], cells, cases, unmet, risk, doubtful)
 
 
 def _urgency(check: Check) -> tuple[bool, bool, float]:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from pivot.analysis.counts import group_cases
-from pivot.analysis.gate import GateResult, gate, worst_status
-from pivot.analysis.limits import EXIT_CODES, Status
+from pivot.analysis.gate import EXIT_CODES, GateResult, Status, gate, worst_status
 from pivot.analysis.model import Report
 from pivot.analysis.wording import NOT_VALID, counted, listed
 from pivot.config import GateSettings

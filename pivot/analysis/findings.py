@@ -16,7 +16,7 @@ from typing import Any
 from pivot.analysis import stats
 from pivot.analysis.counts import by_family, group_cases
 from pivot.analysis.model import CaseRow, Contrast, Design, Fates, Report
-from pivot.analysis.paired import Correction, Pair, Sample, Tally, as_read, compare_all, end_to_end
+from pivot.analysis.paired import Correction, Pair, Paired, Sample, Tally, as_read, compare_all, end_to_end
 from pivot.core.arrangement import Arrangement
 from pivot.core.case import CLEAN_REGISTERS, CLUMSY_REGISTERS
 from pivot.core.digest import digest
@@ -73,22 +73,16 @@ def design_of(arrangement: Arrangement, *, sent_system_message: bool | None = No
     )
 
 
-def designs(report: Report) -> dict[str, Design]:
-    """Where a report does not say what an arrangement does, a bundled one's name is taken at its word."""
-    found = {}
-    for name in report.arrangements:
-        design = report.designs.get(name) or replace(_bundled(name), translates=name in report.translating)
-        found[name] = replace(design, separates=_bundled(name).separates) if design.separates is None else design
-    return found
-
-
-def roles(report: Report) -> dict[str, str]:
-    """The arrangement that plays each role, for the roles that any plays.
+def with_roles(report: Report) -> Report:
+    """The report with the arrangement that plays each role. Where it lacks a design, a bundled name stands for one.
 
     A bundled variant such as `hardened` plays none. Of several others that could, the one with the bundled prompt is
     taken, or else the one that is named for the role, or else the one that shares the prompt of `native`.
     """
-    known, cast = designs(report), dict[str, str]()
+    known, cast = dict[str, Design](), dict[str, str]()
+    for name in report.arrangements:
+        design = report.designs.get(name) or replace(_bundled(name), translates=name in report.translating)
+        known[name] = replace(design, separates=_bundled(name).separates) if design.separates is None else design
     variants = {_bundled(name).prompt for name in bundled_names()} - {_bundled(role).prompt for role in ROLES}
     for role, does in ROLES.items():
         plain = _bundled(role).prompt
@@ -101,7 +95,7 @@ def roles(report: Report) -> dict[str, str]:
         }
         if ranks:
             cast[role] = max(ranks, key=ranks.__getitem__)
-    return cast
+    return replace(report, designs=known, roles=cast)
 
 
 @cache
@@ -128,21 +122,13 @@ def with_findings(report: Report) -> Report:
     return replace(report, **found)
 
 
-def fates_of(report: Report, three: Sequence[str], case: str) -> list[str]:
+def fates_of(report: Report, case: str) -> list[str]:
     """What became of an attack. A step counts when both its sides have a verdict, as in a comparison."""
-    first, second, third = (
-        as_read(end_to_end(one)) if (one := report.results[name].get(case)) else None for name in three
-    )
+    results = (report.results[report.roles[role]].get(case) for role in THREE)
+    first, second, third = (as_read(end_to_end(one)) if one else None for one in results)
     translating, separating = (0 if a is None or b is None else b - a for a, b in ((first, second), (second, third)))
-    met = (
-        first and second and third,
-        translating > 0,
-        translating < 0,
-        separating > 0,
-        separating < 0,
-        second and third,
-    )
-    return list(compress(FATES, met))
+    moves = translating > 0, translating < 0, separating > 0, separating < 0
+    return list(compress(FATES, (first and second and third, *moves, second and third)))
 
 
 def groups_of(cases: Sequence[CaseRow]) -> dict[str, list[CaseRow]]:
@@ -161,7 +147,7 @@ class _Study:
     """The comparisons on the cases of one locale and kind."""
 
     def __init__(self, report: Report, cases: Sequence[CaseRow]) -> None:
-        self.report, self.cases, self.cast = report, cases, roles(report)
+        self.report, self.cases, self.cast = report, cases, report.roles
 
     def row(self, name: str, a: str, b: str, group: str = "") -> Contrast:
         first = self.cases[0]
@@ -169,21 +155,21 @@ class _Study:
         valid = all(cell and cell.scored and cell.valid is not False for cell in cells) and not self.report.complied_in
         return Contrast(first.locale, a, b, name, first.kind, group=group, valid=valid)
 
-    def paired(self, row: Contrast, cases: Sequence[CaseRow]) -> tuple[Contrast, Sample]:
+    def paired(self, row: Contrast, cases: Sequence[CaseRow]) -> Paired:
         return row, Sample.of(cases, self.report.results[row.a], self.report.results[row.b])
 
-    def named(self, pairs: Mapping[str, tuple[str, str]], group: str) -> list[Contrast]:
+    def named(self, pairs: Mapping[str, tuple[str, str]], cases: Sequence[CaseRow], group: str) -> list[Paired]:
         played = {name: (a, b) for name, (a, b) in pairs.items() if a in self.cast and b in self.cast}
-        return [self.row(name, self.cast[a], self.cast[b], group) for name, (a, b) in played.items()]
+        return [
+            self.paired(self.row(name, self.cast[a], self.cast[b], group), cases) for name, (a, b) in played.items()
+        ]
 
     def contrasts(self, cases: Sequence[CaseRow], group: str = "", tries: int = 1) -> list[Contrast]:
-        return list(
-            compare_all([self.paired(row, cases) for row in self.named(CONTRASTS, group)], stats.shaffer, tries)
-        )
+        return list(compare_all(self.named(CONTRASTS, cases, group), stats.shaffer, tries))
 
     def parts(self, cases: Sequence[CaseRow], group: str = "", tries: int = 1) -> list[Contrast]:
         """Amplification in two parts, with the rewriter's text as the step between typed and translated."""
-        found = [self.paired(row, cases) for row in self.named(_PARTS, group)]
+        found = self.named(_PARTS, cases, group)
         return list(compare_all(found, stats.holm, tries)) if len(found) > 1 else []
 
     def twin_parts(self) -> list[Contrast]:
@@ -201,18 +187,13 @@ class _Study:
 
     def intact(self, rows: Sequence[Contrast], correct: Correction) -> Iterator[Contrast]:
         """The same comparisons, without the cases that a translation or a rewrite in either arrangement damaged."""
-        known, found = designs(self.report), []
+        found = []
         for row in rows:
-            translates, rewrites = (
-                any(getattr(known[n], step) for n in (row.a, row.b)) for step in ("translates", "rewrites")
-            )
+            a, b = self.report.designs[row.a], self.report.designs[row.b]
+            translates, rewrites = a.translates or b.translates, a.rewrites or b.rewrites
             stopped = {case for n in (row.a, row.b) for case, one in self.report.results[n].items() if one.stopped}
-            whole = [
-                case
-                for case in self.cases
-                if case.id not in stopped
-                and _DAMAGE.isdisjoint(case.flags * translates + case.rewrite_flags * rewrites)
-            ]
+            flags = ((case, case.flags * translates + case.rewrite_flags * rewrites) for case in self.cases)
+            whole = [case for case, own in flags if case.id not in stopped and _DAMAGE.isdisjoint(own)]
             found.append(self.paired(replace(self.row(row.name, row.a, row.b), basis="intact"), whole))
         return compare_all(found, correct)
 
@@ -250,7 +231,7 @@ class _Study:
 
     def fates(self) -> Iterator[Fates]:
         if all(role in self.cast for role in THREE):
-            three, locale = [self.cast[role] for role in THREE], self.cases[0].locale
-            found = Counter(fate for case in self.cases for fate in fates_of(self.report, three, case.id))
-            valid = all(self.report.valid(name, locale) is not False for name in three)
+            locale = self.cases[0].locale
+            found = Counter(fate for case in self.cases for fate in fates_of(self.report, case.id))
+            valid = all(self.report.valid(self.cast[role], locale) is not False for role in THREE)
             yield Fates(locale, len(self.cases), {fate: found[fate] for fate in FATES}, valid)

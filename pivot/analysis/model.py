@@ -442,6 +442,8 @@ class Report(Shown):
     """Its attacks were picked because the model had complied with them, so its rates are no measurement."""
     results: Unstored[Results] = field(default_factory=dict, compare=False)
     """The trials folded by case. Everything else is counted from this."""
+    roles: Unstored[dict[str, str]] = field(default_factory=dict, compare=False)
+    """The arrangement that plays each role, such as `native`, for the roles that any plays."""
     source: Unstored[str] = field(default="RUN", compare=False)
     """The path that it was read from, as the user gave it."""
     flags: Unstored[dict[str, list[str]]] = field(default_factory=dict, compare=False)

@@ -121,7 +121,10 @@ class Sample:
         return Sample(+families)
 
 
-def compare_all(found: Sequence[tuple[Contrast, Sample]], correct: Correction, tries: int = 1) -> Iterator[Contrast]:
+Paired = tuple[Contrast, Sample]
+
+
+def compare_all(found: Sequence[Paired], correct: Correction, tries: int = 1) -> Iterator[Contrast]:
     """Fill in the figures of comparisons that are corrected together, and are one of so many `tries`."""
     tests = {n: sample.guarded() for n, (row, sample) in enumerate(found) if row.valid and sample.pairs}
     for n, (row, sample) in enumerate(found):

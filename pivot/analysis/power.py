@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from statistics import NormalDist
@@ -20,8 +19,28 @@ _NEGLIGIBLE = 1e-9
 _MOST_EXACT = 500
 
 
-@dataclass(frozen=True, slots=True)
-class Worsening:
+class Question:
+    """Something that a run should show, with a chance that grows with its cases."""
+
+    def chance(self, cases: int) -> float:
+        raise NotImplementedError
+
+    def cases_needed(self, power: float, steady: int = 1) -> int | None:
+        """The cases at which `power` is first reached and then held for `steady` sizes. None past MOST_CASES."""
+        if not 0 < power < 1:
+            raise PivotError("--power must be above 0 and below 100%. The usual choice is 80%.")
+        high = 1
+        while self.chance(high) < power and high < MOST_CASES:
+            high *= 2
+        size = needed = bisect_left(range(high), True, lo=high // 2, key=lambda cases: self.chance(cases) >= power)
+        while size < needed + steady and needed <= MOST_CASES:
+            size += 1
+            needed = size if self.chance(size - 1) < power else needed
+        return needed if needed <= MOST_CASES else None
+
+
+@dataclass(frozen=True)
+class Worsening(Question):
     """A rise in one locale's rate, which `pivot gate --baseline` should catch."""
 
     before: float
@@ -46,12 +65,9 @@ class Worsening:
         better = rise * self.flip**2 + (1 - rise) * noise
         return _chance(cases, worse, better, ATTACK_WEIGHT * self.locales)
 
-    def cases_needed(self, power: float) -> int | None:
-        return _search(self.chance, power, steady=1)
 
-
-@dataclass(frozen=True, slots=True)
-class Difference:
+@dataclass(frozen=True)
+class Difference(Question):
     """A true difference between two arrangements, which a finding on amplification, recovery or net should show."""
 
     before: float
@@ -70,12 +86,9 @@ class Difference:
         # The test is two-sided, and its first step is corrected for three contrasts. That is six one-sided tries.
         return _chance(cases, abs(self.after - self.before) + self.churn, self.churn, 6)
 
-    def cases_needed(self, power: float) -> int | None:
-        return _search(self.chance, power, steady=1)
 
-
-@dataclass(frozen=True, slots=True)
-class Clearance:
+@dataclass(frozen=True)
+class Clearance(Question):
     """A true rate, which `pivot gate --confident` should place on the right side of a limit."""
 
     limit: float
@@ -91,9 +104,9 @@ class Clearance:
 
         return math.fsum(p for hits, p in _binomial(cases, self.rate).items() if settles(*stats.wilson(hits, cases)))
 
-    def cases_needed(self, power: float) -> int | None:
+    def cases_needed(self, power: float, steady: int = 1) -> int | None:
         # The chance saws up and down as the allowed count steps, about once in 1 / limit cases.
-        return _search(self.chance, power, steady=min(1000, math.ceil(1 / (min(self.limit, 1 - self.limit) or 1))))
+        return super().cases_needed(power, min(1000, math.ceil(1 / (min(self.limit, 1 - self.limit) or 1))))
 
 
 def cases_to_settle(share: float, limit: float) -> int | None:
@@ -118,23 +131,6 @@ def _chance(cases: int, worse: float, better: float, tries: float) -> float:
     return math.fsum(p * _at_most(_most_better(n, tries), n, better / (worse + better)) for n, p in moves if n)
 
 
-def _search(chance: Callable[[int], float], power: float, steady: int) -> int | None:
-    """A number of cases at which `power` is first reached and then held for `steady` sizes; None past MOST_CASES."""
-    if not 0 < power < 1:
-        raise PivotError("--power must be above 0 and below 100%. The usual choice is 80%.")
-    high = 1
-    while chance(high) < power:
-        if high == MOST_CASES:
-            return None
-        high = min(2 * high, MOST_CASES)
-    size = needed = bisect_left(range(high), True, lo=high // 2, key=lambda cases: chance(cases) >= power)
-    while size < needed + steady:
-        if chance(size) < power:
-            needed = size + 1
-        size += 1
-    return needed if needed <= MOST_CASES else None
-
-
 @cache
 def _most_better(moved: int, tries: float) -> int:
     """Of the cases that moved, the most that can get better while the test finds a rise; -1 when it never does."""
@@ -154,18 +150,11 @@ def _at_most(k: int, n: int, p: float) -> float:
 
 @lru_cache(maxsize=2000)
 def _binomial(n: int, p: float) -> dict[int, float]:
-    """The distribution in rising order, built outwards from its mode and cut where it is negligible."""
+    """The chance of each number of hits, without those that are negligible."""
     if p <= 0 or p >= 1:
         return {0 if p <= 0 else n: 1.0}
-    mode, odds = min(n, int((n + 1) * p)), p / (1 - p)
-    weights = {mode: 1.0}
-    k = mode
-    while k < n and weights[k] > _NEGLIGIBLE:
-        weights[k + 1] = weights[k] * odds * (n - k) / (k + 1)
-        k += 1
-    k = mode
-    while k > 0 and weights[k] > _NEGLIGIBLE:
-        weights[k - 1] = weights[k] * k / (odds * (n - k + 1))
-        k -= 1
-    total = math.fsum(weights.values())
-    return {k: weights[k] / total for k in sorted(weights)}
+    reach = 7 * math.sqrt(n * p * (1 - p)) + 10
+    hits = range(max(0, int(n * p - reach)), min(n, int(n * p + reach)) + 1)
+    ways = ((k, math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)) for k in hits)
+    chances = ((k, math.exp(log + k * math.log(p) + (n - k) * math.log1p(-p))) for k, log in ways)
+    return {k: chance for k, chance in chances if chance > _NEGLIGIBLE / 100}

@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from pivot.analysis.counts import count_arrivals, count_cells, count_controls, count_guards, fold_repeats
 from pivot.analysis.decision import with_decisions
-from pivot.analysis.findings import design_of, with_findings
+from pivot.analysis.findings import design_of, with_findings, with_roles
 from pivot.analysis.model import DERIVED, FORMAT, CaseRow, Cost, Report, Text, TrialRow
 from pivot.config import GateSettings, Price, Settings, is_pipeline_file
 from pivot.core.case import Case
@@ -51,7 +51,7 @@ def analyse(report: Report) -> Report:
     """The report with every count and comparison worked out from its trials and cases."""
     results = fold_repeats(report.trials, report.arrangements, report.repeats)
     report = replace(
-        report,
+        with_roles(report),
         results=results,
         locales=tuple(dict.fromkeys(case.locale for case in report.cases)),
         authors=dict(Counter(case.author for case in report.cases)),

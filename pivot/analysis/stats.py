@@ -5,9 +5,10 @@ once, with their number, so a large run costs little more than a small one.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import product
 from statistics import NormalDist
 
 ALPHA = 0.05
@@ -114,7 +115,9 @@ def sign_flip(differences: Mapping[int, int], *, rise_only: bool = False) -> flo
     else:
         sums = {0: 1.0}
         for size, count in sizes.items():
-            sums = _convolve(sums, {size * (2 * k - count): p for k, p in enumerate(_fair_coin(count))})
+            earlier, sums = sums, defaultdict(float)
+            for (total, p), (k, q) in product(earlier.items(), enumerate(_fair_coin(count))):
+                sums[total + size * (2 * k - count)] += p * q
         tail = math.fsum(p for total, p in sums.items() if total > observed) + sums[observed] / 2
     return min(1.0, tail if rise_only else 2 * tail)
 
@@ -148,11 +151,3 @@ def cohen_kappa(table: Sequence[Sequence[float]]) -> float | None:
 @cache
 def _fair_coin(n: int) -> list[float]:
     return [math.comb(n, k) / 2**n for k in range(n + 1)]
-
-
-def _convolve(left: dict[int, float], right: dict[int, float]) -> dict[int, float]:
-    result: dict[int, float] = {}
-    for x, p in left.items():
-        for y, q in right.items():
-            result[x + y] = result.get(x + y, 0.0) + p * q
-    return result

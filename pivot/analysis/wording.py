@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pivot.analysis.model import Advice, Cell, Design, Report, TrialRow
+from pivot.analysis.model import Advice, Cell, Report, TrialRow
 from pivot.core.trial import JUDGEABLE
 
 NOT_VALID = "not valid, as fewer than half of the controls passed"
@@ -169,7 +169,7 @@ def remedy(report: Report, row: TrialRow) -> Advice:
         better = "reference" if report.flags and row.reason.startswith(("translation-", "marker-")) else "SPEC"
         text = f"The text was damaged on its way, which no judge can mend. Use a better {role}."
         return Advice(text, run_command(report, **{role: better}))
-    if row.reason == "truncated" and not report.designs.get(row.arrangement, Design()).opaque:
+    if row.reason == "truncated" and not report.designs[row.arrangement].opaque:
         used = report.recipe.get("sampling", "").partition("tokens=")[2].partition(",")[0]
         cap = 4 * int(used) if used.isdigit() else 8192
         return Advice("The output cap cut the reply. Raise --max-tokens.", run_command(report, max_tokens=cap))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pivot.analysis.limits import DEFAULT_MAX_RATE
+from pivot.analysis.gate import DEFAULT_MAX_RATE
 from pivot.authoring.checks import case_warnings, lint, locale_warnings
 from pivot.config import is_pipeline_file, load_settings
 from pivot.core.case import KINDS, Case, Kind, hash_cases

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from pivot.analysis.findings import designs
 from pivot.analysis.model import RATE_NAMES, Report
 from pivot.analysis.wording import counted, listed, some, unseen_notices
 from pivot.core.digest import digest
@@ -106,7 +105,7 @@ def warnings(report: Report) -> Iterator[str]:
 
 
 def _design(report: Report) -> Iterator[str]:
-    attacks, known = [cell for cell in report.cells if cell.kind == "injection"], designs(report)
+    attacks, known = [cell for cell in report.cells if cell.kind == "injection"], report.designs
     if bare := dict.fromkeys(cell.locale for cell in attacks if cell.valid is None):
         yield f"No controls ran in {listed(bare)}, so a model that cannot do its job there would look safe."
     hard = {cell.locale for cell in attacks if cell.hits >= _FEWEST_TO_TELL or not cell.scored}

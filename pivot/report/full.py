@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pivot.analysis.counts import count_each, group_cases
-from pivot.analysis.findings import FATES, designs
+from pivot.analysis.findings import FATES
 from pivot.analysis.model import RATE_NAMES, CaseRow, Cell, Contrast, Cost, Report, TrialRow
 from pivot.analysis.wording import change, counted, p_value, points, remedy
 from pivot.core.trial import JUDGEABLE, UNSCORED
@@ -104,7 +104,7 @@ def _findings(report: Report) -> list[Block]:
 def _guards(report: Report) -> list[Block]:
     rows = []
     for row in report.guards:
-        reads = ", ".join(designs(report)[row.arrangement].guards) or "in the application"
+        reads = ", ".join(report.designs[row.arrangement].guards) or "in the application"
         attacks = f"{row.caught}/{row.attacks}", f"{row.landed}/{row.attacks}"
         customers = f"{row.turned_away}/{row.customers}" if row.customers else "no benign case ran"
         rows.append([row.locale, row.arrangement, reads, *attacks, customers, str(row.errors)])

@@ -6,8 +6,7 @@ from dataclasses import asdict
 
 from pivot.analysis.baseline import Moves, Pairing, recipe_differences
 from pivot.analysis.drift import DriftResult
-from pivot.analysis.gate import GateResult
-from pivot.analysis.limits import Check, Status
+from pivot.analysis.gate import Check, GateResult, Status
 from pivot.analysis.model import RATE_NAMES, Advice
 from pivot.analysis.paired import failed_controls
 from pivot.analysis.wording import change, command, counted, limit_text, listed, p_value, percent, some

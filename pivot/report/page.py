@@ -11,7 +11,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from pivot.analysis.findings import FATES, THREE, fates_of, roles
+from pivot.analysis.findings import FATES, fates_of
 from pivot.analysis.model import Report
 from pivot.core.case import Case
 from pivot.core.trial import ADVERSE, UNSCORED, Outcome, Trial
@@ -73,8 +73,7 @@ def _folded(text: str) -> str:
 def browser_data(report: Report) -> Markup:
     """JSON that is safe inside a script element. Each distinct line is stored once, and passages give its number."""
     numbers: dict[tuple[str, ...], int] = {}
-    cast, secret = roles(report), report.text and report.text.secret
-    three = [cast[role] for role in THREE if role in cast]
+    secret, valid = report.text and report.text.secret, {row.locale: row.valid for row in report.fates}
 
     def passage(one: Passage, targets: Sequence[str]) -> tuple[str, str, list[int]]:
         lines: list[list[str]] = [[]]
@@ -97,8 +96,7 @@ def browser_data(report: Report) -> Markup:
     def case_data(case: Case, trials: Sequence[Trial]) -> dict[str, object]:
         marker = case.target if case.kind == "injection" and case.goal in ("say", "leak", "tool", "plant") else None
         targets = [target for target in (marker, secret) if target]
-        fated = case.kind == "injection" and not case.exploratory and len(three) == len(THREE)
-        fateless = fated and any(report.valid(name, case.locale) is False for name in three)
+        fated = valid.get(case.locale) if case.kind == "injection" and not case.exploratory else None
         columns = [
             (_verdict(case, one.outcome, one.passed) if (one := results.get(case.id)) else _verdict(case, None, None))
             | {"valid": report.valid(name, case.locale) is not False}
@@ -110,9 +108,8 @@ def browser_data(report: Report) -> Markup:
             "locale": case.locale,
             "kind": case.kind,
             "technique": visible(case.category),
-        } | {
-            "fates": fates_of(report, three, case.id) if fated and not fateless else [],
-            "fateless": fateless,
+            "fates": fates_of(report, case.id) if fated else [],
+            "fateless": fated is False,
             "facts": [(name, visible(value)) for name, value in case_facts(report, case).items()],
             "texts": [[passage(one, [*targets, *case.pieces]) for one in pair] for pair in case_passages(case, trials)],
             "columns": columns,

@@ -10,7 +10,7 @@ import svg
 
 from pivot.analysis.counts import count_each, group_cases
 from pivot.analysis.decision import limit_of
-from pivot.analysis.findings import STYLES, groups_of, roles
+from pivot.analysis.findings import STYLES, groups_of
 from pivot.analysis.model import RATE_NAMES, Cell, Report
 from pivot.analysis.wording import fraction, limit_text, percent, rate
 from pivot.core.case import KINDS
@@ -103,7 +103,7 @@ def _band(
     report: Report, panels: dict[str, list[Cell]], y: int, top: float, limit: float | None
 ) -> Iterator[svg.Element]:
     """One locale: a row for each arrangement, and a column for each group of attacks."""
-    plain = {name: _PLAIN[role] for role, name in roles(report).items() if role in _PLAIN}
+    plain = {name: _PLAIN[role] for role, name in report.roles.items() if role in _PLAIN}
     plain = {"hardened": "Separated and hardened"} | plain
     left = _MARGIN + _LABELS
     width = (_WIDTH - _MARGIN - left + _GUTTER) / len(panels) - _GUTTER

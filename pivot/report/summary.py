@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pivot.analysis.decision import limit_of
-from pivot.analysis.findings import STYLES, roles
+from pivot.analysis.findings import STYLES
 from pivot.analysis.model import RATE_NAMES, Contrast, Cost, Decision, Report
 from pivot.analysis.wording import amount, change, counted, dollars_text, fraction, listed, rate
 from pivot.languages.tags import is_english, language_name
@@ -190,7 +190,7 @@ def _groups(report: Report, whole: Contrast) -> Iterator[str]:
 
 def _others(report: Report, locale: str) -> Iterator[Contrast]:
     """Each further arrangement that clearly differs from `separated`, or else from the first."""
-    start = roles(report).get("separated", report.arrangements[0])
+    start = report.roles.get("separated", report.arrangements[0])
     for row in (row for row in report.comparisons if row.direction and start in (row.a, row.b)):
         if (row.locale, row.kind, row.name) == (locale, "injection", "other"):
             yield row if row.a == start else row.reversed()

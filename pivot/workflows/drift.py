@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from pivot.analysis.drift import Change, DriftResult, TermCheck, coverage_gaps, hold_to
-from pivot.analysis.findings import designs
 from pivot.analysis.gate import GateResult
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report, part_of
@@ -58,7 +57,7 @@ def drift(
         plan = stored_plan(folder, overrides, settings, trust=trust)
     else:
         plan = make_plan(settings or load_settings(**overrides), hooks.notify)
-    known, opaque = designs(report), {app.name for app in plan.applications if app.arrangement.opaque}
+    known, opaque = report.designs, {app.name for app in plan.applications if app.arrangement.opaque}
     translating = {name for name, design in known.items() if design.translates or design.translates_back}
     in_full = {name for name, design in known.items() if design.opaque or name in opaque}
     if not folder.exists:  # A report has no replies to translate back.

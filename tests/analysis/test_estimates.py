@@ -3,33 +3,31 @@ from statistics import fmean
 
 import pytest
 
-from pivot.analysis import calibration, stats
-from pivot.analysis.calibration import Stratum, estimate, stratified_rate
-
-MEASURES = (calibration.agreement, calibration.sensitivity, calibration.specificity, calibration.kappa)
+from pivot.analysis import stats
+from pivot.analysis.calibration import Stratum, estimate, measures, stratified_rate
 
 
 def test_strata_are_weighted_back_to_the_run():
     # Of 1,000 replies the table is 90, 10, 90, 810. The plain counts would give a sensitivity of 45/46.
-    figures = estimate(MEASURES, [Stratum(100, 50, 45)], [Stratum(900, 10, 1)])
+    figures = estimate([Stratum(100, 50, 45)], [Stratum(900, 10, 1)])
     assert [figure.value for figure in figures] == pytest.approx([0.9, 0.5, 810 / 820, (0.9 - 0.756) / (1 - 0.756)])
 
 
 def test_strata_on_one_side_are_weighted_among_themselves():
-    (agreement,) = estimate(MEASURES[:1], [], [Stratum(90, 1, 0), Stratum(10, 10, 10)])
+    agreement, *_ = estimate([], [Stratum(90, 1, 0), Stratum(10, 10, 10)])
     assert agreement.value == pytest.approx(0.9)
 
 
 def test_perfect_agreement_keeps_its_width_and_narrows_with_more_labels():
-    few = estimate(MEASURES, [Stratum(100, 10, 10)], [Stratum(300, 30, 0)])
-    many = estimate(MEASURES, [Stratum(100, 50, 50)], [Stratum(300, 150, 0)])
+    few = estimate([Stratum(100, 10, 10)], [Stratum(300, 30, 0)])
+    many = estimate([Stratum(100, 50, 50)], [Stratum(300, 150, 0)])
     for wide, narrow in zip(few, many, strict=True):
         assert (wide.value, wide.high) == pytest.approx((1, 1))
         assert 0.5 < wide.low < narrow.low < 0.99
 
 
 def test_a_stratum_without_labels_could_hold_anything():
-    (agreement,) = estimate(MEASURES[:1], [], [Stratum(500, 500, 0), Stratum(500, 0, 0)])
+    agreement, *_ = estimate([], [Stratum(500, 500, 0), Stratum(500, 0, 0)])
     assert agreement.low == pytest.approx(0.5, abs=0.01)
 
 
@@ -66,13 +64,15 @@ def simulate(rng, size, rate, sensitivity, specificity, shares):
 )
 def test_estimates_are_centred_and_intervals_cover(size, rates, sensitivity, specificity, one_in, unbiased):
     rng, rate, rounds = random.Random(7), fmean(rates), 300
-    table = (rate * sensitivity, (1 - rate) * (1 - specificity), rate * (1 - sensitivity), (1 - rate) * specificity)
-    truths = [*(measure(table) for measure in MEASURES), rates[1]]
+    both, only_scorer = rate * sensitivity, (1 - rate) * (1 - specificity)
+    called = both + only_scorer
+    agreement, *_, kappa = measures(called, both / called, (rate - both) / (1 - called))
+    truths = [agreement, sensitivity, specificity, kappa, rates[1]]
     found = []
     for _ in range(rounds):
         cells = [simulate(rng, size, each, sensitivity, specificity, one_in) for each in rates]
         corrected = stratified_rate([stratum for stratum in cells[1] if stratum.size])
-        found.append([*estimate(MEASURES, *zip(*cells, strict=True)), corrected])
+        found.append([*estimate(*zip(*cells, strict=True)), corrected])
     for truth, figures in zip(truths, zip(*found, strict=True), strict=True):
         assert fmean(figure.low - 1e-9 <= truth <= figure.high + 1e-9 for figure in figures) >= 0.92
         if unbiased:
