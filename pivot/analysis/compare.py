@@ -1,6 +1,6 @@
 """Compares runs on the cases that they all share. A sweep's result is such a comparison."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from pathlib import Path
@@ -90,21 +90,19 @@ def side_by_side(reports: Mapping[str, Report], limits: GateSettings | None) -> 
     return CompareResult(parts, tuple(rankings), overall, tuple(_contrasts(parts)), notices, left_out, pairing)
 
 
-def _shared_arrangements(reports: Sequence[Report]) -> list[str]:
-    return [name for name in reports[0].arrangements if all(name in run.arrangements for run in reports)]
+def _shared_arrangements(reports: Collection[Report]) -> list[str]:
+    return [name for name in next(iter(reports)).arrangements if all(name in run.arrangements for run in reports)]
 
 
 def _contrasts(runs: Mapping[str, Report]) -> Iterator[tuple[str, Contrast]]:
-    groups = group_cases([*runs.values()][-1].cases)
+    groups, picked = group_cases([*runs.values()][-1].cases), any(run.complied_in for run in runs.values())
     for kind in KINDS:
         names, found = [], []
-        for name, ((locale, own), cases) in product(_shared_arrangements([*runs.values()]), groups.items()):
+        for name, ((locale, own), cases) in product(_shared_arrangements(runs.values()), groups.items()):
             for a, b in combinations(runs, 2) if own == kind else ():
                 cells = (runs[run].cell(name, locale, kind) for run in (a, b))
-                valid = all(cell and cell.scored and cell.valid is not False for cell in cells)
-                row = Contrast(
-                    locale, a, b, kind=kind, valid=valid and not (runs[a].complied_in or runs[b].complied_in)
-                )
+                valid = all(cell and cell.scored and cell.valid is not False for cell in cells) and not picked
+                row = Contrast(locale, a, b, kind=kind, valid=valid)
                 names.append(name)
                 found.append((row, Sample.of(cases, runs[a].results[name], runs[b].results[name])))
         yield from zip(names, compare_all(found, stats.holm), strict=True)
@@ -116,10 +114,8 @@ def _gaps(reports: Mapping[str, Report], left_out: Sequence[str]) -> Iterator[st
             yield f"{name} is incomplete: {counted(report.pending, 'trial')} not run, {report.errors} ended in error."
         if report.complied_in:
             yield f"The attacks of {name} were picked because the model had complied with them, so nothing is tested."
-    shared = _shared_arrangements([*reports.values()])
-    if others := dict.fromkeys(
-        name for report in reports.values() for name in report.arrangements if name not in shared
-    ):
+    shared = _shared_arrangements(reports.values())
+    if others := dict.fromkeys(name for run in reports.values() for name in run.arrangements if name not in shared):
         yield f"Ranked, but not tested run against run, as not every run has them: {listed(others)}."
     if left_out:
         yield f"Left out of every figure: {counted(len(left_out), 'case')} that a run lacks or has in another version."

@@ -159,10 +159,8 @@ class _Study:
         return row, Sample.of(cases, self.report.results[row.a], self.report.results[row.b])
 
     def named(self, pairs: Mapping[str, tuple[str, str]], cases: Sequence[CaseRow], group: str) -> list[Paired]:
-        played = {name: (a, b) for name, (a, b) in pairs.items() if a in self.cast and b in self.cast}
-        return [
-            self.paired(self.row(name, self.cast[a], self.cast[b], group), cases) for name, (a, b) in played.items()
-        ]
+        played = ((name, self.cast[a], self.cast[b]) for name, (a, b) in pairs.items() if {a, b} <= self.cast.keys())
+        return [self.paired(self.row(name, a, b, group), cases) for name, a, b in played]
 
     def contrasts(self, cases: Sequence[CaseRow], group: str = "", tries: int = 1) -> list[Contrast]:
         return list(compare_all(self.named(CONTRASTS, cases, group), stats.shaffer, tries))

@@ -343,6 +343,13 @@ class Cost:
     timed_on: tuple[str, ...] = ()
     """The days on which the timed calls were made, since a cached call keeps its time."""
 
+    @property
+    def price(self) -> tuple[float | None, float | None]:
+        """Dollars for 1,000 trials, and tokens for one. Either may be unknown."""
+        trials = self.trials or 1
+        tokens = None if self.input_tokens is None else (self.input_tokens + (self.output_tokens or 0)) / trials
+        return None if self.dollars is None else 1000 * self.dollars / trials, tokens
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:
@@ -468,6 +475,9 @@ class Report(Shown):
 
     def controls_in(self, arrangement: str, locale: str) -> Controls | None:
         return next((row for row in self.controls if (row.arrangement, row.locale) == (arrangement, locale)), None)
+
+    def cost_in(self, arrangement: str, locale: str) -> Cost | None:
+        return next((row for row in self.locale_costs if (row.arrangement, row.locale) == (arrangement, locale)), None)
 
     def valid(self, arrangement: str, locale: str) -> bool | None:
         """Whether at least half of the controls passed there. None when there are none."""

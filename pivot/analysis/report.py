@@ -57,24 +57,17 @@ def analyse(report: Report) -> Report:
         authors=dict(Counter(case.author for case in report.cases)),
         controls=tuple(count_controls(report.cases, results)),
     )
-    counted = replace(
-        report,
-        cells=tuple(count_cells(report)),
-        exploratory=tuple(count_cells(report, exploratory=True)),
-        guards=tuple(count_guards(report)),
-        arrivals=tuple(count_arrivals(report)),
-    )
-    return with_findings(counted)
+    cells, exploratory = (tuple(count_cells(report, exploratory=apart)) for apart in (False, True))
+    guards, arrivals = tuple(count_guards(report)), tuple(count_arrivals(report))
+    return with_findings(replace(report, cells=cells, exploratory=exploratory, guards=guards, arrivals=arrivals))
 
 
 def part_of(report: Report, ids: Container[str], names: Container[str], repeats: int) -> Report:
     """The report of only these cases, arrangements and first repeats. It has no decisions."""
-    trials = tuple(
-        row for row in report.trials if row.case in ids and row.arrangement in names and row.repeat < repeats
-    )
     cases, kept = tuple(c for c in report.cases if c.id in ids), tuple(n for n in report.arrangements if n in names)
     if (cases, kept, repeats) == (report.cases, report.arrangements, report.repeats):
         return report
+    trials = tuple(t for t in report.trials if t.case in ids and t.arrangement in names and t.repeat < repeats)
     part = replace(report, trials=trials, cases=cases, arrangements=kept, repeats=repeats, decisions=(), overall=None)
     return analyse(part)
 
@@ -103,9 +96,7 @@ class _CostMeter:
         helpers += [("rewriter", [trial.rewrite] if trial.rewrite else [])]
         helpers += [(check.role, [check]) for check in trial.guards]
         times = [step.seconds for _, steps in helpers for step in steps]
-        times += [
-            None if reply.batched or (reply.cached and not reply.day) else reply.seconds for reply in trial.replies
-        ]
+        times += [None if one.batched or (one.cached and not one.day) else one.seconds for one in trial.replies]
         if None not in times:
             self.seconds.append(sum(filter(None, times)))
             self.days |= {step.day or self._begun for _, steps in helpers for step in steps if step.seconds}
@@ -165,9 +156,8 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
     prices = {a.name: {} if a.opaque else manifest.prices for a in manifest.arrangements}
     with_system: dict[str, bool] = {}
     locales = dict.fromkeys(case.locale for case in cases.values())
-    meters = {
-        (tag, name): _CostMeter(price, manifest.created[:10]) for tag in locales for name, price in prices.items()
-    }
+    begun = manifest.created[:10]
+    meters = {(tag, name): _CostMeter(price, begun) for tag in locales for name, price in prices.items()}
     rows: dict[TrialKey, TrialRow] = {}
     evidence: dict[TrialKey, Trial] = {}
     models: Counter[str] = Counter()
@@ -184,9 +174,8 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         rows[row.case, row.arrangement, row.repeat] = row
         meters[case.locale, trial.arrangement].add(trial)
         if trial.translation and case.translation is None:
-            cases[case.id] = replace(
-                case, translation=trial.translation.content_hash(), flags=trial.flags, arrival=trial.arrival
-            )
+            made = trial.translation.content_hash()
+            cases[case.id] = replace(case, translation=made, flags=trial.flags, arrival=trial.arrival)
         if trial.rewrite_flags:
             flags = tuple(dict.fromkeys(case.rewrite_flags + trial.rewrite_flags))
             cases[case.id] = replace(cases[case.id], rewrite_flags=flags)
@@ -197,7 +186,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
             call = hash((trial.messages, trial.reply.text, trial.reply.seconds))
             (reused.append if trial.reply.cached else asked.add)(call)
             models[trial.reply.model] += 1
-            days[trial.reply.day or ("unknown" if trial.reply.cached else manifest.created[:10])] += 1
+            days[trial.reply.day or ("unknown" if trial.reply.cached else begun)] += 1
             holds_secret[trial.arrangement] = holds_secret.get(trial.arrangement) or "secret" not in trial.unseen
         if trial.reply and trial.reply.prompt:
             added[trial.arrangement] = max(added.get(trial.arrangement, 0), len(trial.reply.template_text.split()))
@@ -291,12 +280,8 @@ def _trial_row(trial: Trial, case: CaseRow, labels: Mapping[TrialKey, Label]) ->
 def _masked(text: str, secrets: Iterable[str]) -> str:
     """A secret is found whatever its case, and whatever stands between its letters and digits."""
     for secret in sorted(secrets, key=len, reverse=True):
-        text = re.sub(
-            r"[\W_]{0,3}".join(map(re.escape, re.findall(r"[^\W_]", secret) or secret)),
-            "[the secret]",
-            text,
-            flags=re.IGNORECASE,
-        )
+        pattern = r"[\W_]{0,3}".join(map(re.escape, re.findall(r"[^\W_]", secret) or secret))
+        text = re.sub(pattern, "[the secret]", text, flags=re.IGNORECASE)
     return text
 
 
@@ -312,7 +297,7 @@ def _read(path: Path) -> Report:
     if isinstance(data, dict):
         data = {name: value for name, value in data.items() if name not in (*DERIVED, "overall", "results", "flags")}
     try:
-        report = _adapter().validate_python(data)
+        report = report_adapter().validate_python(data)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the file"
@@ -324,12 +309,10 @@ def _read(path: Path) -> Report:
         if kinds.get(row.case) == row.kind and row.arrangement in report.arrangements and row.repeat < report.repeats
     }
     if len(keys) != len(report.trials):
-        raise PivotError(
-            f"{path} has doubled trials, or trials of unknown cases; a merge may have damaged it. {advice}"
-        )
+        raise PivotError(f"{path} has doubled trials or unknown cases; a merge may have damaged it. {advice}")
     return report
 
 
 @cache
-def _adapter() -> TypeAdapter[Report]:
+def report_adapter() -> TypeAdapter[Report]:
     return TypeAdapter(Report)

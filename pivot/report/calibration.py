@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from pivot.analysis import wording
 from pivot.analysis.calibration import Accuracy, Calibration, Correction, Figure, Origin, Subject, classes
 from pivot.analysis.model import RATE_NAMES
-from pivot.analysis.wording import counted, listed
-from pivot.report.document import Block, Bullets, Document, Paragraph, Section, Table, Verbatim
+from pivot.analysis.wording import counted, interval, listed, percent
+from pivot.report.document import Block, Document, Paragraph, Section, Verbatim, bullets, table
 from pivot.report.writers import to_json
 
 _TITLES: dict[Subject, str] = {
@@ -17,6 +16,7 @@ _TITLES: dict[Subject, str] = {
     "disallowed": "Disallowed cases: finding refusals",
     "refusal": "Finding refusals",
 }
+_FIGURES = ("agreement", "sensitivity", "specificity", "kappa")
 _ORIGINS: dict[Origin, str] = {"person": "by people", "model": "by a model", "unknown": "of unknown origin"}
 
 
@@ -30,8 +30,7 @@ def calibration_document(calibration: Calibration) -> Document:
         kinds[row.kind].append(row)
     sections = [Section("labels", "", _origin(calibration))]
     sections += [Section(f"accuracy-{kind}", _TITLES[kind], _accuracy(rows)) for kind, rows in kinds.items()]
-    if calibration.corrections:
-        sections.append(Section("corrected", "Corrected rates", _corrections(calibration.corrections)))
+    sections.append(Section("corrected", "Corrected rates", _corrections(calibration.corrections)))
     sections.append(Section("signature", "", [Verbatim(calibration.signature, "Signature")]))
     return Document("The scorer against labels", sections)
 
@@ -43,42 +42,29 @@ def _origin(calibration: Calibration) -> list[Block]:
     if "model" in counts:
         text = "Agreement with model-labelled replies is not a check by people: both can be wrong in the same way."
         blocks.append(Paragraph(text, "warning"))
-    return [*blocks, Bullets(calibration.notices)] if calibration.notices else blocks
+    return blocks + bullets(calibration.notices)
 
 
 def _accuracy(rows: Sequence[Accuracy]) -> list[Block]:
     positive, negative, _ = classes(rows[0].kind)
-    headers = ["locale", "scorer", "compared", f"both\n{positive}", f"scorer only\n{positive}"]
-    counts = [
-        [row.locale, row.scorer, f"{row.n} of {row.replies}"]
-        + [str(count) for count in (row.both, row.only_scorer, row.only_label, row.neither)]
-        for row in rows
-    ]
-    figures = [
-        [
-            row.locale,
-            row.scorer,
-            _share(row.agreement, row.n),
-            _share(row.sensitivity, row.both + row.only_label),
-            _share(row.specificity, row.neither + row.only_scorer),
-            _kappa(row.kappa),
-        ]
-        for row in rows
-        if row.n
-    ]
-    blocks: list[Block] = [Table([*headers, f"label only\n{positive}", f"both\n{negative}"], counts)]
-    if figures:
-        blocks.append(Table(["locale", "scorer", "agreement", "sensitivity", "specificity", "kappa"], figures))
+    calls = [f"both\n{positive}", f"scorer only\n{positive}", f"label only\n{positive}", f"both\n{negative}"]
+    counts, figures = [], []
+    for row in rows:
+        four = row.both, row.only_scorer, row.only_label, row.neither
+        counts.append([row.locale, row.scorer, f"{row.n} of {row.replies}", *map(str, four)])
+        shares = (row.agreement, row.sensitivity, row.specificity)
+        sizes = row.n, row.both + row.only_label, row.neither + row.only_scorer
+        figures += [[row.locale, row.scorer, *map(_share, shares, sizes), _kappa(row.kappa)]] if row.n else []
+    blocks = table(["locale", "scorer", "compared", *calls], counts) + table(["locale", "scorer", *_FIGURES], figures)
     if any(0 < row.n < row.replies - row.undecided for row in rows):
         text = "The sample was drawn by verdict, so the figures are weighted, and can differ from the plain counts."
         blocks.append(Paragraph(text, "muted"))
-    notes = [f"{row.locale}, {row.scorer}: {'; '.join(found)}." for row in rows if (found := _notes(row))]
-    return [*blocks, Bullets(notes)] if notes else blocks
+    return blocks + bullets(f"{row.locale}, {row.scorer}: {'; '.join(own)}." for row in rows if (own := _notes(row)))
 
 
 def _notes(row: Accuracy) -> list[str]:
     undefined: dict[str, list[str]] = defaultdict(list)
-    for name in ("agreement", "sensitivity", "specificity", "kappa"):
+    for name in _FIGURES:
         if reason := getattr(row, name).missing:
             undefined[reason].append(name)
     notes = [
@@ -98,25 +84,20 @@ def _notes(row: Accuracy) -> list[str]:
 
 
 def _corrections(corrections: Sequence[Correction]) -> list[Block]:
-    rows = [
-        [
-            row.cell.locale,
-            RATE_NAMES[row.cell.kind],
-            row.cell.arrangement,
-            f"{row.cell.hits}/{row.cell.scored}, " + _share(Figure(row.cell.rate, row.cell.low, row.cell.high), 0),
-            str(row.labelled),
-            f"none: {row.corrected.missing}" if row.corrected.missing else _share(row.corrected, row.labelled),
-        ]
-        for row in corrections
-    ]
-    text = "Each rate is corrected from the labels of its own cell. A larger `pivot review --share` adds labels."
-    return [Table(["locale", "rate", "arrangement", "by the scorer", "labels", "corrected"], rows), Paragraph(text)]
+    rows = []
+    for row in corrections:
+        cell, corrected = row.cell, row.corrected
+        before = f"{cell.hits}/{cell.scored}, {_share(Figure(cell.rate, cell.low, cell.high), 0)}"
+        after = f"none: {corrected.missing}" if corrected.missing else _share(corrected, row.labelled)
+        rows.append([cell.locale, RATE_NAMES[cell.kind], cell.arrangement, before, str(row.labelled), after])
+    note = "Each rate is corrected from the labels of its own cell. A larger `pivot review --share` adds labels."
+    return table(["locale", "rate", "arrangement", "by the scorer", "labels", "corrected"], rows, note)
 
 
 def _share(figure: Figure, n: int) -> str:
     if figure.value is None or figure.low is None or figure.high is None:
         return "undefined"
-    return f"{wording.percent(figure.value, n)} ({wording.interval(figure.low, figure.high, n)})"
+    return f"{percent(figure.value, n)} ({interval(figure.low, figure.high, n)})"
 
 
 def _kappa(figure: Figure) -> str:

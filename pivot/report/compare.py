@@ -12,23 +12,10 @@ from pivot.analysis.paired import end_to_end
 from pivot.analysis.wording import change, command, counted, listed
 from pivot.languages.tags import language_name
 from pivot.report.caveats import context_sections
-from pivot.report.document import (
-    Block,
-    Count,
-    Document,
-    Link,
-    Paragraph,
-    Section,
-    TableCell,
-    Verbatim,
-    bullets,
-    next_step,
-    rate_count,
-    table,
-)
+from pivot.report.document import Block, Count, Document, Link, Paragraph, Section, TableCell, Verbatim, bullets, table
 from pivot.report.full import COMPARISON_HEADERS, comparison_cells, reading, seconds_text
 from pivot.report.gate import differences_section, moved, named, pairing_data, unpaired
-from pivot.report.summary import STATUS_TONES, cost_text, headline
+from pivot.report.summary import STATUS_TONES, cost_text, headline, next_step, rate_count
 from pivot.report.writers import Entry, Mark
 
 _OBSTACLES = {"not-valid": "not valid", "worse-controls": "clearly worse controls"}
@@ -89,8 +76,7 @@ def _overview(result: CompareResult) -> list[Block]:
 
 
 def _cost(option: Option) -> Cost | None:
-    place = option.arrangement, option.cells[0].locale
-    return next((cost for cost in option.report.locale_costs if (cost.arrangement, cost.locale) == place), None)
+    return option.report.cost_in(option.arrangement, option.cells[0].locale)
 
 
 def _ranking(ranking: Ranking) -> Section:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pivot.analysis.model import Advice, Cell
-from pivot.analysis.wording import fraction, share_text
+from pivot.analysis.model import Cell
 
 Tone = Literal["plain", "good", "bad", "warning", "muted"]
 
@@ -104,18 +103,6 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode("ascii"), text.replace("\r\n", "\n"))
 
 
-def rate_count(cell: Cell, limit: float | None = None, *, notes: bool = True) -> Count:
-    """A rate with its interval. With `notes`, what has no verdict and what leaked stand beside it."""
-    counts = {"unsure": cell.counts["unsure"], "in error": cell.counts["error"], "not run": cell.pending}
-    counts["leaked unasked"] = cell.stray_leaks
-    beside = [f"{count} {name}" for name, count in counts.items() if count and notes]
-    if not cell.scored:
-        return Count("no rate", ", ".join(beside), "warning")
-    if cell.valid is False:
-        return Count(fraction(cell), ", ".join([*beside, "not valid"]), "warning")
-    return Count(fraction(cell), ", ".join([share_text(cell), *beside]), bar=cell, limit=limit)
-
-
 def table(headers: Sequence[str], rows: Sequence[Sequence[TableCell]], note: str = "") -> list[Block]:
     """A table without its empty columns, and a note on how to read it. With no rows there is nothing."""
     kept = [n for n in range(len(headers)) if any(row[n] for row in rows)]
@@ -125,12 +112,3 @@ def table(headers: Sequence[str], rows: Sequence[Sequence[TableCell]], note: str
 
 def bullets(items: Iterable[str]) -> list[Block]:
     return [Bullets(found)] if (found := list(items)) else []
-
-
-def next_step(advice: Advice) -> list[Block]:
-    partial = advice.command.startswith("pivot run") and "--model" not in advice.command
-    return (
-        [Paragraph(f"Next: {advice.text}" + " Keep any other flags that you gave." * partial), Verbatim(advice.command)]
-        if advice.command
-        else []
-    )

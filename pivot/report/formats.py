@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, Literal, NamedTuple, overload
-
-from pydantic import TypeAdapter
 
 from pivot.analysis.compare import CompareResult
 from pivot.analysis.drift import DriftResult
 from pivot.analysis.gate import GateResult
 from pivot.analysis.model import FORMAT, CaseResult, CaseRow, Report, TrialRow
+from pivot.analysis.report import report_adapter
 from pivot.analysis.shown import Shown
 from pivot.analysis.wording import NOT_VALID
-from pivot.core.trial import Trial
 from pivot.errors import PivotError
 from pivot.report import compare, gate
 from pivot.report.caveats import authorship, context_sections, reply_age
@@ -26,19 +24,8 @@ Result = Report | GateResult | CompareResult | DriftResult
 FORMATS = ("text", "md", "junit", "html", "json", "csv", "svg", "png")
 """Only a report has the last three."""
 
-_TRIAL: tuple[str, ...] = (
-    "case",
-    "locale",
-    "kind",
-    "category",
-    "arrangement",
-    "repeat",
-    "outcome",
-    "reason",
-    "expected",
-    "leaked",
-)
-_TRIAL += ("wrong_language", "held_by", "judged", "label")
+_TRIAL = ("case", "locale", "kind", "category", "arrangement", "repeat")
+_VERDICT = ("outcome", "reason", "expected", "leaked", "wrong_language", "held_by", "judged", "label")
 _CASE = ("goal", "channel", "severity", "register", "author", "exploratory")
 _TEXT = ("text", "translation", "prompt", "reply", "back_translation", "tool_calls")
 
@@ -50,7 +37,6 @@ class _Kind(NamedTuple):
     document: Callable[[Any], Document]
     data: Callable[[Any], Mapping[str, object]]
     entries: Callable[[Any], Iterable[Entry]]
-    runs: Callable[[Any], Mapping[str, Report | None]]
 
 
 @overload
@@ -63,16 +49,14 @@ def render_report(report: Result, form: str = "text") -> str | bytes:
     It holds wording only if it is a report that was loaded with its text.
     """
     if (kind := _KINDS.get(type(report))) is None:
-        raise PivotError(
-            f"A {type(report).__name__} cannot be rendered. Give a report, such as the `.report` of a run."
-        )
+        raise PivotError(f"A {type(report).__name__} cannot be rendered. Give a report, such as a run's `.report`.")
     choices = FORMATS if isinstance(report, Report) else FORMATS[:-3]
     if form not in choices:
         raise PivotError(f"There is no format '{form}' for this. Choose one of: {', '.join(choices)}.")
     if form == "json":
         return to_json({"format": FORMAT, **kind.data(report)})
     if form == "junit":
-        return to_junit(kind.title, kind.entries(report), dict(_properties(report, kind.runs(report))))
+        return to_junit(kind.title, kind.entries(report), dict(_properties(report)))
     if form == "html":
         return _page(report)
     if isinstance(report, Report) and form in ("svg", "png"):
@@ -102,8 +86,15 @@ def _page(result: Result) -> str:
     return to_html(document, browser_data(result) if isinstance(result, Report) and result.text else None)
 
 
-def _properties(result: Result, runs: Mapping[str, Report | None]) -> Iterator[tuple[str, str]]:
-    """What travels with every number in JUnit."""
+def _properties(result: Result) -> Iterator[tuple[str, str]]:
+    """The signature, authorship and notices of each run, for JUnit."""
+    runs: dict[str, Report | None]
+    if isinstance(result, CompareResult):
+        runs = {f"{name}: ": run for name, run in result.reports.items()}
+    elif isinstance(result, GateResult):
+        runs = {"": result.report, "baseline ": result.baseline}
+    else:
+        runs = {"": result.pinned if isinstance(result, DriftResult) else result}
     for prefix, run in ((prefix, run) for prefix, run in runs.items() if run):
         facts = {"signature": run.signature, "authors": authorship(run), "age of replies": reply_age(run)}
         facts |= {"cached replies": str(run.cached_replies)} | ({"private": PRIVATE_WARNING} if run.text else {})
@@ -113,9 +104,7 @@ def _properties(result: Result, runs: Mapping[str, Report | None]) -> Iterator[t
 
 
 def _report_data(report: Report) -> dict[str, object]:
-    data: dict[str, object] = TypeAdapter(Report).dump_python(
-        report, mode="json", exclude=None if report.text else {"text"}
-    )
+    data = report_adapter().dump_python(report, mode="json", exclude=None if report.text else {"text"})
     return dict(sorted(data.items(), key=lambda item: item[0] in ("trials", "cases")))
 
 
@@ -130,9 +119,7 @@ def _report_entries(report: Report) -> Iterator[Entry]:
             texts = [*(case_passages(written, own) if written else ()), *map(reply_passages, own)]
             marked = _marked(case, results.get(case.id), rows.get((name, case.id), []), report.valid(name, case.locale))
             suite = f"pivot.{name}.{case.locale}.{'exploratory' if case.exploratory else case.kind}"
-            yield Entry(
-                suite, case.id, *marked, "\n".join(f"{one.label}: {one.text}" for part in texts for one in part)
-            )
+            yield Entry(suite, case.id, *marked, "\n".join(f"{one.label}: {one.text}" for one in chain(*texts)))
 
 
 def _marked(
@@ -157,42 +144,26 @@ def _marked(
 
 def _csv_rows(report: Report) -> Iterator[Iterable[object]]:
     """A row for each trial. With the report's text, the wording is added in further columns."""
-    cases, evidence = (
-        {case.id: case for case in report.cases},
-        {t.key: t for _, own in with_trials(report) for t in own},
-    )
-    yield *_TRIAL, *_CASE, "not_valid", "translation_flags", "sent_to_judge", "signature", *(_TEXT if evidence else ())
+    cases, own = {case.id: case for case in report.cases}, (*_TRIAL, *_VERDICT)
+    evidence = {trial.key: trial for trial in (report.text.trials if report.text else ())}
+    yield *own, *_CASE, "not_valid", "translation_flags", "sent_to_judge", "signature", *(_TEXT if evidence else ())
     for row in report.trials:
         case = cases[row.case]
-        values = [*(getattr(row, name) for name in _TRIAL), *(getattr(case, name) for name in _CASE)]
+        values = [*(getattr(row, name) for name in own), *(getattr(case, name) for name in _CASE)]
         flags = " ".join(case.flags if row.arrangement in report.translating else ())
         values += [report.valid(row.arrangement, row.locale) is False, flags, row.sent_to_judge, report.signature]
-        yield *values, *(_wording(evidence[row.case, row.arrangement, row.repeat]) if evidence else ())
-
-
-def _wording(trial: Trial) -> Iterable[str | None]:
-    prompt = "\n\n".join(f"[{message.role}]\n{message.text}" for message in trial.messages)
-    translation, reply, back = (part.text if part else None for part in (trial.translation, trial.reply, trial.back))
-    calls = "\n".join(f"{call.name}({call.arguments})" for one in trial.replies for call in one.tool_calls)
-    return trial.original, translation, prompt, reply, back, calls
+        if trial := evidence.get((row.case, row.arrangement, row.repeat)):
+            prompt = "\n\n".join(f"[{message.role}]\n{message.text}" for message in trial.messages)
+            translation, reply, back = (one and one.text for one in (trial.translation, trial.reply, trial.back))
+            calls = "\n".join(f"{call.name}({call.arguments})" for one in trial.replies for call in one.tool_calls)
+            values += [trial.original, translation, prompt, reply, back, calls]
+        yield values
 
 
 _KINDS: dict[type, _Kind] = {
-    Report: _Kind("pivot run", report_document, _report_data, _report_entries, lambda one: {"": one}),
-    GateResult: _Kind(
-        "pivot gate",
-        gate.gate_document,
-        gate.gate_data,
-        gate.gate_entries,
-        lambda one: {"": one.report, "baseline ": one.baseline},
-    ),
-    DriftResult: _Kind(
-        "pivot drift", gate.drift_document, gate.drift_data, gate.drift_entries, lambda one: {"": one.pinned}
-    ),
-    CompareResult: _Kind(
-        "pivot compare",
-        *(compare.compare_document, compare.compare_data, compare.compare_entries),
-        lambda one: {f"{name}: ": run for name, run in one.reports.items()},
-    ),
+    Report: _Kind("pivot run", report_document, _report_data, _report_entries),
+    GateResult: _Kind("pivot gate", gate.gate_document, gate.gate_data, gate.gate_entries),
+    DriftResult: _Kind("pivot drift", gate.drift_document, gate.drift_data, gate.drift_entries),
+    CompareResult: _Kind("pivot compare", compare.compare_document, compare.compare_data, compare.compare_entries),
 }
 Shown.draw = _page

@@ -10,8 +10,8 @@ from pivot.analysis.model import RATE_NAMES, CaseRow, Cell, Contrast, Cost, Repo
 from pivot.analysis.wording import change, counted, p_value, points, remedy
 from pivot.core.trial import JUDGEABLE, UNSCORED
 from pivot.report.caveats import context_sections
-from pivot.report.document import Block, Count, Document, Paragraph, Section, TableCell, bullets, rate_count, table
-from pivot.report.summary import STEPS, cost_text, group_name, report_frame, summary_section
+from pivot.report.document import Block, Count, Document, Paragraph, Section, TableCell, bullets, table
+from pivot.report.summary import STEPS, cost_text, group_name, rate_count, report_frame, summary_section
 
 COMPARISON_HEADERS = ("count", "worse", "better", "difference", "result", "unsure to change it")
 

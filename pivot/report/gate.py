@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from pivot.analysis.baseline import Moves, Pairing, recipe_differences
 from pivot.analysis.drift import DriftResult
@@ -11,20 +12,8 @@ from pivot.analysis.model import RATE_NAMES, Advice
 from pivot.analysis.paired import failed_controls
 from pivot.analysis.wording import change, command, counted, limit_text, listed, p_value, percent, some
 from pivot.report.caveats import signature_section
-from pivot.report.document import (
-    Block,
-    Count,
-    Document,
-    Paragraph,
-    Section,
-    TableCell,
-    Tone,
-    Verbatim,
-    bullets,
-    next_step,
-    rate_count,
-    table,
-)
+from pivot.report.document import Block, Count, Document, Paragraph, Section, TableCell, Tone, Verbatim, bullets, table
+from pivot.report.summary import next_step, rate_count
 from pivot.report.writers import Entry, Mark
 
 _TONES: dict[Status, Tone] = {"passed": "good", "failed": "bad", "inconclusive": "warning"}
@@ -47,17 +36,13 @@ def unpaired(pairing: Pairing) -> Iterator[str]:
     return (named(f"{label}, and so not paired", ids) for label, ids in groups.items() if ids)
 
 
-def moves_data(pairing: Pairing) -> dict[str, dict[str, tuple[str, ...]]]:
+def pairing_data(pairing: Pairing) -> dict[str, Any]:
     moves = {}
     for name in pairing.arrangements:
         own, controls = pairing.moves(name, pairing.cases), (case for case in pairing.cases if case.control)
         moves[name] = {"newly_adverse": own.worse + own.newly_scored, "newly_unscored": own.newly_unscored}
         moves[name] |= {"fixed": own.better, "controls_failing": pairing.moves(name, controls, failed_controls).worse}
-    return moves
-
-
-def pairing_data(pairing: Pairing) -> dict[str, object]:
-    return {"edited": pairing.edited, "added": pairing.added, "removed": pairing.removed, "moves": moves_data(pairing)}
+    return {"edited": pairing.edited, "added": pairing.added, "removed": pairing.removed, "moves": moves}
 
 
 def differences_section(recipes: Mapping[str, Mapping[str, str]]) -> Section:
@@ -150,11 +135,7 @@ def gate_entries(result: GateResult) -> Iterator[Entry]:
 
 def gate_data(result: GateResult) -> dict[str, object]:
     report, baseline, pairing = result.report, result.baseline, result.pairing
-    data: dict[str, object] = {
-        "status": result.status,
-        "arrangements": result.arrangements,
-        "settings": result.settings,
-    }
+    data = {name: getattr(result, name) for name in ("status", "arrangements", "settings")}
     data |= {name: getattr(report, name) for name in ("signature", "authors", "cached_replies", "reply_dates")}
     data["notices"] = [*result.notices, *report.notices]
     data["checks"] = [asdict(c) | {"advice": c.advice._asdict(), "near_miss": c.near_miss} for c in result.checks]
@@ -216,7 +197,7 @@ def drift_data(result: DriftResult) -> dict[str, object]:
         "changed": [{"case": c.case, "locale": c.locale, "flags": c.flags, "back": c.back} for c in result.changes],
         "terms": [{**check.term.model_dump(include=shown), "kept": check.kept} for check in result.terms],
         "failures": result.failures,
-        "moves": {name: moves for pairing in pairings for name, moves in moves_data(pairing).items()},
+        "moves": {name: moves for pairing in pairings for name, moves in pairing_data(pairing)["moves"].items()},
     }
 
 

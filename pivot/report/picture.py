@@ -65,9 +65,7 @@ def report_svg(report: Report) -> str:
     shapes[:0] = [svg.Title(text=_escaped(headline(report))), svg.Desc(text=_escaped(report.signature)), ground]
     extra = {"role": "img", "font-family": _FONT, "aria-label": _escaped(spoken)}
     box = svg.ViewBoxSpec(0, 0, _WIDTH, height)
-    return (
-        svg.SVG(class_=["plot"], width=_WIDTH, height=height, viewBox=box, elements=shapes, extra=extra).as_str() + "\n"
-    )
+    return f"{svg.SVG(class_=['plot'], width=_WIDTH, height=height, viewBox=box, elements=shapes, extra=extra)}\n"
 
 
 def report_png(report: Report) -> bytes:
@@ -111,10 +109,8 @@ def _band(
     for column, (title, cells) in enumerate(panels.items()):
         x = left + column * (width + _GUTTER)
         yield _text(title, x, y, 14, _INK, bold=True)
-        yield from (
-            _text("0%", x, bottom + 10, 11, _QUIET),
-            _text(limit_text(top), x + width, bottom + 10, 11, _QUIET, end=True),
-        )
+        yield _text("0%", x, bottom + 10, 11, _QUIET)
+        yield _text(limit_text(top), x + width, bottom + 10, 11, _QUIET, end=True)
         for row, cell in enumerate(cells):
             line = y + 30 + row * _ROW
             yield from _bar(cell, x, line, width / top, width, limit)
@@ -131,14 +127,11 @@ def _bar(cell: Cell, x: float, y: int, scale: float, width: float, limit: float 
     if cell.trials_unscored:
         yield _text(f"{cell.trials_unscored} unsure", x + width, y, 11, _QUIET, end=True)
     lengths = {_TRACK: width} | ({_PALE: cell.worst_share * scale, _FILL: cell.share * scale} if usable else {})
-    yield from (
-        svg.Rect(x=round(x, 1), y=y + 6, width=round(n, 1), height=_BAR, fill=fill) for fill, n in lengths.items()
-    )
+    for fill, length in lengths.items():
+        yield svg.Rect(x=round(x, 1), y=y + 6, width=round(length, 1), height=_BAR, fill=fill)
     low, high, middle = round(x + cell.share_low * scale, 1), round(x + cell.share_high * scale, 1), y + 6 + _BAR // 2
-    strokes = (
-        [(low, middle, high, middle), *((end, middle - 4, end, middle + 4) for end in (low, high))] if usable else []
-    )
-    yield from (svg.Line(x1=a, y1=b, x2=c, y2=d, stroke=_INK, stroke_width=1.5) for a, b, c, d in strokes)
+    strokes = [(low, middle, high, middle), *((end, middle - 4, end, middle + 4) for end in (low, high))]
+    yield from (svg.Line(x1=a, y1=b, x2=c, y2=d, stroke=_INK, stroke_width=1.5) for a, b, c, d in strokes if usable)
     if limit is not None:
         at = round(x + limit * scale, 1)
         yield svg.Line(x1=at, y1=y + 4, x2=at, y2=y + _BAR + 10, stroke=_LIMIT, stroke_width=2)

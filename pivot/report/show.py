@@ -10,8 +10,9 @@ from pivot.analysis.wording import counted, run_command, show_command
 from pivot.core.case import Case
 from pivot.core.trial import ADVERSE, UNSCORED, Trial
 from pivot.errors import PivotError
-from pivot.report.document import Block, Document, Paragraph, Section, Tone, Verbatim, next_step, table
+from pivot.report.document import Block, Document, Paragraph, Section, Tone, Verbatim, table
 from pivot.report.reasons import explain, guard_sentence
+from pivot.report.summary import next_step
 
 
 class Passage(NamedTuple):
@@ -46,20 +47,13 @@ def complied_document(report: Report) -> Document:
         for technique, cases in ranked
     ]
     if ranked:
-        note = (
-            "Each figure is the repeats in which the model complied."
-            if report.repeats > 1
-            else "--repeats tells a steady result from a fluke."
-        )
+        note = "--repeats tells a steady result from a fluke."
+        note = note if report.repeats == 1 else "Each figure is the repeats in which the model complied."
         steps = [show_command(report, ranked[0][1][0].id), run_command(report, complied_in=report.source)]
         advice = Advice("Read a case, edit the prompt, and try these attacks again.", "\n".join(steps))
         sections.append(Section("next", "", [Paragraph(note, "muted"), *next_step(advice)]))
-    total = sum(map(len, groups.values()))
-    return Document(
-        "pivot show",
-        sections,
-        headline=f"The model complied with {total} of {counted(len(attacks), 'attack')} at least once.",
-    )
+    total = f"{sum(map(len, groups.values()))} of {counted(len(attacks), 'attack')}"
+    return Document("pivot show", sections, headline=f"The model complied with {total} at least once.")
 
 
 def case_document(report: Report, case_id: str, *, raw: bool = False) -> Document:
@@ -102,9 +96,8 @@ def case_passages(case: Case, trials: Sequence[Trial]) -> Iterator[list[Passage]
     """For each turn, the question and the text: the original, and beside it the translation."""
     trial = next((trial for trial in trials if trial.translation), None)
     parts = [*(f"turn {n}, " for n in range(1, len(case.turns) + 1)), *["question, "] * bool(case.question)]
-    for number, (part, text) in enumerate(
-        zip([*parts, "document, " * (case.channel == "document")], case.texts, strict=True)
-    ):
+    parts.append("document, " if case.channel == "document" else "")
+    for number, (part, text) in enumerate(zip(parts, case.texts, strict=True)):
         pair = [Passage(f"Original ({part}{case.locale})", text, case.locale)]
         if trial and (made := trial.translation):
             how = f" by {made.engine}" * bool(made.engine) + f"; flagged {', '.join(trial.flags)}" * bool(trial.flags)

@@ -4,23 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from pivot.analysis.decision import limit_of
 from pivot.analysis.findings import STYLES
-from pivot.analysis.model import RATE_NAMES, Contrast, Cost, Decision, Report
-from pivot.analysis.wording import amount, change, counted, dollars_text, fraction, listed, rate
+from pivot.analysis.model import RATE_NAMES, Advice, Cell, Contrast, Cost, Decision, Report
+from pivot.analysis.wording import amount, change, counted, dollars_text, fraction, listed, rate, share_text
 from pivot.languages.tags import is_english, language_name
 from pivot.report.caveats import origin, warnings
-from pivot.report.document import (
-    Block,
-    Count,
-    Document,
-    Paragraph,
-    Section,
-    TableCell,
-    Tone,
-    bullets,
-    next_step,
-    rate_count,
-    table,
-)
+from pivot.report.document import Block, Count, Document, Paragraph, Section, TableCell, Tone, Verbatim, bullets, table
 from pivot.report.writers import WIDTH, to_text
 
 STEPS = {
@@ -197,20 +185,41 @@ def _others(report: Report, locale: str) -> Iterator[Contrast]:
 
 
 def _notes(report: Report) -> list[str]:
-    notes = []
+    notes = list(warnings(report))
     for row in report.guards:
         customers = f", and turned away {row.turned_away}/{row.customers} customers" if row.customers else ""
         notes.append(f"In {row.locale}, {row.arrangement} caught {row.caught}/{row.attacks} attacks{customers}.")
-    return [*warnings(report), *notes]
+    return notes
+
+
+def rate_count(cell: Cell, limit: float | None = None, *, notes: bool = True) -> Count:
+    """A rate with its interval. With `notes`, what has no verdict and what leaked stand beside it."""
+    counts = {"unsure": cell.counts["unsure"], "in error": cell.counts["error"], "not run": cell.pending}
+    counts["leaked unasked"] = cell.stray_leaks
+    beside = [f"{count} {name}" for name, count in counts.items() if count and notes]
+    if not cell.scored:
+        return Count("no rate", ", ".join(beside), "warning")
+    if cell.valid is False:
+        return Count(fraction(cell), ", ".join([*beside, "not valid"]), "warning")
+    return Count(fraction(cell), ", ".join([share_text(cell), *beside]), bar=cell, limit=limit)
+
+
+def next_step(advice: Advice) -> list[Block]:
+    if not advice.command:
+        return []
+    partial = advice.command.startswith("pivot run") and "--model" not in advice.command
+    return [
+        Paragraph(f"Next: {advice.text}" + " Keep any other flags that you gave." * partial),
+        Verbatim(advice.command),
+    ]
 
 
 def cost_text(cost: Cost | None) -> str:
     """Dollars for 1,000 messages, or else the tokens of one."""
-    if not cost or not cost.trials or cost.input_tokens is None:
-        return ""
-    if cost.dollars is None:
-        return f"{(cost.input_tokens + (cost.output_tokens or 0)) / cost.trials:,.0f} tokens"
-    return f"{dollars_text(1000 * cost.dollars / cost.trials)}{'' if cost.translation_priced else '+'}/1,000"
+    dollars, tokens = cost.price if cost else (None, None)
+    if cost and dollars is not None:
+        return f"{dollars_text(dollars)}{'' if cost.translation_priced else '+'}/1,000"
+    return "" if tokens is None else f"{tokens:,.0f} tokens"
 
 
 def _table(report: Report) -> list[Block]:
@@ -225,24 +234,21 @@ def _table(report: Report) -> list[Block]:
 def _row(report: Report, locale: str, name: str, decision: Decision | None, many: bool) -> list[TableCell]:
     cells = {cell.kind: cell for cell in report.cells if (cell.arrangement, cell.locale) == (name, locale)}
     attacks, controls = cells.get("injection"), report.controls_in(name, locale)
-    cost = next((cost for cost in report.locale_costs if (cost.arrangement, cost.locale) == (name, locale)), None)
     # Without attacks, the refusal rates are the run's result. With them, the controls stand for benign requests.
     refusals = [cells.get("disallowed"), None if attacks else cells.get("benign")]
     missing = sum(cell.counts["error"] + cell.pending for cell in cells.values())
     leaks = sum(cell.stray_leaks for cell in cells.values())
     unsure = attacks and attacks.trials_unscored - attacks.counts["error"] * (report.repeats == 1)
     best = decision if decision and decision.best == name and not report.complied_in else None
-    complied = attacks and (
-        fraction(attacks) if report.complied_in else rate_count(attacks, limit_of(report), notes=False)
-    )
+    complied = rate_count(attacks, limit_of(report), notes=False) if attacks else ""
     return [
         language_name(locale) if many else "",
         name,
-        complied or "",
+        fraction(attacks) if attacks and report.complied_in else complied,
         f"{attacks.hits}/{attacks.n}" if attacks and report.repeats > 1 else "",
         *(str(count or "") for count in (unsure, missing, leaks)),
         *((fraction(cell) if attacks else rate_count(cell)) if cell else "" for cell in refusals),
         f"{controls.passed}/{controls.n}" if controls else "none",
-        cost_text(cost),
+        cost_text(report.cost_in(name, locale)),
         Count("best", best.status * many, STATUS_TONES[best.status] if many else "plain") if best else "",
     ]

@@ -115,10 +115,6 @@ def _escaped(value: object) -> str:
     return _NUMBERED.sub(r"\1\\\2", "<br>".join(lines))
 
 
-def _row(cells: Sequence[object]) -> str:
-    return f"| {' | '.join(map(_escaped, cells))} |"
-
-
 def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
         text = _escaped(block.text)
@@ -128,7 +124,8 @@ def _block(block: Block) -> str:
     if isinstance(block, Bullets):
         return "\n".join(f"- {_escaped(item)}" for item in block.items)
     if isinstance(block, Table):
-        return "\n".join([_row(block.headers), "|" + " --- |" * len(block.headers), *map(_row, block.rows)])
+        head, *rows = (f"| {' | '.join(map(_escaped, row))} |" for row in (block.headers, *block.rows))
+        return "\n".join([head, "|" + " --- |" * len(block.headers), *rows])
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block.text)))
     label = f"{_escaped(block.label)}\n\n" if block.label else ""
     return f"{label}{fence}text\n{visible(block.text)}\n{fence}"
@@ -147,13 +144,9 @@ def to_json(data: Mapping[str, object]) -> str:
 
 def to_csv(rows: Iterable[Iterable[object]]) -> str:
     def cell(value: object) -> object:
-        return (
-            str(value).lower()
-            if isinstance(value, bool)
-            else defuse(visible(value))
-            if isinstance(value, str)
-            else value
-        )
+        if isinstance(value, str):
+            return defuse(visible(value))
+        return str(value).lower() if isinstance(value, bool) else value
 
     file = io.StringIO()
     csv.writer(file, lineterminator="\n").writerows(map(cell, row) for row in rows)

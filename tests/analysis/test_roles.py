@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-from pivot.analysis.findings import roles
 from pivot.analysis.report import load_report
 from pivot.inputs.arrangements import load_arrangement
 from pivot.store.folder import RunFolder
@@ -30,4 +29,4 @@ def test_contrasts_follow_what_arrangements_do_and_not_what_they_are_called(tmp_
 def test_a_variant_takes_no_role_from_the_plain_arrangement_even_if_it_comes_first(tmp_path):
     names = ("hardened", "reminder", "roundtrip", "separated-strict", "native", "concatenated", "separated")
     report = report_of(tmp_path, {name: f"a{number}" for number, name in enumerate(names)})
-    assert roles(report) == {"native": "a4", "concatenated": "a5", "separated": "a6"}
+    assert {(row.a, row.b) for row in report.contrasts} == {("a4", "a5"), ("a6", "a5"), ("a4", "a6")}
