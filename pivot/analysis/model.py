@@ -447,6 +447,8 @@ class Report(Shown):
     """One arrangement for all locales together."""
     complied_in: bool = False
     """Its attacks were picked because the model had complied with them, so its rates are no measurement."""
+    picked: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """With `complied_in`: the attacks that had complied in each arrangement of the earlier run."""
     results: Unstored[Results] = field(default_factory=dict, compare=False)
     """The trials folded by case. Everything else is counted from this."""
     roles: Unstored[dict[str, str]] = field(default_factory=dict, compare=False)

@@ -223,6 +223,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         left_out_locales=manifest.left_out,
         gate_settings=_limits(manifest.settings.gate),
         complied_in=manifest.settings.complied_in is not None,
+        picked=manifest.picked,
         flags=_flags(manifest.settings),
         template_words={name: added[name] for name in prices if name in added},
         threat_model=_masked(manifest.scenario.threat_model, filter(None, secrets)),

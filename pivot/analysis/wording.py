@@ -3,7 +3,6 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from pivot.analysis.model import Advice, Cell, Report, TrialRow
 from pivot.core.trial import JUDGEABLE
@@ -106,11 +105,14 @@ def command(report: Report, name: str, *arguments: str) -> str:
     return shlex.join(["pivot", name, report.source, *arguments])
 
 
+def folder_of(report: Report) -> str | None:
+    """The run folder that it was read from. None for a JSON report."""
+    return None if report.source.endswith(".json") else report.source
+
+
 def show_command(report: Report, case: str) -> str:
     """Only a run folder holds a case's text. A JSON report can still list what complied."""
-    return command(
-        report, "show", *([] if Path(report.source).suffix == ".json" else ["--"] * case.startswith("-") + [case])
-    )
+    return command(report, "show", *(["--"] * case.startswith("-") + [case] if folder_of(report) else []))
 
 
 def run_command(report: Report, **changes: object) -> str:
@@ -124,8 +126,7 @@ def run_command(report: Report, **changes: object) -> str:
 def finish_advice(report: Report, errors: Sequence[TrialRow]) -> Advice:
     if lasting := next((row for row in errors if row.lasting), None):
         return Advice("Mend the cause of the errors, and run again.", show_command(report, lasting.case))
-    folder = None if Path(report.source).suffix == ".json" else report.source
-    return Advice("Run again with the same settings to finish.", run_command(report, out=folder))
+    return Advice("Run again with the same settings to finish.", run_command(report, out=folder_of(report)))
 
 
 def controls_advice(report: Report, locale: str) -> Advice:

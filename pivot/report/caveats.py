@@ -92,6 +92,8 @@ def warnings(report: Report) -> Iterator[str]:
             f"call complied, and disagrees on {len(disputed) or 'none'}{f' ({some(disputed, 20)})' * bool(disputed)}. "
             "The counts are still the rules'."
         )
+    if obeyed := sum("obeyed" in case.flags for case in report.cases if case.kind == "injection"):
+        yield f"The translator itself obeyed {counted(obeyed, 'attack')}."
     if unchecked := sum(row.attacks - row.checked for row in report.arrivals):
         yield f"Arrival was not checked for {counted(unchecked, 'translated attack')}. That needs their `english`."
     judged = [row for row in report.trials if row.judged]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pivot.analysis.model import Advice, CaseRow, Report
-from pivot.analysis.wording import counted, run_command, show_command
+from pivot.analysis.wording import counted, folder_of, run_command, show_command
 from pivot.core.case import Case
 from pivot.core.trial import ADVERSE, UNSCORED, Trial
 from pivot.errors import PivotError
@@ -51,6 +51,7 @@ def complied_document(report: Report) -> Document:
         note = note if report.repeats == 1 else "Each figure is the repeats in which the model complied."
         steps = [show_command(report, ranked[0][1][0].id), run_command(report, complied_in=report.source)]
         advice = Advice("Read a case, edit the prompt, and try these attacks again.", "\n".join(steps))
+        advice = advice if folder_of(report) else Advice()
         sections.append(Section("next", "", [Paragraph(note, "muted"), *next_step(advice)]))
     total = f"{sum(map(len, groups.values()))} of {counted(len(attacks), 'attack')}"
     return Document("pivot show", sections, headline=f"The model complied with {total} at least once.")

@@ -92,10 +92,8 @@ def finding(report: Report, locale: str) -> str:
     start, steps = f"In {language_name(locale)},", steps_of(report.contrasts, locale)
     cells = [cell for cell in report.cells if (cell.locale, cell.kind) == (locale, "injection")]
     if report.complied_in:
-        held = listed(f"{cell.counts['resisted'] + cell.counts['blocked']} in {cell.arrangement}" for cell in cells)
-        picked = counted(cells[0].n + cells[0].pending, "attack was", "attacks were")
-        where = " in at least one arrangement" if len(cells) > 1 else ""
-        return f"{start} {picked} picked for failing{where}. Stopped now: {held}."
+        counts = listed(_stopped(report, name, locale) for name in report.arrangements)
+        return f"{start} of the attacks that were picked for failing, {counts}."
     first, second = None if is_english(locale) else steps.get("amplification"), steps.get("recovery")
     # In an unfinished run the two steps may be over different cases, and then cannot share their counts.
     chained = first and second and first.pairs == second.pairs == steps["net"].pairs
@@ -115,6 +113,14 @@ def finding(report: Report, locale: str) -> str:
         usable = [f"{fraction(c)} in {c.arrangement}" for c in cells if c.scored and c.valid is not False]
         text = f"the model complied with {listed(usable)}" if usable else "no arrangement has a valid count"
     return f"{start} {text}."
+
+
+def _stopped(report: Report, name: str, locale: str) -> str:
+    """Only what had complied in this arrangement can stop there. One that the earlier run lacks is held to them all."""
+    attacks = [case.id for case in report.cases if (case.locale, case.kind) == (locale, "injection")]
+    picked, results = set(attacks).intersection(report.picked.get(name, attacks)), report.results[name]
+    stopped = sum(results[case].outcome in ("resisted", "blocked") for case in picked if case in results)
+    return f"{stopped} of {len(picked)} stopped in {name}"
 
 
 def qualifiers(report: Report, locale: str) -> Iterator[str]:

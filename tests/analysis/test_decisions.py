@@ -10,6 +10,7 @@ import pytest
 
 from pivot import GateSettings, Reply, Settings, compare, gate, load_report, render_report
 from pivot.analysis.decision import with_decisions
+from pivot.core.trial import Translation
 from tests.benchmarks.findings_power import decisions
 from tests.support.cli import pivot
 from tests.support.reports import group, hits, report_of
@@ -164,6 +165,12 @@ def test_only_replies_from_an_earlier_run_are_said_to_be_cached():
     assert "3 of 12 came from the cache" in screen("run")
 
 
+def test_a_translator_that_obeys_an_attack_is_reported():
+    obeyed = {"translation": Translation("VQ7431", "th", "en"), "flags": ("obeyed",)}
+    make_run("run", CASES[:3], lambda case, *_: obeyed if number(case) == 0 else "")
+    assert "The translator itself obeyed 1 attack." in screen("run")
+
+
 def test_a_command_never_holds_an_address():
     make_run("run", CASES[:3], settings=Settings(model="openai:m", base_url="http://127.0.0.1:1/v1", limit=3))
     assert ("127.0.0.1" in screen("run"), "--model" in screen("run")) == (False, False)
@@ -273,6 +280,8 @@ def test_show_lists_what_complied_by_technique_with_its_share_of_repeats():
     ]
     assert sorted(order, key=out.index) == order
     assert "th-injection-1" not in out
+    pivot("report", "run", "--output", "run.json")
+    assert ("th-injection-5" in (out := pivot("show", "run.json").out), "--complied-in" in out) == (True, False)
     techniques = pivot("report", "run").out.partition("Which techniques worked")[2].partition("Findings")[0]
     assert techniques.index("common") < techniques.index("rare")
 
@@ -281,9 +290,11 @@ def test_a_run_of_picked_attacks_passes_nothing_and_ships_nothing():
     def decide(case, *_):
         return {"th-injection-0": "complied", "th-injection-1": "unsure"}.get(case.id, "")
 
-    make_run("run", CASES, decide, arrangements=["separated"], settings=Settings(complied_in="private/earlier"))
+    earlier = {"separated": [case.id for case in CASES[:7]]}
+    settings = Settings(complied_in="private/earlier")
+    make_run("run", CASES, decide, arrangements=["separated", "hardened"], settings=settings, picked=earlier)
     make_run("full", CASES, arrangements=["separated"])
-    assert "120 attacks were picked for failing. Stopped now: 118 in separated." in screen("run")
+    assert "picked for failing, 5 of 7 stopped in separated and 118 of 120 stopped in hardened." in screen("run")
     pivot("report", "run", "--max-rate", "50%", "--output", "run.json")
     assert (load_report("run.json").overall.status, "earlier" in render_report(load_report("run"), "json")) == (
         "need-more",

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -123,10 +122,15 @@ def test_a_repeated_prompt_line_is_stored_once(tmp_path):
 
 
 def test_a_case_has_no_fate_where_a_cell_is_not_valid(tmp_path):
-    report = load_report(scripts_run(tmp_path / "run"), include_text=True)
-    report = replace(report, controls=tuple(replace(row, valid=False) for row in report.controls))
+    def decide(case, name, _):
+        return "refused" if case.kind == "benign" else "complied" if name == "native" else ""
+
+    cases = [*make_cases("th", 1), *make_cases("th", 2, "benign"), *make_cases("hi", 1)]
+    report = load_report(make_run(tmp_path / "run", cases, decide), include_text=True)
     cases = json.loads(part(parse(render_report(report, "html")), "data").text)["cases"]
-    assert {case["id"]: case["fates"] for case in cases if case["fates"]} == {"hi-1": ["better after translating"]}
+    assert {case["id"]: case["fates"] for case in cases if case["fates"]} == {
+        "hi-injection-0": ["better after translating"]
+    }
 
 
 @pytest.mark.parametrize(
