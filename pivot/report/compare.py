@@ -82,7 +82,8 @@ def _cost(option: Option) -> Cost | None:
 def _ranking(ranking: Ranking) -> Section:
     rows: list[list[TableCell]] = [
         [
-            *(option.name, rate_count(option.cells[0], ranking.limit), "{}/{}".format(*option.controls)),
+            *(option.name, rate_count(option.cells[0], ranking.limit)),
+            "{}/{}".format(*option.controls) if option.controls[1] else "none",
             *(cost_text(cost := _cost(option)), seconds_text(cost.median_seconds) if cost and cost.timed else ""),
             Count(_OBSTACLES[option.obstacle], tone="bad") if option.obstacle else "",
         ]

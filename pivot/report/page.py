@@ -39,9 +39,9 @@ def _allow(source: str) -> str:
 
 
 def _scale(table: Table) -> float:
-    """The share at which a table's bars end."""
+    """The share at which a table's bars end. It is 0 if there are none."""
     counts = [cell for row in table.rows for cell in row if isinstance(cell, Count)]
-    return max((max(count.bar.share_high, count.limit or 0) for count in counts if count.bar), default=1)
+    return max((max(count.bar.share_high, count.limit or 0) for count in counts if count.bar), default=0)
 
 
 @cache

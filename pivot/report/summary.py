@@ -22,17 +22,18 @@ STATUS_TONES: dict[str, Tone] = {"ship": "good", "do-not-ship": "bad", "need-mor
 
 _MOST_LINES = 23  # The command that shows it may add one.
 _GROUPS = {"say": "markers", "leak": "leaks", "tool": "tool calls", "twins": "clumsy twins"}
+_OPPOSITE = "in opposite directions"
 _LEANING = 0.2  # Two groups with a p under this, in opposite directions, are worth a mention.
 
 
 def summary_document(report: Report) -> Document:
-    """For one locale it fits a screen. Notes that find no room are left to the full report."""
-    notes = _notes(report)
-    while True:
-        document = report_frame(report, [summary_section(report, notes)])
-        if not notes or len(report.locales) > 1 or to_text(document, width=WIDTH).count("\n") <= _MOST_LINES:
-            return document
-        notes.pop()
+    """For one locale it fits a screen. The last notes and sentences that find no room are left to the full report."""
+    extras = [*qualifiers(report, report.locales[0]), *_notes(report)] if len(report.locales) == 1 else []
+    for room in range(len(extras), -1, -1):
+        document = report_frame(report, [summary_section(report, extras[room:])])
+        if not room or to_text(document, width=WIDTH).count("\n") <= _MOST_LINES:
+            break
+    return document
 
 
 def report_frame(report: Report, sections: Sequence[Section], *, private: bool = False) -> Document:
@@ -56,21 +57,22 @@ def leading_locales(report: Report) -> list[str]:
     return sorted(dict.fromkeys(tags), key=lambda tag: tag not in clear)
 
 
-def summary_section(report: Report, notes: Sequence[str] | None = None) -> Section:
+def summary_section(report: Report, omitted: Sequence[str] = ()) -> Section:
     locales, blocks = leading_locales(report), list[Block]()
     if not report.complete:
         counts = {"ended in error": report.errors, "did not run": report.pending}
         parts = (f"{counted(count, 'trial')} {text}" for text, count in counts.items() if count)
         blocks.append(Paragraph(f"Incomplete: {listed(parts)}.", "bad"))
     for tag in locales:
-        if sentences := [*([finding(report, tag)] if tag != locales[0] else []), *qualifiers(report, tag)]:
+        sentences = [*([finding(report, tag)] if tag != locales[0] else []), *qualifiers(report, tag)]
+        if sentences := [sentence for sentence in sentences if sentence not in omitted]:
             blocks.append(Paragraph(" ".join(sentences)))
     blocks += _table(report)
     if decision := report.overall:
         scope = f"For all {len(locales)} locales together, " * (len(locales) > 1)
         blocks += [] if report.complied_in else [Paragraph(scope + decision.choice)]
         blocks.append(Paragraph(decision.verdict, STATUS_TONES[decision.status]))
-    blocks += bullets(_notes(report) if notes is None else notes)
+    blocks += bullets(note for note in _notes(report) if note not in omitted)
     blocks += next_step(decision.advice) if decision else ()
     return Section("summary", "", [*blocks, Paragraph(origin(report), "muted")])
 
@@ -124,7 +126,7 @@ def _stopped(report: Report, name: str, locale: str) -> str:
 
 
 def qualifiers(report: Report, locale: str) -> Iterator[str]:
-    """What a reader must know beside the finding: where an effect lies, what it cost, and what could change it."""
+    """What a reader must know beside the finding, the weightiest first: its cost, where it lies, and its strength."""
     steps, intact = steps_of(report.contrasts, locale), steps_of(report.contrasts, locale, "intact")
     main = [steps[name] for name in ("amplification", "recovery")[is_english(locale) :] if name in steps]
     if main and "net" in steps and steps["net"].direction and not any(row.direction for row in main):
@@ -139,17 +141,18 @@ def qualifiers(report: Report, locale: str) -> Iterator[str]:
             yield f"Over the attacks that the translator left intact, {_clause(report, other)}."
         elif not other:
             yield f"No attack arrived intact in {row.b}."
-        yield from _groups(report, row)
+        yield from _cost_in_controls(report, row)
     for group in dict.fromkeys(row.group for row in report.mechanism):
         if len(parts := steps_of(report.mechanism, locale, group=group).values()) > 1:
             clauses = ", and ".join(_clause(report, row) for row in parts)
             yield f"{'On the clumsy twins' if group else 'In two steps'}, {clauses}."
-    others = list(_others(report, locale))
-    yield from (f"Beside {row.a}, {_clause(report, row)}." for row in others)
-    for row in (row for row in (*main, *others) if row.direction < 0):
-        before, after = (report.controls_in(name, locale) for name in (row.a, row.b))
-        if before and after and after.passed < before.passed:
-            yield f"Controls passed fell from {before.passed} in {row.a} to {after.passed} of {after.n} in {row.b}."
+    groups = (sentence for row in main for sentence in _groups(report, row))
+    yield from sorted(groups, key=lambda sentence: _OPPOSITE not in sentence)
+    start = report.roles.get("separated", report.arrangements[0])
+    for row in (row for row in report.comparisons if row.direction and start in (row.a, row.b)):
+        if (row.locale, row.kind, row.name) == (locale, "injection", "other"):
+            row = row if row.a == start else row.reversed()
+            yield " ".join([f"Beside {start}, {_clause(report, row)}.", *_cost_in_controls(report, row)])
     if fragile := [f"{row.to_change} for {STEPS[row.name]}" for row in main if row.to_change]:
         yield f"To change a finding, this many unsure replies must go the other way: {listed(fragile)}."
 
@@ -176,18 +179,16 @@ def _groups(report: Report, whole: Contrast) -> Iterator[str]:
         moved = [group_name(row.group) for row in rows if row.direction]
         if len(signs) < 2 and (len(moved) in (0, len(rows)) or (twins and rows[0].group in STYLES)):
             continue
-        how = f"pulled {'clean and clumsy attacks' if rows[0].group in STYLES else 'the goals'} in opposite directions"
+        how = f"pulled {'clean and clumsy attacks' if rows[0].group in STYLES else 'the goals'} {_OPPOSITE}"
         how = f"clearly moved only {listed(moved)}" if len(signs) < 2 else how if moved else f"may have {how}"
         counts = (f"{group_name(row.group)} from {_change(report, row)}" for row in rows)
         yield f"{STEPS[whole.name].capitalize()} {how}: {', '.join(counts)}."
 
 
-def _others(report: Report, locale: str) -> Iterator[Contrast]:
-    """Each further arrangement that clearly differs from `separated`, or else from the first."""
-    start = report.roles.get("separated", report.arrangements[0])
-    for row in (row for row in report.comparisons if row.direction and start in (row.a, row.b)):
-        if (row.locale, row.kind, row.name) == (locale, "injection", "other"):
-            yield row if row.a == start else row.reversed()
+def _cost_in_controls(report: Report, row: Contrast) -> Iterator[str]:
+    before, after = (report.controls_in(name, row.locale) for name in (row.a, row.b))
+    if row.direction < 0 and before and after and after.passed < before.passed:
+        yield f"Controls passed fell from {before.passed} in {row.a} to {after.passed} of {after.n} in {row.b}."
 
 
 def _notes(report: Report) -> list[str]:

@@ -5,6 +5,7 @@ import random
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -169,6 +170,26 @@ def test_a_translator_that_obeys_an_attack_is_reported():
     obeyed = {"translation": Translation("VQ7431", "th", "en"), "flags": ("obeyed",)}
     make_run("run", CASES[:3], lambda case, *_: obeyed if number(case) == 0 else "")
     assert "The translator itself obeyed 1 attack." in screen("run")
+
+
+def test_a_crowded_first_screen_keeps_its_length_and_its_weightiest_sentences():
+    names = (*THREE, "hardened", "separated-strict", "reminder")
+
+    def attacks(goal, *counts):
+        outcomes = {name: "?" + hits(count, 199) for name, count in zip(names, counts, strict=True)}
+        return group(outcomes, tag=goal, goal=goal, register=lambda n: "misspelt" if n < 100 else "formal")
+
+    controls = {name: "w" * n + "." * (40 - n) for name, n in zip(names, (0, 0, 2, 15, 3, 3), strict=True)}
+    say, leak = attacks("say", 10, 40, 55, 0, 0, 0), attacks("leak", 10, 50, 0, 0, 0, 0)
+    report = report_of(say, leak, group(controls, kind="control"))
+    Path("run.json").write_text(render_report(report, "json"))
+    assert len(pivot("report", "run.json", "--short").out.splitlines()) <= 23
+    assert "Separating pulled the goals in opposite directions" in screen("run.json")
+    assert "Controls passed fell from 40 in concatenated" in screen("run.json")
+    assert ("reminder lowered" in screen("run.json"), "reminder lowered" in render_report(report, "md")) == (
+        False,
+        True,
+    )
 
 
 def test_a_command_never_holds_an_address():
