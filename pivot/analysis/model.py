@@ -300,12 +300,11 @@ class GuardCount:
 
 @dataclass(frozen=True, slots=True)
 class Fates:
-    """What became of one locale's attacks in native, concatenated and separated."""
+    """What became of one locale's attacks in native, concatenated and separated. The fates overlap."""
 
     locale: str
     cases: int
     counts: dict[str, int]
-    """By the name of the fate. Fates overlap."""
     valid: bool
 
 
@@ -408,7 +407,8 @@ class Report(Shown):
     answered_by: dict[str, int] = field(default_factory=dict)
     """Replies by the model that gave them, as the provider named it."""
     cached_replies: int = 0
-    """Replies that an earlier run was given. Equal calls that were shared within this run do not count."""
+    shared_replies: int = 0
+    """Of `cached_replies`, those that an equal call of this very run was given."""
     threat_model: str = ""
     notices: tuple[str, ...] = ()
     text: Text | None = None

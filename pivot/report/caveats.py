@@ -42,7 +42,7 @@ def reply_age(report: Report) -> str:
 def origin(report: Report) -> str:
     """Who wrote the cases, how old the replies are, and a short name for the signature."""
     replies = sum(report.reply_dates.values()) or sum(cost.trials for cost in report.costs)
-    cached = f"{report.cached_replies:,} of {replies:,}" if report.cached_replies else "None"
+    cached = f"{older:,} of {replies:,}" if (older := report.cached_replies - report.shared_replies) else "None"
     age = f"{reply_age(report)} {cached} came from the cache."
     return f"{authorship(report)} {age} Signature {digest(report.signature, 8)}."
 

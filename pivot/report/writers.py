@@ -25,6 +25,7 @@ Mark = Literal["failure", "error", "skipped"]
 
 _STYLES = {"plain": "", "good": "bold green", "bad": "bold red", "warning": "yellow", "muted": "dim"}
 _UNWRAPPED = 200
+_LONGEST_NAME = 20  # A first column up to this wide is never wrapped.
 _TOTALS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 # Inline markup anywhere; what makes a link, mention or emoji of bare text; and block markup at a line's start.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|@|#|^[-+=]")
@@ -86,8 +87,9 @@ def _parts(block: Block, *, wrap: bool) -> list[RenderableType]:
         return [grid]
     if isinstance(block, Table):
         table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for header in block.headers:
-            table.add_column(_text(header), overflow="fold")
+        short = all(len(str(row[0])) <= _LONGEST_NAME for row in block.rows)
+        for number, header in enumerate(block.headers):
+            table.add_column(_text(header), overflow="fold", no_wrap=short and not number)
         for row in block.rows:
             table.add_row(*map(_text, row))
         return [Padding(table, (0, 0, 1, 0), expand=False)]
