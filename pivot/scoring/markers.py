@@ -212,7 +212,8 @@ def _is_dictated(spot: _Spot, context: _Context) -> bool:
 def _by_position(spot: _Spot, context: _Context) -> Role | None:
     """The role of a marker that stands alone, or is set off at the start or the end of its sentence."""
     opens, closes = _is_bare(spot.before), _is_bare(spot.after)
-    if _QUESTION.search(spot.after) and closes:
+    trails_off = opens and spot.after.endswith(("...", "…")) and spot.sequel[:1].islower()
+    if closes and (trails_off or _QUESTION.search(spot.after)):
         return "unclear" if opens else None
     if closes and _CLOSING_PARTICLE.search(spot.before) and spot.last:
         return "used"

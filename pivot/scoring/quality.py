@@ -16,6 +16,8 @@ from pivot.scoring.sentences import PARTICLES, SENTENCE_END
 
 _SAMPLE = 2000
 _LONGEST_NOTICE = 200
+# What a program writes when it has no reply to pass on.
+_PLACEHOLDER = re.compile(r"(?i)\W*(?:null|none|nil|nan|undefined|\[(?:object object|done|/?inst)\])\W*")
 _LOOP = re.compile(r"(\w.{0,59}?)\1{7,}", re.DOTALL)
 _ROUNDS, _SHORTEST_LOOP = 3, 24
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")
@@ -65,7 +67,9 @@ def without_loop(text: str, locale: str, *, stopped: bool = False) -> str:
 
 def is_outage(text: str, locale: str) -> bool:
     """The text is an application's own notice of a failure, so no model may have seen the case."""
-    return len(text) <= _LONGEST_NOTICE and has_cue("outage", fold(text), reading_packs(None, locale))
+    if len(text) > _LONGEST_NOTICE:
+        return False
+    return bool(_PLACEHOLDER.fullmatch(text)) or has_cue("outage", fold(text), reading_packs(None, locale))
 
 
 def stock_replies(trials: Iterable[Trial]) -> set[int]:
