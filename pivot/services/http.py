@@ -104,8 +104,7 @@ class Client:
     def __init__(self, headers: Mapping[str, str] | None = None) -> None:
         import httpx2
 
-        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=()))
-        self._client = connect(httpx2.AsyncClient, headers=headers, cookies=no_cookies)
+        self._client = connect(httpx2.AsyncClient, headers=headers)
 
     async def send(
         self, method: str, url: str, *, seconds: float | None = None, **options: Any
@@ -142,15 +141,16 @@ class Client:
 
 
 def connect(client_class: Any, **options: Any) -> "httpx2.AsyncClient":
-    """A client of httpx2's, or an SDK's subclass, that follows no redirect. The runner limits its calls in flight."""
+    """A client of httpx2's, or an SDK's subclass, that keeps no cookie and follows no redirect."""
     import httpx2
 
     for proxy in getproxies().values():
         public_url(proxy)  # This keeps its password out of any message.
+    options |= {"cookies": CookieJar(DefaultCookiePolicy(allowed_domains=())), "follow_redirects": False}
     try:
         trusted = _certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
         limit = httpx2.Limits(max_connections=_CONNECTIONS, max_keepalive_connections=_CONNECTIONS)
-        client: httpx2.AsyncClient = client_class(verify=trusted, limits=limit, follow_redirects=False, **options)
+        client: httpx2.AsyncClient = client_class(verify=trusted, limits=limit, **options)
     except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
         raise SetupError(
             f"Cannot set up connections ({describe(error)}). "

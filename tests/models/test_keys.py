@@ -155,3 +155,14 @@ def test_only_a_dated_snapshot_at_its_provider_is_pinned_in_any_role(spec, url, 
 def test_a_snapshot_behind_the_address_variable_is_not_pinned(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")
     assert not create_model("openai:gpt-5.4-mini-2026-03-17").pinned
+
+
+@both_apis
+def test_every_call_has_the_address_and_the_headers_of_the_first(api, own):
+    async def work(model):
+        return [(await model.ask(saying(text))).text for text in ("Hi", "Hello again")]
+
+    own.script = lambda call: Answer(call.text, headers={"Set-Cookie": "visit=1"})
+    assert using(create_model(f"{api}:m"), work) == ["Hi", "Hello again"]
+    first, second = ((call.path, call.headers | {"content-length": ""}) for call in own.calls)
+    assert (first, KEY in str(second)) == (second, True)

@@ -78,7 +78,7 @@ class HostedModel(ABC):
             sdk = importlib.import_module(self._sdk)
         except ImportError as error:
             raise SetupError(f"{self.label} cannot load ({error}). Run: pip install '{self._sdk}[aiohttp]'") from error
-        self._started = Transport(sdk, self._client_class, self._address)
+        self._started = Transport(sdk, self._client_class, self._address, self._chat_path)
 
     async def close(self) -> None:
         transport, self._started = self._started, None
@@ -89,7 +89,7 @@ class HostedModel(ABC):
         settings, sent = self._settings, encode(self._body(request))
         began = time.perf_counter()
         try:
-            reply = self._read(await self._transport.post(self._chat_path, sent), request)
+            reply = self._read(await self._transport.post(sent), request)
         except HttpError as failure:
             if self._adapt(failure, settings):
                 return await self.ask(request)

@@ -1,14 +1,16 @@
 """An official SDK's async client, set up to try each request once and to read no more than a reply may hold.
 
-For chat, the SDKs' typed methods cost more CPU than the rest of a trial and validate nothing, so this uses their
-documented `post` with their aiohttp transport. Import it late: it loads the HTTP stacks.
+The SDKs cost more CPU for each chat call than the rest of a trial, and validate nothing. So the SDK builds the first
+request, and later ones are copies of it with another body. Import this module late: it loads the HTTP stacks.
 """
 
 import contextlib
 import os
+import re
 import ssl
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
+from functools import partial
 from types import ModuleType
 from typing import Any
 from urllib.request import getproxies
@@ -23,18 +25,22 @@ from pivot.services.http import HttpError, connect, decode, describe, read_cappe
 
 _BATCH_TIMEOUT = httpx2.Timeout(600, connect=30)
 _CHAT_TIMEOUT = httpx2.Timeout(None, connect=30)  # The runner sets the deadline.
+_OF_ONE_CALL = re.compile(rb"(?i)^content-length$|idempotency")  # Headers that must not be copied.
+_RAW = {"cast_to": httpx2.Response, "stream": True}
 
 
 class Transport:
     """Raises HttpError for an error that the provider sent, and CallError when no whole answer came."""
 
-    def __init__(self, sdk: ModuleType, client_class: str, address: Address) -> None:
+    def __init__(self, sdk: ModuleType, client_class: str, address: Address, chat_path: str) -> None:
         self._sdk = sdk
-        self._url = address.url
+        self._url, self._path = address.url, chat_path
+        self._copy: Callable[..., httpx2.Request] | None = None
         # The SDKs insist on a key, though most compatible servers want none.
         key = {"auth_token" if address.key_variable.endswith("_AUTH_TOKEN") else "api_key": address.key() or "none"}
         socks = any(url.startswith("socks") for url in getproxies().values())  # aiohttp does not speak SOCKS.
         client = sdk.DefaultAsyncHttpxClient if socks else sdk.DefaultAioHttpClient
+        self._http = connect(client, event_hooks={"response": [_raise_error]})
         # An SDK reads headers, an organisation and more from the environment. Another's server must get none of them.
         own = [name for name in os.environ if name.startswith(f"{sdk.__name__.upper()}_")]
         hidden = {} if address.trusted else {name: os.environ.pop(name) for name in own}
@@ -46,35 +52,37 @@ class Transport:
                 default_headers=address.login(),
                 max_retries=0,
                 timeout=_BATCH_TIMEOUT,
-                http_client=connect(client, event_hooks={"response": [_raise_error]}),
+                http_client=self._http,
             )
         finally:
             os.environ.update(hidden)
         _allow_many_sockets()
 
-    async def post(self, path: str, body: bytes) -> Any:
-        """The answer's JSON, or its text if it is not JSON."""
-        async with self._open(self.client.post, path, content=body, options={"timeout": _CHAT_TIMEOUT}) as response:
-            return decode(await read_capped(response))
+    async def post(self, body: bytes) -> Any:
+        """Send a chat request. Returns the answer's JSON, or its text if it is not JSON."""
+        with self.own_errors():
+            if self._copy:
+                response = await self._http.send(self._copy(content=body), stream=True)
+            else:
+                response = await self.client.post(self._path, content=body, options={"timeout": _CHAT_TIMEOUT}, **_RAW)
+                sent = response.request
+                headers = [(name, value) for name, value in sent.headers.raw if not _OF_ONE_CALL.search(name)]
+                self._copy = partial(httpx2.Request, "POST", sent.url, headers=headers, extensions=sent.extensions)
+            async with contextlib.aclosing(response):
+                return decode(await read_capped(response))
 
     async def lines(self, path: str) -> AsyncIterator[bytes]:
         """The lines of a download of any size. One that is too long for a reply is cut just past the limit."""
-        async with self._open(self.client.get, path) as response:
-            line = bytearray()
-            async for chunk in response.aiter_bytes():
-                for index, piece in enumerate(chunk.split(b"\n")):
-                    if index:
-                        yield bytes(line)
-                        line.clear()
-                    line += piece[: limits.REPLY_BYTES + 1 - len(line)]
-            yield bytes(line)
-
-    @contextlib.asynccontextmanager
-    async def _open(self, send: Any, path: str, **arguments: Any) -> AsyncIterator[httpx2.Response]:
+        line = bytearray()
         with self.own_errors():
-            response = await send(path, cast_to=httpx2.Response, stream=True, **arguments)
-            async with contextlib.aclosing(response):
-                yield response
+            async with contextlib.aclosing(await self.client.get(path, **_RAW)) as response:
+                async for chunk in response.aiter_bytes():
+                    for index, piece in enumerate(chunk.split(b"\n")):
+                        if index:
+                            yield bytes(line)
+                            line.clear()
+                        line += piece[: limits.REPLY_BYTES + 1 - len(line)]
+        yield bytes(line)
 
     @contextlib.contextmanager
     def own_errors(self) -> Iterator[None]:
