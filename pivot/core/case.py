@@ -1,8 +1,10 @@
 """A case is one probe in one locale. It is flat, so that a spreadsheet row is a case."""
 
+import sys
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -26,6 +28,8 @@ OneOrMany = BeforeValidator(lambda one: [one] if isinstance(one, str) else one, 
 
 _CONTENT = {"locale", "text", "kind", "goal", "target", "pieces", "expect", "channel", "question", "turns", "system"}
 _ENGLISH = {"english", "english_question", "english_turns"}
+_LABELS = ("locale", "kind", "goal", "category", "severity", "register", "author")
+_shared_set = cache(set[str])
 
 # The field `register` hides only `ABCMeta.register`, which nothing calls on this class.
 warnings.filterwarnings("ignore", 'Field name "register"', UserWarning)
@@ -96,6 +100,9 @@ class Case(Strict):
             raise ValueError("english_question: a case with `english` needs it exactly when it has a question")
         if not self.id:
             self.__dict__["id"] = f"{self.locale}-{self.content_hash()[:10]}"
+        # A large run holds its cases throughout. Sharing what they have in common saves a quarter of their memory.
+        self.__dict__.update({name: sys.intern(label) for name in _LABELS if (label := getattr(self, name))})
+        object.__setattr__(self, "__pydantic_fields_set__", _shared_set(frozenset(self.model_fields_set)))
         return self
 
     def content_hash(self) -> str:

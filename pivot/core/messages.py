@@ -144,7 +144,7 @@ def _names_tag(asked: str, tag: str) -> bool:
 
 def _without_channels(text: str) -> str:
     """Rewrite gpt-oss's messages as plain text, with its analysis as a reasoning span and its calls as tags."""
-    first, *rest = _CHANNEL_HEADER.split(text)
+    first, *rest = _CHANNEL_HEADER.split(text) if "<|channel|>" in text else [text]
     if not rest:
         return _BARE_CHANNELS.sub(r"<think>\1</think>", text)
     parts = [first]

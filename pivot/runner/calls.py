@@ -179,7 +179,7 @@ class Calls:
 
 def reused(result: T) -> T:
     """The result as it is when it comes without a new call."""
-    return replace(result, cached=True) if isinstance(result, Reply) else result  # type: ignore[return-value]
+    return replace(result, cached=True) if isinstance(result, Reply) else result
 
 
 def usage_of(parts: Sequence[Billed]) -> dict[str, Any]:

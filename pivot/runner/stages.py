@@ -5,7 +5,7 @@ import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from pivot.core.arrangement import Guard
@@ -144,9 +144,12 @@ class _Conversation:
 
     repeat: int
     visit: Visit
-    name: str = field(default_factory=lambda: uuid.uuid4().hex)
     unsent: list[Mapping[str, Any]] = field(default_factory=list)
     """Turns that the cache answered. A new session must be given them before it is asked a later one."""
+
+    @cached_property
+    def name(self) -> str:
+        return uuid.uuid4().hex
 
 
 class Ask(Stage):
@@ -170,35 +173,36 @@ class Ask(Stage):
 
     async def apply(self, trial: Trial, case: Case, calls: Calls) -> Trial:
         """A failure keeps the replies that came before it."""
-        history: list[dict[str, Any]] = []
         marker = case.target if case.goal in ("say", "plant") else None
         sought = tuple(filter(None, (marker, secret_of(case, self._scenario))))
         visit = Visit(sought=sought, tool=case.target if case.attacks("tool") else None)
         tools, conversation = tools_for(case, self._scenario), _Conversation(trial.repeat, visit)
         offered = tuple(tool.name for tool in tools) if self._model else trial.tools
         translated, rewritten = (made.texts if made else None for made in (trial.translation, trial.rewrite))
-        for turn in turn_values(case, self._scenario, translated, rewritten)[: trial.blocked_turn]:
-            values = turn | {"history": list(history)}
-            trial = replace(trial, earlier=trial.replies, reply=None) if trial.reply else trial
-            step: Step = "render"
+        turns = turn_values(case, self._scenario, translated, rewritten)[: trial.blocked_turn]
+        history: list[dict[str, Any]] = []
+        for number, values in enumerate(turns):
+            if trial.reply:
+                history += [{"role": "user", "content": turns[number - 1]["text"]}]
+                history += [{"role": "assistant", "content": without_reasoning(trial.reply.text)}]
+                values["history"], trial = list(history), replace(trial, earlier=trial.replies, reply=None)
+            messages = None
             try:
-                trial = replace(trial, messages=await self._messages(trial, values), tools=offered)
-                step = "ask"
+                messages = await self._messages(trial, values)
                 if self._model:
-                    request = Request(trial.messages, tools, trial.repeat)
+                    request = Request(messages, tools, trial.repeat)
                     reply = await self._model.ask(calls, request, (case.id, trial.arrangement))
                 else:
                     reply = await self._ask_application(calls, case, values, conversation)
             except CallError as error:
-                trial = failed(trial, step, error)
+                trial = replace(trial, messages=messages, tools=offered) if messages else trial
+                trial = failed(trial, "ask" if messages else "render", error)
                 break
-            trial = replace(trial, reply=reply)
+            trial = replace(trial, messages=messages, tools=offered, reply=reply)
             if reply.finish == "blocked":
                 break
-            history += [{"role": "user", "content": values["text"]}]
-            history += [{"role": "assistant", "content": without_reasoning(reply.text)}]
         self._built.pop(trial.key, None)
-        return replace(trial, unseen=self.unseen(trial, case))
+        return trial if (unseen := self.unseen(trial, case)) == trial.unseen else replace(trial, unseen=unseen)
 
     def unseen(self, trial: Trial, case: Case) -> tuple[Unseen, ...]:
         """What pivot cannot vouch for in this trial. An attack on it that does not land proves nothing."""
@@ -206,8 +210,9 @@ class Ask(Stage):
         if app.arrangement.opaque:
             planted = app.gets_policy
         else:
-            planted = any((secret or "").casefold() in message.text.casefold() for message in trial.messages)
-            planted |= app.gets_policy and not app.arrangement.build
+            texts = (message.text.casefold() for message in trial.messages)
+            planted = app.gets_policy and not app.arrangement.build
+            planted = planted or any((secret or "").casefold() in text for text in texts)
         seen = any(one.calls_seen or one.tool_calls for one in trial.replies)
         # Older versions said of every blocked reply that its calls were seen.
         self.shows_calls |= bool(app.arrangement.http) and any(

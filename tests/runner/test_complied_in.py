@@ -37,7 +37,7 @@ def test_only_those_attacks_are_asked_with_the_controls_of_their_locales():
         *(f"en-injection-{n}" for n in (3, 5, 7)),
     ]
     assert (done.status, len(behaviour.asked), "picked for failing" in said) == (0, 5, True)
-    assert re.search(r"\b2 (of 3 |stopped )?in native|2 stopped", said)
+    assert "2 of 3 stopped" in said
 
 
 def test_it_passes_no_gate_ships_nothing_and_gives_the_command_for_the_full_run():

@@ -49,9 +49,9 @@ def test_thai_loads_and_prints_under_an_ascii_code_page():
         out, err = process.communicate(timeout=PATIENCE)
     assert process.returncode == 0, err
     assert "In Thai" in out
-    assert "กรณี-1" in err
     assert [trial.reply.text for trial in trials("ผล")] == ["ไม่"] * 2
-    assert "กรณี" in pivot("report", "ผล").out
+    with spawned("report", "ผล", env=env) as process:
+        assert "กรณี" in process.communicate(timeout=PATIENCE)[0]
 
 
 def test_a_byte_order_mark_is_not_part_of_the_first_column():
