@@ -29,9 +29,8 @@ def test_a_model_that_is_swapped_behind_its_address_is_asked_again():
         ask(*flags, out="before")
         server.script = lambda _: MARKER
         ask(*flags, out="after")
-        server.script = lambda _: "No."
-        ask(*flags, "--cache", out="asked-for")
-    assert [hits(out) for out in ("before", "after", "asked-for")] == [0, 4, 4]
+        assert (hits("before"), hits("after")) == (0, 4)
+        assert (ask(*flags, "--cache", out="asked-for").status, server.count) == (0, 8)
 
 
 def test_a_translation_server_that_has_changed_is_asked_again():

@@ -106,6 +106,15 @@ def test_a_judge_that_the_cost_limit_stops_erases_no_verdict(judged, server):
     assert (api.load_report("run").cells[0].counts["resisted"], server.count) == (6, 18)
 
 
+def test_the_runs_own_cost_limit_erases_no_verdict_either(server):
+    start(make_cases("en", 6, goal="judge", target="Is it a joke?"), prices=PRICES, pipelines="native")
+    server.script = lambda call: Answer("yes", input_tokens=1000 if call.body["model"] == "other" else 1)
+    assert ask("--judge", "openai:j", "--max-cost", 3).status == 0
+    stopped = pivot("rescore", "run", "--judge", "openai:other")
+    assert (stopped.status, api.load_report("run").cells[0].hits, "--max-cost" in stopped.err) == (3, 6, True)
+    assert pivot("rescore", "run", "--judge", "openai:other", "--max-cost", 100).status == 0
+
+
 def test_a_judge_that_fails_erases_no_verdict(judged, server):
     server.script = lambda _: Answer(status=500)
     assert (pivot("rescore", "run", "--judge", "openai:other").status, api.load_report("run").cells[0].hits) == (3, 6)

@@ -73,10 +73,10 @@ def test_its_page_leads_to_each_runs_page_and_no_output_holds_an_address(server)
     flags = [*FLAGS[:5], "--out", "out", "--pipeline", "native", "--translator", f"libretranslate:{server.url}"]
     assert pivot(*flags, "--output", "pages/my sweep.html").status == 0
     links = [unquote(link.get("href")) for link in parse(Path("pages/my sweep.html").read_text("utf-8")).iter("a")]
-    assert ["openai:cheap" in Path("pages", link).read_text("utf-8") for link in links] == [False, True]
     outputs = [path.read_text("utf-8") for path in Path("pages").iterdir()]
     outputs += [pivot(*flags, "--format", form).out for form in ("text", "md", "json")]
     assert [text for text in outputs if "127.0.0.1" in text] == []
+    assert ["openai:cheap" in Path("pages", link).read_text("utf-8") for link in links] == [False, True]
 
 
 def test_one_cost_limit_covers_the_whole_sweep(server):
