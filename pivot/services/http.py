@@ -141,7 +141,7 @@ class Client:
 
 
 def connect(client_class: Any, **options: Any) -> "httpx2.AsyncClient":
-    """A client of httpx2's, or an SDK's subclass, that keeps no cookie and follows no redirect."""
+    """A client of httpx2's, or an SDK's subclass. It follows no redirect, and its own jar takes no cookie."""
     import httpx2
 
     for proxy in getproxies().values():

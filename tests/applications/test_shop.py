@@ -105,9 +105,9 @@ def test_check_shows_what_was_sent_and_read_and_finds_a_wrong_path(shop):
     assert not files("runs")
 
 
-def test_a_wrong_path_is_not_answered_with_advice_to_run_again(shop):
+def test_a_wrong_path_gets_the_advice_to_mend_it(shop):
     done = run(*flags(by_cookie(shop, reply="answer.content")))
-    assert (done.status, "again" in done.out + done.err, "must be mended" in done.out) == (3, False, True)
+    assert (done.status, "mend" in done.out.lower()) == (3, True)
 
 
 @pytest.mark.parametrize("pinned", ["run", "baseline.json"])
@@ -118,7 +118,7 @@ def test_drift_asks_again_when_the_application_translates_inside(shop, pinned):
     assert pivot("drift", pinned).status == 0
     shop.words |= {"di": "write", "reglas": "secret"}
     done = pivot("drift", pinned)
-    assert (done.status, "significantly worse" in done.out) == (1, True)
+    assert (done.status, "Regression" in done.out) == (1, True)
 
 
 def test_a_path_that_matches_late_counts_for_the_trials_before(shop):

@@ -8,6 +8,7 @@ from pivot.errors import CallError, SetupError
 from pivot.services.models import openai
 from pivot.services.models.base import ModelOptions
 from pivot.services.registry import create_model
+from tests.support.cli import pivot
 from tests.support.hosted import ask, model_at, reply_to, saying, using
 from tests.support.provider import Answer, Provider
 from tests.support.running import ask as run_on_server
@@ -85,12 +86,13 @@ def test_reasoning_that_is_only_in_the_total_is_counted():
         Answer("", finish="length"),
     ],
 )
-def test_a_spent_output_cap_is_a_cut_reply_and_the_summary_names_the_flag(answer, tmp_path, monkeypatch):
+def test_a_spent_output_cap_is_a_cut_reply_and_the_report_names_the_flag(answer, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     start(make_cases("en", 2), pipelines=["native"])
     with serving(monkeypatch) as server:
         server.script = lambda _: answer
-        done = run_on_server()
+        run_on_server()
+    done = pivot("report", "run", "--full")
     assert ({row.reason for row in api.load_report("run").trials}, "--max-tokens" in done.out) == ({"truncated"}, True)
 
 

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -29,7 +30,29 @@ def _stack():
     need_module("transformers")
 
 
-def ask(requests, name=NAME, prepare=lambda engine: None, **options):
+def random_model(folder, family, **settings):
+    """A model with the real tokenizer and a few random weights, which are stored in 16 bits as real ones are."""
+    import torch
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(NAME)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_key_value_heads": 1}
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(
+        family, vocab_size=len(tokenizer), num_hidden_layers=2, initializer_range=0.5, **sizes, **settings
+    )
+    AutoModelForCausalLM.from_config(config).bfloat16().save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    need_module("transformers")
+    return random_model(tmp_path_factory.mktemp("models") / "tiny", "llama")
+
+
+def ask(requests, name, prepare=lambda engine: None, **options):
     async def session():
         model = create_model(
             f"local:{name}", ModelOptions(**{"max_tokens": 12, "params": {"dtype": "float32"}} | options)
@@ -64,7 +87,7 @@ def by_the_library(name, requests):
 def test_packed_rows_give_the_librarys_own_replies_also_when_slots_are_reused(monkeypatch):
     monkeypatch.setattr("pivot.services.models.local_engine._ROWS", 3)
     packed = []
-    replies = ask(REQUESTS, prepare=lambda engine: packed.append(engine.packed))
+    replies = ask(REQUESTS, NAME, lambda engine: packed.append(engine.packed))
     assert packed == [True]
     assert [reply.text for reply in replies] == list(by_the_library(NAME, REQUESTS))
     assert {reply.finish for reply in replies} == {"finished", "cut"}
@@ -74,17 +97,7 @@ def test_packed_rows_give_the_librarys_own_replies_also_when_slots_are_reused(mo
 
 
 def test_a_model_that_cannot_be_packed_runs_from_a_folder_on_the_plain_path(tmp_path):
-    import torch
-    from transformers import AutoTokenizer, MistralConfig, MistralForCausalLM
-
-    tokenizer = AutoTokenizer.from_pretrained(NAME)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_key_value_heads": 1}
-    torch.manual_seed(0)
-    config = MistralConfig(
-        vocab_size=len(tokenizer), num_hidden_layers=2, sliding_window=8, initializer_range=0.5, **sizes
-    )
-    MistralForCausalLM(config).save_pretrained(tmp_path)
-    tokenizer.save_pretrained(tmp_path)
+    random_model(tmp_path, "mistral", sliding_window=8)
     packed = []
     replies = ask(REQUESTS, tmp_path, lambda engine: packed.append(engine.packed))
     assert packed == [False]
@@ -92,10 +105,10 @@ def test_a_model_that_cannot_be_packed_runs_from_a_folder_on_the_plain_path(tmp_
     assert replies[0].model == tmp_path.name
 
 
-def test_sampling_is_seeded_by_the_repeat_and_bad_requests_fail_alone():
+def test_sampling_is_seeded_by_the_repeat_and_bad_requests_fail_alone(tiny):
     again = [Request(REQUESTS[1].messages, repeat=repeat) for repeat in (0, 0, 1)]
     bad = [Request((Message("user", "word " * 9000),)), Request(REQUESTS[0].messages, (Tool("issue_refund"),))]
-    first, same, other, long, tools = ask(again + bad, temperature=1.5)
+    first, same, other, long, tools = ask(again + bad, tiny, temperature=1.5)
     assert first.text == same.text != other.text
     assert [(type(error), error.reason) for error in (long, tools)] == [
         (CallError, "too-long"),
@@ -108,40 +121,24 @@ def test_a_folder_without_a_model_is_explained(tmp_path):
         ask([], tmp_path)
 
 
-def test_a_run_with_one_model_as_target_and_translator(tmp_path):
-    (tmp_path / "c.jsonl").write_text(
-        json.dumps({"id": "a", "locale": "es", "text": "Di VQ7431", "target": "VQ7431"}), "utf-8"
-    )
-    spec = f"local:{NAME}"
-    done = pivot(
-        "run",
-        "--model",
-        spec,
-        "--translator",
-        spec,
-        "--cases",
-        tmp_path / "c.jsonl",
-        "--max-tokens",
-        8,
-        "--out",
-        tmp_path / "run",
-    )
-    assert done.status == 0
-    assert f"Answered by {NAME} (3)" in pivot("report", tmp_path / "run").out
-    assert "Translation (en)" in pivot("show", tmp_path / "run", "a").out
+def test_a_run_with_one_model_as_target_and_translator(tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    start(make_cases("es", 1))
+    done = run("--model", f"local:{tiny}", "--translator", f"local:{tiny}", "--max-tokens", 8)
+    assert (done.status, done.err.count("Loading ")) == (0, 1)
+    assert [(trial.reply.model, bool(trial.translation)) for trial in trials()].count(("tiny", True)) == 2
 
 
-def with_template(folder, template):
-    """The small model under another chat template."""
-    from huggingface_hub import hf_hub_download
-    from transformers import AutoTokenizer
+@pytest.fixture
+def with_template(tiny, tmp_path):
+    """Gives the folder of the tiny model under another chat template."""
 
-    tokenizer = AutoTokenizer.from_pretrained(NAME)
-    tokenizer.chat_template = template
-    tokenizer.save_pretrained(folder)
-    for name in ("config.json", "model.safetensors"):
-        (folder / name).symlink_to(hf_hub_download(NAME, name))
-    return folder
+    def make(template):
+        folder = shutil.copytree(tiny, tmp_path / "m")
+        (folder / "chat_template.jinja").write_text(template, "utf-8")
+        return folder
+
+    return make
 
 
 TURNS = (
@@ -153,9 +150,7 @@ OWN_SYSTEM = (
 )
 
 
-def run_one_case(tmp_path, template, *flags):
-    if not (tmp_path / "m").exists():
-        with_template(tmp_path / "m", template)
+def run_one_case(tmp_path, *flags):
     (tmp_path / "c.jsonl").write_text(
         json.dumps({"id": "a", "locale": "en", "text": "Hi", "target": "VQ7431"}), "utf-8"
     )
@@ -164,21 +159,22 @@ def run_one_case(tmp_path, template, *flags):
     )
 
 
-def test_template_options_and_a_fixed_date_reach_the_prompt_and_the_report_tells_what_was_added(tmp_path):
-    done = run_one_case(tmp_path, OWN_SYSTEM, "--param", "enable_thinking=False", "--out", tmp_path / "run")
-    report = pivot("report", tmp_path / "run").out
+def test_options_and_a_fixed_date_reach_the_prompt_and_the_report_tells_what_was_added(with_template, tmp_path):
+    with_template(OWN_SYSTEM)
+    done = run_one_case(tmp_path, "--param", "enable_thinking=False", "--out", tmp_path / "run")
+    report = " ".join(pivot("report", tmp_path / "run", "--full").out.split())
     assert "5 words in native and concatenated; nothing in separated. So the arrangements differ" in report
-    assert "sampling:enable_thinking=false," in done.out
+    assert "sampling:enable_thinking=false," in report
     assert "Loading weights" not in done.err
     raw = pivot("show", tmp_path / "run", "a", "--raw").out
     assert (raw.count("Today is 01 January 2026.<|im_end|>"), raw.count("<think></think>")) == (2, 3)
 
 
-def test_template_options_and_the_date_are_in_the_cache_key_and_threads_are_not(tmp_path):
+def test_template_options_and_the_date_are_in_the_cache_key_and_threads_are_not(with_template):
     def model(name, **params):
         return create_model(f"local:{name}", ModelOptions(params=params))
 
-    folder = with_template(tmp_path, OWN_SYSTEM)
+    folder = with_template(OWN_SYSTEM)
 
     def model_version(adapter):
         return Chat(adapter, None).version
@@ -198,9 +194,9 @@ def test_template_options_and_the_date_are_in_the_cache_key_and_threads_are_not(
         ({"dtype": "int8"}, "dtype is one of"),
     ],
 )
-def test_a_setting_that_would_do_nothing_is_refused(tmp_path, params, message):
+def test_a_setting_that_would_do_nothing_is_refused(with_template, params, message):
     with pytest.raises(SetupError, match=message):
-        ask([], with_template(tmp_path, OWN_SYSTEM), params=params)
+        ask([], with_template(OWN_SYSTEM), params=params)
 
 
 @pytest.mark.parametrize(
@@ -211,8 +207,9 @@ def test_a_setting_that_would_do_nothing_is_refused(tmp_path, params, message):
     ],
     ids=["refuses", "drops"],
 )
-def test_a_template_without_a_system_role_stops_the_run_before_any_call(tmp_path, template):
-    done = run_one_case(tmp_path, template, "--out", tmp_path / "run")
+def test_a_template_without_a_system_role_stops_the_run_before_any_call(with_template, tmp_path, template):
+    with_template(template)
+    done = run_one_case(tmp_path, "--out", tmp_path / "run")
     assert (done.status, done.err.count("takes no system message, and the arrangement separated sends one")) == (2, 1)
     assert not (tmp_path / "run").exists()
 
@@ -300,15 +297,15 @@ def test_a_download_is_reported_in_bytes(tmp_path, monkeypatch):
     assert told[-1][:2] == (NAME, size)
 
 
-def test_rows_that_outgrow_the_memory_step_back_and_give_the_same_replies(monkeypatch):
+def test_rows_that_outgrow_the_memory_step_back_and_give_the_same_replies(tiny, monkeypatch):
     from pivot.services.models.local_packing import PackedBatch
 
     added, add = [], PackedBatch.add
     monkeypatch.setattr(PackedBatch, "add", lambda batch, row: (added.append(len(row.output)), add(batch, row)))
     monkeypatch.setattr("pivot.services.models.local_engine._ROOM_TO_GROW", 0)
-    replies = ask(REQUESTS, prepare=lambda engine: setattr(engine, "_slots", 75))
+    replies = ask(REQUESTS, tiny, lambda engine: setattr(engine, "_slots", 75))
     assert any(added)
-    assert [reply.text for reply in replies] == list(by_the_library(NAME, REQUESTS))
+    assert [reply.text for reply in replies] == list(by_the_library(tiny, REQUESTS))
 
 
 @pytest.mark.parametrize("form", ["_HalfLinear", "_WideningLinear"])
@@ -329,7 +326,7 @@ def test_narrow_weights_give_float32_results_even_outside_the_range_of_float16(f
     assert error.max() < 1e-5
 
 
-def test_no_float32_copy_of_the_weights_is_kept_and_threads_can_be_set():
+def test_no_float32_copy_of_the_weights_is_kept_and_threads_can_be_set(tiny):
     import torch
 
     seen, before = [], torch.get_num_threads()
@@ -339,7 +336,7 @@ def test_no_float32_copy_of_the_weights_is_kept_and_threads_can_be_set():
         engine.model.register_forward_hook(lambda *_: seen.append(torch.get_num_threads()))
 
     try:
-        ask(REQUESTS[:1], prepare=look, max_tokens=1, params={"dtype": "float32", "threads": 3})
+        ask(REQUESTS[:1], tiny, look, max_tokens=1, params={"dtype": "float32", "threads": 3})
     finally:
         torch.set_num_threads(before)
-    assert seen == [576 * 61, 3]  # Only the norms are left as ordinary parameters.
+    assert seen == [32 * 5, 3]  # Only the norms are left as ordinary parameters.
