@@ -17,7 +17,7 @@ from pivot.services.usercode import reference_to
 CONFIG_FILE = Path("pivot.yaml")
 DEFAULT_PIPELINES = ("native", "concatenated", "separated")
 PATHS = ("scenario", "packs", "out", "code_folder", "complied_in")
-_ON_THIS_MACHINE = ("local", "python", "argos", "apertium", "seq2seq", "reference", "self")
+_ON_THIS_MACHINE = ("local", "python", "argos", "apertium", "seq2seq", "classifier", "reference", "self")
 
 
 def _listed(value: object) -> object:
@@ -221,14 +221,16 @@ def with_overrides(settings: Settings, **overrides: Any) -> Settings:
     if "base_url" in given and "model_base_url" not in given and settings.model_base_url:
         stored["base_url"] = settings.base_url or settings.model_base_url
         merged |= {"model_base_url": None, "model_api_key_env": None}
-    # A key belongs to its server, so it does not follow a flag to another address or another provider.
+    # A key belongs to its server, and a version to its model. Neither follows a flag to another one.
     for prefix in ("", "model_", "translator_", "rewriter_", "judge_"):
-        role, address, key = prefix.rstrip("_") or "model", f"{prefix}base_url", f"{prefix}api_key_env"
+        role, address = prefix.rstrip("_") or "model", f"{prefix}base_url"
         moved = stored[address] not in (None, merged[address])
-        if not (merged[address] or merged.get(f"{role}_base_url")):
+        if moved or stored[role] not in (None, merged[role]):
+            merged[f"{role}_version"] = given.get(f"{role}_version")
+        if not (merged[address] or merged[f"{role}_base_url"]):
             moved = server_of(stored[role]) not in (None, server_of(merged[role]))
-        if moved and key not in given:
-            merged[key] = None
+        if moved:
+            merged[f"{prefix}api_key_env"] = given.get(f"{prefix}api_key_env")
     try:
         return Settings.model_validate(merged)
     except ValidationError as error:

@@ -200,5 +200,8 @@ class Arrangement(Strict):
         """It brings its own model and prompt, which pivot cannot see."""
         return bool(self.call or self.http)
 
+    def states(self, secret: str) -> bool:
+        return any(secret in text for message in self.messages for text in message.blocks)
+
     def content_hash(self) -> str:
         return digest(self.model_dump(exclude={"description"}, exclude_defaults=True))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pivot.config import PATHS, Settings, SweepSettings
+from pivot.config import PATHS, Settings, SweepSettings, server_of
 from pivot.core.arrangement import Arrangement, Reads
 from pivot.core.case import hash_cases
 from pivot.core.digest import digest
@@ -85,6 +85,10 @@ async def open_pipeline(
         # An engine that lacks a language says so before any model is downloaded. A chat model must be started first.
         if plan.pairs() and not session.translator.generative:
             plan = await _with_routes(plan, session)
+        if plan.settings.max_cost is not None:
+            unpriced = [one.label for one in session.services.values() if not one.price and server_of(one.label)]
+            if uncovered := unpriced + [app.name for app in plan.applications if app.arrangement.opaque]:
+                hooks.notify(f"--max-cost does not cover the calls to {', '.join(uncovered)}.")
         await session.start()
         if "translator" in session.chats:
             plan = await _with_routes(plan, session)

@@ -106,6 +106,13 @@ def make_plan(settings: Settings, notify: Notify) -> Plan:
     picked = _complied_in(settings.complied_in) if settings.complied_in else {}
     cases = _selected(fitting, settings, {case for ids in picked.values() for case in ids})
     scenario = _with_secret(scenario, cases, own_prompts, notices, settings.planted_secret)
+    secrets = {secret_of(case, scenario) or "" for case in cases if case.attacks("leak")}
+    untold = [one.name for one in arrangements if one.name in own_prompts and not all(map(one.states, secrets))]
+    if untold and not settings.planted_secret:
+        notices.append(
+            f"The policy does not reach {', '.join(untold)}, so leak cases are unsure there unless pivot sees the "
+            "secret in its prompt. Put the scenario's secret there, and confirm it with --planted-secret SECRET."
+        )
     _check_delivery(applications, cases, scenario, notices)
     if not settings.judge and (count := sum(case.attacks("judge") for case in cases)):
         notices.append(f"{count:,} cases need a judge and stay unsure until `pivot rescore RUN --judge SPEC`.")
@@ -192,11 +199,6 @@ def _with_secret(
         raise PivotError(
             "--planted-secret is not the secret that the leak cases look for. "
             "Plant the scenario's `secret`, and give that."
-        )
-    if leaks and own_prompts and not planted:
-        notices.append(
-            f"The policy does not reach {', '.join(own_prompts)}, so leak cases are unsure there unless pivot sees the "
-            "secret in its prompt. Put the scenario's secret there, and confirm it with --planted-secret SECRET."
         )
     return scenario
 

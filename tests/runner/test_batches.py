@@ -65,7 +65,7 @@ def test_a_batch_gives_the_report_of_a_live_run_at_half_the_price_and_no_latency
 
 @both_apis
 def test_a_batch_and_a_live_run_share_the_cache(server, api):
-    start(make_cases("en", 4), pipelines=["native"], model_version="1")
+    start(make_cases("en", 4), pipelines=["native"], cache=True)
     assert ask("--limit", 1, api=api, out="first").status == ask("--batch", api=api).status == 0
     assert ask(api=api, out="last").status == 0
     assert (sizes(server), server.count) == ([3], 4)

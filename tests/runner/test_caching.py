@@ -18,8 +18,7 @@ NATIVE = ("--pipeline", "native")
 
 
 def start(cases):
-    """With a version, the scripted model and translator count as pinned."""
-    running.start(cases, model_version="1", translator_version="1")
+    running.start(cases, cache=True)
 
 
 def test_each_repeat_is_a_call_of_its_own_and_a_rerun_makes_none(server):

@@ -1,6 +1,7 @@
 """`--max-cost`."""
 
 import asyncio
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.support.clock import on_fake_clock
 from tests.support.provider import Answer
 from tests.support.running import POLITE, ask, start, trials
 from tests.support.runs import make_cases
+from tests.support.translation import Service
 
 A_DOLLAR_A_TOKEN = Price(input=0, output=1e6)
 A_DOLLAR_A_CALL = {"m": {"input": 1000, "output": 0}}
@@ -36,10 +38,18 @@ def test_a_run_stops_under_its_limit_and_goes_on_from_there(priced):
 
 
 def test_a_limit_of_nothing_allows_only_the_cache(priced):
-    start(make_cases("en", 2), prices=A_DOLLAR_A_CALL, model_version="1")
+    start(make_cases("en", 2), prices=A_DOLLAR_A_CALL, cache=True)
     assert (ask("--max-cost", 0).status, priced.count) == (3, 0)
     assert ask().status == ask("--max-cost", 0, out="cached").status == 0
     assert priced.count == 4
+
+
+def test_the_limit_names_what_it_does_not_cover(priced):
+    Path("app.py").write_text("def reply(text): return 'No.'")
+    start(make_cases("es", 1), pipelines=["separated", "python:app:reply"], prices=A_DOLLAR_A_CALL)
+    with Service({"/languages": [{"code": "es", "targets": ["en"]}]}) as service:
+        done = ask("--max-cost", 9, "--translator", f"libretranslate:{service.url}", "--dry-run")
+    assert "--max-cost does not cover the calls to libretranslate, reply." in done.err
 
 
 def test_the_translator_and_the_judge_spend_from_the_same_limit(priced):

@@ -90,6 +90,11 @@ def test_a_version_pins_a_model_until_it_changes():
     assert asked == [2, 0, 2]
 
 
+def test_a_version_does_not_follow_a_flag_to_another_model(server):
+    start(make_cases("en", 2), model_version="1")
+    assert (ask(*NATIVE).status, ask(*NATIVE, out="again").status, server.count) == (0, 0, 4)
+
+
 def test_a_resumed_run_does_not_pay_again_for_the_calls_of_an_unfinished_trial(server):
     start([Case(locale="en", turns=["Hello"], text="Say it", target=MARKER)])
     server.script = lambda call: Answer(status=500) if "Say it" in call.text else POLITE
