@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pivot import Hooks, load_report, load_settings, run
-from pivot.services.models import anthropic, openai
+from pivot.services.registry import create_model
 from tests.support.hosted import both_apis
 from tests.support.provider import Answer
 from tests.support.running import (
@@ -111,7 +111,7 @@ def test_a_run_that_is_killed_before_the_receipt_arrives_finds_its_batch(server)
 
 @both_apis
 def test_batches_are_split_to_the_limit_and_lost_receipts_are_not_paid_for_twice(server, api, monkeypatch):
-    monkeypatch.setattr({"openai": openai, "anthropic": anthropic}[api], "BATCH_REQUESTS", 2)
+    monkeypatch.setattr(type(create_model(f"{api}:m")), "batch_requests", 2)
     start(make_cases("en", 7), retries=3)
     server.on_submit = lambda batch: Answer(status=502)
     assert ask(*NATIVE, api=api).status == 0

@@ -85,7 +85,8 @@ def findings(out="run"):
     untimed = {"timed": 0, "median_seconds": None, "p95_seconds": None, "timed_on": ()}
     costs = tuple(replace(cost, **untimed, dollars=None) for cost in report.costs)
     by_locale = tuple(replace(cost, **untimed) for cost in report.locale_costs)
-    return json.loads(render_report(replace(report, costs=costs, locale_costs=by_locale, cached_replies=0), "json"))
+    report = replace(report, costs=costs, locale_costs=by_locale, cached_replies=0, shared_replies=0)
+    return json.loads(render_report(report, "json"))
 
 
 def files(*folders):
