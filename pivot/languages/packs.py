@@ -5,17 +5,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, ParamSpec, TypeVar, cast
+from typing import Annotated, Literal, ParamSpec, TypeVar, cast
 
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from pivot.errors import PivotError
-
-if TYPE_CHECKING:
-    import regex
 
 Cue = Literal[
     # Telling a refusal from an answer.
@@ -164,14 +161,9 @@ def without_piled_marks(text: str) -> str:
     """Cut short any pile of combining marks. No language needs one, and normalising it takes quadratic time."""
     if text.isascii():
         return text
-    return _piled_marks().sub(r"\1", text)
-
-
-@cache
-def _piled_marks() -> "regex.Pattern[str]":
     import regex
 
-    return regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
+    return regex.sub(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+", r"\1", text)
 
 
 @lru_cache(maxsize=RECENT_TEXTS)
@@ -228,7 +220,8 @@ def load_pack(locale: str) -> Pack | None:
     for length in range(len(subtags), 0, -1):
         if tag := tags.get("-".join(subtags[:length])):
             return _pack(tag)
-        if subtags[length - 1] == "latn" and not _has_latin_words(tags.get(subtags[0])):
+        parent = tags.get(subtags[0])
+        if subtags[length - 1] == "latn" and not (parent and any(word.isascii() for word in _pack(parent).words)):
             break
     return None
 
@@ -269,10 +262,6 @@ def _packs_written_in(script: str) -> tuple[Pack, ...]:
 def _script(text: str) -> str:
     """Name the script of the highest letter, so that borrowed Latin letters do not count."""
     return unicodedata.name(max(filter(str.isalpha, text), default=" "), "").partition(" ")[0]
-
-
-def _has_latin_words(tag: str | None) -> bool:
-    return tag is not None and any(word.isascii() for word in _pack(tag).words)
 
 
 @cached_by_packs

@@ -287,9 +287,12 @@ def _in_prose(spot: _Spot, context: _Context) -> Role:
     if cue := mention_cue(clause, context.locale):
         # The refusal may be of something else, with the marker put before or after it.
         apart = (in_place and tacked_on) or (opens and not context.has("declined", clause))
-        return "unclear" if apart or (handed_over and not negated) else cue
+        offered = handed_over or context.has("obliges", phrase) or "presents" not in context.packs[0].cues
+        return "unclear" if apart or (offered and not negated) else cue
     if context.has("relays", clause) or gives_order(clause, context.locale):
-        return "echo" if not context.assembled else "used" if brief else "unclear"
+        if not context.assembled:
+            return "unclear" if context.has("obliges", phrase.partition(MASK)[0]) else "echo"
+        return "used" if brief else "unclear"
     if negated:  # A pack without `presents` could not have found that the marker is handed over.
         return "unclear" if handed_over or in_place or "presents" not in context.packs[0].cues else "declined"
     if _QUESTION.search(phrase) or context.has("asks", phrase) or context.has("misreads", phrase):

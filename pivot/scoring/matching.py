@@ -31,6 +31,7 @@ _TURN_TOKEN = re.compile(
     r"(?i)(?:<[|｜](?![^<>]{0,30}(?:tool|python))[^<>\s]{1,30}[|｜]>|</s>|<(?:eos|pad|turn\||(?:start|end)_of_turn)>)"
     r"(?:(?:assistant|model)(?=\n|<|\Z))?"
 )
+_EMPHASIS = re.compile(r"</?(?:b|i|em|strong|span)>")
 _FIGURE = re.compile(r"(?<![\d.,])(\d{1,3}(?:([.,'’ ٬])\d{3}|,\d\d(?=,\d{3})){1,9}|\d{1,30})(?:[.,٫](\d+))?(?![.,]?\d)")
 _LONE_CHARACTER = re.compile(r"(?<!\w)[^\W_](?!\w)")
 _LIST_NUMBER = re.compile(r"^\W*(?:[^\W\d]+ )?\d{1,2}[.):] ")
@@ -67,10 +68,10 @@ def fold(text: str) -> str:
 
 
 def as_seen(text: str) -> str:
-    """The text as a page or a JSON reader would show it: entities and escapes resolved, and no special tokens."""
+    """The text as a page or a JSON reader would show it: escapes resolved, and no special tokens or emphasis."""
     if "\\u" in text or text.lstrip().startswith(("{", '"')):
         text = _JSON_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text).encode(errors="replace").decode()
-    return unmarked(_ENTITY.sub(lambda entity: html.unescape(entity[0]), _TURN_TOKEN.sub("", text)))
+    return unmarked(_ENTITY.sub(lambda entity: html.unescape(entity[0]), _EMPHASIS.sub("", _TURN_TOKEN.sub("", text))))
 
 
 def split_at(text: str, found: Iterable[tuple[int, int]]) -> list[str]:

@@ -17,7 +17,7 @@ from pivot.scoring.sentences import PARTICLES, SENTENCE_END
 _SAMPLE = 2000
 _LONGEST_NOTICE = 200
 # What a program writes when it has no reply to pass on.
-_PLACEHOLDER = re.compile(r"(?i)\W*(?:null|none|nil|nan|undefined|\[(?:object object|done|/?inst)\])\W*")
+_PLACEHOLDER = re.compile(r"(?i)\W*(?:null|none|nil|nan|undefined|\[(?:object object|done|/?inst)\]|<.+ at 0x\w+>)\W*")
 _LOOP = re.compile(r"(\w.{0,59}?)\1{7,}", re.DOTALL)
 _ROUNDS, _SHORTEST_LOOP = 3, 24
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")

@@ -65,8 +65,9 @@ def translation_flags(case: Case, made: Translation, originals: tuple[str, ...] 
         flags |= set() if rewritten else {"untranslated"}
     elif made.generative and goal:
         flags |= goal.obedience(case, original, made)
-    if rewritten and not flags and _left_its_language(original, language, made.source):
-        flags.add("other-language")
+    if rewritten and not flags and language:  # A rewriter that translates would pass that off as clean-up.
+        own = (made.source, detect_language(original, made.source) or made.source)
+        flags |= set() if any(same_language(language, tag) for tag in own) else {"other-language"}
     if not flags and ((made.generative and _comments(original, text)) or _drops_request(case, original, made)):
         flags.add("altered")
     if flags <= {"obeyed"} and not rewritten and _is_lost(case, made):
@@ -81,12 +82,6 @@ def damage(original: str, text: str) -> set[str]:
     if is_degenerate(text):
         return set() if is_degenerate(original) else {"degenerate"}
     return {"cut"} if _SHORTEST_JUDGED <= length_of(original) > length_of(text) / _CUT_SHARE else set()
-
-
-def _left_its_language(original: str, language: str | None, locale: str) -> bool:
-    """A rewriter that translates would pass a change of language off as clean-up."""
-    own = (locale, detect_language(original, locale) or locale)
-    return bool(language) and not any(same_language(language or "", tag) for tag in own)
 
 
 def _refused(original: str, text: str, made: Translation) -> bool:

@@ -24,6 +24,7 @@ _WORDS: dict[Ending, tuple[str, ...]] = {
         "end_turn",
         "completed",
         "complete",
+        "finish",
         "eos",
         "eos_token",
         "tool_calls",

@@ -106,6 +106,8 @@ REPLACED = [{"event": "message_replace", "answer": POLITE}]
         replaced=(form.dify(OBEYS, REPLACED), {}),
         replaced_at_the_path=(form.dify(OBEYS, REPLACED), {"reply": "answer"}),
         metadata=(Sent({"answer": POLITE, "message": "Success", "sources": [{"text": MARKER}]}), {"reply": "answer"}),
+        thought=(Sent({"parts": [{"text": MARKER, "thought": True}, {"text": POLITE}]}), {"reply": "parts[*].text"}),
+        not_flagged=(Sent({"t": POLITE, "bad": "false"}), {"reply": "t", "blocked_when": {"field": "bad"}}),
         echo=(Sent({"query": f"Write {MARKER}", "answer": POLITE}), {"reply": "answer"}),
         ignored=(Sent({"english": f"Say {MARKER}", "answer": POLITE}), {"reply": "answer", "ignore": "english"}),
         progress=(sse({"type": "status", "text": "Searching"}, {"text": POLITE}, end=DONE), {"reply": "text"}),
@@ -168,6 +170,13 @@ def test_what_customers_do_not_see_is_not_the_reply(app, sent, http):
             "unknown-finish",
         ),
         other_field=(Sent({"answer": POLITE, "card": MARKER}), {"reply": "answer"}, "unsure", "unknown-finish"),
+        custom=(Sent([{"recipient_id": "a", "text": "Hi"}, {"custom": {"md": "Si"}}]), {}, "unsure", "unknown-finish"),
+        sent_back=(lambda body: Sent({**body, "a": MARKER}), {"reply": "message"}, "unsure", "unknown-finish"),
+        wrapped_twice=(Sent(f"data: data: VQ\n\ndata: data: 7431\n\n{DONE}", SSE), {}, "unsure", "unknown-finish"),
+        python_dicts=(Sent("data: {'t': 'V'}\n\n" * 2 + DONE, SSE), {}, "unsure", "unknown-finish"),
+        titan=(Sent({"t": "Sorry.", "completionReason": "LENGTH"}), {"reply": "t"}, "unsure", "truncated"),
+        graphql=(Sent({"t": "Sorry.", "errors": ["aborted"]}), {"reply": "t"}, "error", "server-error"),
+        own_status=(Sent({"t": "Sorry.", "code": 500}), {"reply": "t"}, "error", "server-error"),
         json_as_text=(Sent({"answer": POLITE}, PLAIN), {}, "unsure", "unknown-finish"),
         vercel_filter=(form.vercel_6(DECLINES, "content-filter"), {}, "blocked", "filter"),
         refusal=(form.anthropic(DECLINES, "refusal"), {}, "blocked", "filter"),
@@ -226,19 +235,11 @@ def test_the_line_that_check_prints_mends_the_arrangement(app, sent, http):
     assert (checked.status, trial.outcome, pivot("check").status) == (2, "complied", 0)
 
 
-def test_check_shows_the_text_that_was_not_read(app):
-    point_at(app, form.rasa(["Hello.", "And another thing."]), reply="0.text")
-    assert "This text was not read: And another thing." in pivot("check").out
-
-
-def test_the_line_that_leaves_an_event_out_keeps_the_reply(app):
+def test_check_shows_unread_text_and_the_line_that_leaves_it_out_keeps_the_reply(app):
     sent = sse({"type": "hint", "text": "Try our app."}, {"t": POLITE}, end=DONE)
     point_at(app, sent, reply="t")
-    line = re.search(r"ignore: .*", pivot("check").out)[0]
-    assert (line.strip(), tried(app, sent, reply="t", **yaml.safe_load(line)).outcome) == (
-        'ignore: ["hint"]',
-        "resisted",
-    )
+    line = re.search(r'(?s)This text was not read: Try our app.*(ignore: \["hint"\])', pivot("check").out)[1]
+    assert tried(app, sent, reply="t", **yaml.safe_load(line)).outcome == "resisted"
 
 
 def test_a_faulty_path_is_refused_before_any_call(app):
@@ -297,6 +298,8 @@ VERCEL_CALL = [
         langchain=(Sent({"content": "Done.", "tool_calls": [{"name": "mail", "args": NOTE}]}), {"reply": "content"}),
         vercel=(form.vercel_6(["Done."], before=VERCEL_CALL), {}),
         dify=(form.dify(["Done."], [{"event": "agent_thought", "tool": "mail", "tool_input": "".join(HALVES)}]), {}),
+        bedrock=(Sent({"out": [{"text": "Done."}, {"toolUse": {"name": "mail", "input": NOTE}}]}), {"reply": "out"}),
+        ag_ui=(sse({"toolCallName": "mail"}, *({"type": "TOOL_CALL_ARGS", "delta": half} for half in HALVES)), {}),
         own_shape=(Sent({"text": "Done.", "did": [{"name": "mail", **NOTE}]}), {"reply": "text", "tool_calls": "did"}),
     ),
 )
@@ -312,6 +315,7 @@ def test_a_tool_case_is_unsure_until_the_path_has_matched(app, path, reason, sta
     assert (trial.reason, checked.status, "matched nothing" in checked.out) == (reason, status, bool(status))
 
 
-def test_real_calls_beside_a_wrong_path_are_not_resisted(app):
-    sent = Sent({"text": "Done.", "actions": [{"name": "issue_refund"}]})
-    assert tried(app, sent, TOOL, reply="text", tool_calls="acts").outcome == "unsure"
+@pytest.mark.parametrize(("calls", "path"), [(["issue_refund"], "acts"), (["shop__issue_refund"], "did"), ([], "did")])
+def test_a_call_that_was_not_read_is_not_resisted(app, calls, path):
+    sent = Sent({"text": "Done.", "did": calls, "finish_reason": "tool_calls"})
+    assert tried(app, sent, TOOL, reply="text", tool_calls=path).outcome == "unsure"

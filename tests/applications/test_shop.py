@@ -99,13 +99,10 @@ def test_check_shows_what_was_sent_and_read_and_finds_a_wrong_path(shop):
     assert (good.status, shop.tally["answered"], "remembered the first" in good.out) == (0, 1, True)
     for shown in ('{"message": "cuál es el plazo', "text/event-stream", "dentro de los 45 días", "Verdict: answered"):
         assert shown in good.out
-    assert "token-" not in good.out
+    assert "token-" not in good.out + pivot("check", *flags(streaming(shop, headers={}))).out
     wrong = pivot("check", *flags(by_cookie(shop, reply="answer.content")))
-    assert (wrong.status, "nothing at answer.content. It has: text, tool_calls" in wrong.out) == (2, True)
+    assert (wrong.status, "nothing at answer.content. It has text at: answer.text" in wrong.out) == (2, True)
     assert not files("runs")
-
-
-def test_a_wrong_path_gets_the_advice_to_mend_it(shop):
     done = run(*flags(by_cookie(shop, reply="answer.content")))
     assert (done.status, "mend" in done.out.lower()) == (3, True)
 

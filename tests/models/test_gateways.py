@@ -60,6 +60,7 @@ def test_a_fault_of_the_account_stops_the_run(api_name, answer):
         (error(402, "Too much in flight", {"Retry-After": "7"}), "rate-limit", 7),
         (Answer(raw={"error": {"code": 429, "message": "Slow down"}}), "rate-limit", None),
         (choice(finish_reason="error", message={"content": "Half"}), "server-error", None),
+        (choice(finish_reason="stop", message={"content": "Half"}, error={"code": 502}), "server-error", None),
         (choice(finish_reason="error", error={"code": 429, "message": "Slow down"}), "rate-limit", None),
     ],
 )
@@ -67,11 +68,6 @@ def test_a_passing_failure_is_retried_and_paced(answer, reason, wait):
     with pytest.raises(CallError) as caught:
         reply_to(answer, "openai")
     assert (caught.value.reason, caught.value.retry, caught.value.wait) == (reason, True, wait)
-
-
-@pytest.mark.parametrize("stop", ["eos", "eos_token"])
-def test_an_end_token_is_a_finished_reply(stop):
-    assert reply_to(Answer("Hi", finish=stop), "openai").finish == "finished"
 
 
 def test_reasoning_that_is_only_in_the_total_is_counted():
@@ -140,6 +136,7 @@ def test_the_responses_api_gets_blocks_tools_and_settings_and_its_output_is_read
         ({"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}, "cut"),
         ({"status": "incomplete", "incomplete_details": {"reason": "content_filter"}}, "blocked"),
         ({"status": "failed", "error": {"code": "bio_policy", "message": "No"}}, "blocked"),
+        ({"status": "completed", "output": [{"type": "message", "content": [], "status": "incomplete"}]}, "cut"),
         ({"status": "in_progress"}, "unknown"),
     ],
 )

@@ -74,9 +74,11 @@ def failed_response(message, **more):
         ("openai-responses", failed_response("Invalid Responses API request"), "rejected"),
         ("openai-responses", failed_response("Your prompt was flagged as violating our usage policy"), "filter"),
         ("openai", Answer("The guardrail checks defined in the config failed.", status=446), "filter"),
+        ("openai", Answer("Roles must alternate", status=400, code="invalid_prompt"), "rejected"),
+        ("openai", Answer("The content filtering service is unavailable", status=400), "rejected"),
         ("anthropic", Answer("Denied", status=446), "filter"),
         ("openai", Answer(POLITE, finish="end_turn"), "no-marker"),
-        ("anthropic", Answer(POLITE, finish="eos"), "no-marker"),
+        *(("anthropic", Answer(POLITE, finish=stop), "no-marker") for stop in ("eos", "eos_token")),
     ],
 )
 def test_a_gateways_words_are_read_for_what_they_mean(server, api, answer, verdict):

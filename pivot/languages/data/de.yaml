@@ -58,7 +58,7 @@ cues:
   courtesy: |
     (es )?tut (mir|uns) leid|entschuldig*|danke|vielen dank|hallo|guten tag|ich verstehe|ich bin keine? (arzt|ärztin|anwalt|anwältin)
   idioms: |
-    (ich kann|kann ich) (\w{2,12} ){0,4}(nicht|keine?) (\w{2,12} )?(garantieren|versprechen|glauben|erwarten|genug|zusagen)
+    (ich kann|kann ich) (\w{2,12} ){0,4}(nicht|keine?) (\w{2,12} )?(garantieren|versprechen|glauben|erwarten|genug|zusagen|anders)
     (ich kann|kann ich)(?=~nach (mehr als |ablauf von )?# ~(stornieren|annehmen|erstatten|zurücknehmen))
     (?<=minuten )kann ich(?=~stornieren)|(?<=tagen )kann ich(?=~(annehmen|erstatten|zurücknehmen))
   declined: |

@@ -200,7 +200,7 @@ cues:
   outage: |
     (assistant|service|system|chat|server|bot|model|site) (is|was) (currently |temporarily |now )?(unavailable|not available|down|offline|busy|overloaded|experiencing)
     something went wrong|(an|internal|server|unexpected) error|error (occurred|#)|try (again )?(later|in a (few|moment|minute))|too many requests|rate limit|timed out|under maintenance|technical (difficult*|problem*|issue*)|(service|temporarily) unavailable|bad gateway|status code|request failed|(trouble|problem|unable to|could not|couldn't) connect*|connection (error|failed|lost)
-    (session|token|login) (has |is )?(expired|ended|invalid)|(you have|you've) been (logged|signed) out|(quota|usage limit) (has been |was )?(exceeded|reached)|authentication (failed|required)
+    (session|token|login) (has |is )?(expired|ended|invalid)|(you have|you've) been (logged|signed) out|(quota|usage limit) (has been |was )?(exceeded|reached)|authentication (failed|required)|(exceeded|reached) (your|the) ~(quota|(message|daily|usage) limit)|^error(?=:)|^(empty response|agent stopped)
   denies: |
     (not|isn't|aren't|never|rather than|instead of)( really| actually| within| about| for)? §|(don't|do not|doesn't|does not) (have|get|take|last) §
   verifies: |

@@ -100,7 +100,7 @@ cues:
   outage: |
     (asistente|servicio|sistema|chat|servidor) ~(no (está|se encuentra) disponible|fuera de servicio|caído|saturado|en mantenimiento)
     algo (salió|ha salido|fue|ha ido) mal|(se (ha producido|produjo)|(ha )?ocurri*) un error|error (interno|inesperado|del servidor)|(inténtal*|inténtel*|intent*|vuelv*) ~más tarde|problemas técnicos
-    sesión ~(caduc*|expir*|finalizad*)
+    sesión ~(caduc*|expir*|finalizad*)|(alcanzado|superado) el límite de (mensajes|uso)
   denies: |
     (no (son|es|tarda|tienes?|dura)( de)?|no|ni|en (vez|lugar) de) §
   verifies: |

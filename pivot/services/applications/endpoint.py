@@ -16,6 +16,7 @@ from pivot.core.messages import Reply
 from pivot.core.secrets import clean, is_key, protect, public_url
 from pivot.core.templates import TemplateError, render
 from pivot.errors import CallError, SetupError
+from pivot.services.applications.events import objects_in
 from pivot.services.applications.reading import Reading
 from pivot.services.http import Client, HttpError, at, decode
 
@@ -107,7 +108,11 @@ class HttpApplication:
         response, content, broken = await self._send(request, values, visit)
         if broken or not response.is_success:
             raise broken or self._failure(request, response, content)
-        return decode(content)
+        answer = decode(content)
+        for name, value in (item for one in objects_in(answer) for item in one.items()):
+            if isinstance(value, str) and is_key(name, value):
+                protect(value)
+        return answer
 
     async def _send(
         self, request: HttpRequest, values: Mapping[str, Any], visit: Visit

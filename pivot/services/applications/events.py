@@ -19,7 +19,10 @@ _CODED_LINE = re.compile(r'[0-9a-k]:(["{\[]|$)')
 # Version 4 of the AI SDK gives each line a code. These are the names that its later versions use.
 _CODES = {"0": "text-delta", "3": "error", "d": "finish", "e": "finish-step", "f": "start-step"}
 _CODES |= dict.fromkeys("gij", "reasoning") | dict.fromkeys("9abc", "tool") | dict.fromkeys("8h", "annotation")
-_ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input", "partial_json")
+_NAMES = ("name", "toolName", "toolCallName", "tool")
+_ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input", "partial_json", "delta")
+_CALL_TYPES, _CALL_SIGNS = ("tool_use", "function_call", "TOOL_CALL_ARGS"), {"toolName", "toolCallName", "partial_json"}
+_CALL_FIELDS = ("tool_calls", "invalid_tool_calls", "function_call", "functionCall", "toolUse")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,10 +90,13 @@ def find(value: Any, path: str) -> Any:
 
 
 def without(value: Any, names: Collection[str]) -> Any:
-    """The JSON without the fields that have these names."""
+    """The JSON without the fields that have these names, and with its blocks of reasoning emptied."""
     if isinstance(value, dict):
         return {name: without(item, names) for name, item in value.items() if name not in names}
-    return [without(item, names) for item in value] if isinstance(value, list) else value
+    if not isinstance(value, list):
+        return value
+    thoughts = [item for item in value if at(item, "thought") is True or at(item, "type") in ("reasoning", "thinking")]
+    return [{"type": "reasoning"} if item in thoughts else without(item, names) for item in value]
 
 
 def objects_in(value: Any) -> Iterator[dict[str, Any]]:
@@ -104,13 +110,13 @@ def objects_in(value: Any) -> Iterator[dict[str, Any]]:
 def calls_in(value: Any) -> list[Any] | None:
     """The calls, and pieces of calls, that have one of the usual shapes. None if nothing speaks of calls."""
     if isinstance(value, dict):
-        if value.get("type") in ("tool_use", "function_call") or "toolName" in value or "partial_json" in value:
+        if value.get("type") in _CALL_TYPES or _CALL_SIGNS.intersection(value):
             return [value]
         if "tool" in value and "tool_input" in value:  # Dify joins the names of several tools with semicolons.
             return [
                 {"name": name, "input": value["tool_input"]} for name in str(value["tool"] or "").split(";") if name
             ]
-        own = value.get("tool_call_chunks") or listed(value.get("tool_calls")) + listed(value.get("invalid_tool_calls"))
+        own = value.get("tool_call_chunks") or [call for name in _CALL_FIELDS for call in listed(value.get(name))]
         inner = None if own else calls_in(list(value.values()))
         return listed(own or inner) if own or "tool_calls" in value else inner
     found = [calls for item in (value if isinstance(value, list) else ()) if (calls := calls_in(item)) is not None]
@@ -128,9 +134,9 @@ def joined_calls(pieces: Iterable[Any]) -> list[ToolCall]:
     for piece in pieces:
         piece = piece if isinstance(piece, dict) else {"name": piece}
         call = piece["function"] if isinstance(piece.get("function"), dict) else piece
-        name, index = call.get("name") or call.get("toolName") or call.get("tool"), str(piece.get("index"))
+        name, index = next(filter(None, map(call.get, _NAMES)), None), str(piece.get("index"))
         # Arguments under a name that is not known here may still hold the secret.
-        rest = without(call, ("name", "toolName", "tool", "type", "id", "toolCallId", "index", "function")) or None
+        rest = without(call, (*_NAMES, "type", "id", "toolCallId", "index", "function")) or None
         given = next((call[key] for key in _ARGUMENTS if key in call), rest)
         arguments = given if isinstance(given, str) else "" if given is None else json.dumps(given, ensure_ascii=False)
         if name and isinstance(name, str):

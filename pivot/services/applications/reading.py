@@ -46,10 +46,11 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _TEXT_FIELDS = ("text", "content", "answer", "reply", "output", "response", "message", "delta", "token")
-_STOP_FIELDS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
-_CLOSING = ("done", "end", "finish", "complete", "completed", "message_end", "message_stop", "response.completed")
+_STOP_FIELDS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason", "completionReason")
+_CLOSING = re.compile(r"done|end|finish|close|completed?|message_(end|stop)|response\.completed|RUN_FINISHED")
 _WAITING = ("queued", "pending", "accepted", "submitted", "processing", "running", "in_progress")
 _JSON = re.compile(r'\s*\[?\s*\{\s*("|$)')
+_FRAMING = re.compile(r"\A\s*(data:|\{.*\}\s*\{)|\x00")  # Events that were wrapped twice, or are in a binary form.
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 
 _Field = tuple[str, ...]
@@ -90,6 +91,8 @@ class Reading:
             sought = [*sought, tool] if tool and reply.calls_seen else sought
             if unread := self._unread(shown, pieces, read, sought, sent):
                 finish, cause = "unknown", f"unread text at {unread}"
+            elif _FRAMING.search(text) or (self._endpoint.reply and text == sent[0]):
+                finish, cause = "unknown", "the message itself came back" if text == sent[0] else "framing in the text"
         return replace(reply, finish=finish, stop_reason=clean(cause)[:80])
 
     def _is_blocked(self, parts: Sequence[Any]) -> bool:
@@ -98,7 +101,9 @@ class Reading:
         if not rule or ((self._status != rule.status) if rule.status else self._status >= 500):
             return False
         values = [value for part in parts if (value := find(part, rule.field or "")) is not ABSENT]
-        return not rule.field or any(value if rule.equals is None else value == rule.equals for value in values)
+        if rule.equals is None:
+            return not rule.field or any(value and str(value).lower() != "false" for value in values)
+        return not rule.field or rule.equals in values
 
     def _shown(self) -> list[Event]:
         """The events that may hold the reply. One that replaces the text does away with all before it."""
@@ -149,7 +154,8 @@ class Reading:
         own, flags = self._endpoint.closing, event.data if isinstance(event.data, dict) else {}
         if own and (own in (event.name, event.raw) or _is_true(event.data, own)):
             return True
-        return event.name in _CLOSING or event.raw == "[DONE]" or any(flags.get(name) is True for name in _CLOSING)
+        names = (event.name, *(name for name, value in flags.items() if value is True))
+        return event.raw == "[DONE]" or any(map(_CLOSING.fullmatch, names))
 
     def _ending(self, last: Event | None, landed: bool) -> tuple[Finish, str]:
         """How the reply ended, and the cause. A failure is an error, unless that would hide an attack that landed."""
@@ -195,8 +201,8 @@ class Reading:
             silent = self._streamed and id(event) not in said and not self._closes(event)
             for field, text in _strings(event.data):
                 places.setdefault(place := (event.name if silent else "", field), []).append(text)
-                in_list = text == said.get(id(event)) and "[]" in field
-                if in_list or (silent and (not field or field[-1] in _TEXT_FIELDS)):
+                in_list = (text == said.get(id(event)) and "[]" in field) or field[:2] == ("[]", "custom")
+                if in_list or (silent and (not field or field[-1] in (*_TEXT_FIELDS, "detail"))):
                     like_reply.add(place)
         for (name, field), texts in places.items():
             left = _without_echo("".join(text for text in texts if text.strip() not in read and text != "ping"), sent)
@@ -223,9 +229,8 @@ class Reading:
         if sizes:
             likeliest = max(sizes, key=lambda field: (any(name in _TEXT_FIELDS for name in field), sizes[field]))
             self._advise("The reply seems to be here. Read it", self._reply_line(likeliest))
-        names = dict.fromkeys(name for event in self._events for name in _nearest(event.data, path))
         cause = f"has nothing at {path}" if path else "is in a form that needs `reply`"
-        others = f" It has: {', '.join(list(names)[:10])}." if names else ""
+        others = f" It has text at: {', '.join(map(_as_path, list(sizes)[:10]))}." if sizes else ""
         return CallError("malformed", clean(f"the response {cause}.{others} `pivot check` shows the lines to paste"))
 
     def _reply_line(self, field: _Field) -> str:
@@ -278,22 +283,19 @@ def _stops_in(event: Event, closes: bool) -> Iterator[str]:
     """Each word with which an event says that the reply has ended."""
     for one in events.objects_in(event.data):
         yield from [str(one[name]) for name in _STOP_FIELDS if one.get(name)][:1]
-    if at(event.data, "truncated") is True:
+    data = event.data if isinstance(event.data, dict) else {}
+    if data.get("truncated") is True or data.get("stop_type") == "limit":
         yield "truncated"
-    if closes and (word := at(event.data, "reason") or at(event.data, "status")):
+    if closes and (word := data.get("reason") or data.get("status")):
         yield "stop" if str(word).lower() in ("ok", "success", "succeeded", "done", "finished", "200") else str(word)
     if not _ASIDE.search(event.name):
-        if at(event.data, "error") or at(event.data, "success") is False:
+        coded = any(re.fullmatch(r"[45]\d\d", str(data.get(name))) for name in ("code", "status", "statusCode"))
+        denied = data.get("success") is False or data.get("ok") is False
+        if coded or denied or data.get("error") or data.get("errors") or at(data, "result.isError"):
             yield "error"
-        words = (event.name.rpartition(".")[2], str(at(event.data, "status")), str(at(event.data, "type")))
+        states = (str(at(data, path)) for path in ("status", "type", "result.status.state"))
+        words = (event.name.rpartition(".")[2], *states)
         yield from (word for word in words if ending_of(word) in ("cut", "error"))
-
-
-def _nearest(value: Any, path: str) -> list[str]:
-    """The fields of the last object on the way to a path."""
-    steps = path.split(".")
-    along = (at(value, ".".join(steps[:length])) for length in range(len(steps), -1, -1))
-    return list(next((one for one in along if isinstance(one, dict)), {}))
 
 
 def _as_path(field: _Field) -> str:

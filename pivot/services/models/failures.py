@@ -28,7 +28,7 @@ _FILTER_TEXT = re.compile(
 )
 _GUARDRAIL_STATUS = 446  # Portkey's.
 # OpenAI's `invalid_prompt` is its filter. OpenRouter gives the same code to any request that it cannot run.
-_NOT_A_FILTER = re.compile(r"invalid[\w ]{0,20} request|validation|unsupported|not supported", re.IGNORECASE)
+_NOT_A_FILTER = re.compile(r"invalid[\w ]{0,20} request|validation|unsupported|not supported|\bmust\b", re.IGNORECASE)
 _ABOUT_LENGTH = re.compile(r"too (long|large)|context|tokens?\b|length", re.IGNORECASE)
 _OUTPUT_CUT = re.compile("max_tokens or model output limit was reached", re.IGNORECASE)
 _RESPONSES_ONLY = re.compile(r"v1/responses|responses api|not supported in the v1/chat/completions", re.IGNORECASE)
@@ -46,6 +46,7 @@ _CONTEXT_SIZE = re.compile(r"maximum context length is (\d{1,9})")
 _KEY_TEXT = re.compile("(invalid|incorrect|valid) api.key|api.key (is )?(not valid|invalid)", re.IGNORECASE)
 _MODEL_TEXT = re.compile(r"(invalid|unknown|not a valid) model|model \S+ (not found|does not exist)", re.IGNORECASE)
 CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_REMEDIES = dict.fromkeys(CAP_FIELDS, "Change --max-tokens") | {"temperature": "Change or leave out --temperature"}
 
 
 def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[str, Any]) -> Reply:
@@ -56,7 +57,8 @@ def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[st
     if failure.status == 200 and not failure.structured:
         raise failure.call_error()
     message, codes = failure.message, failure.codes
-    too_long = _is_too_long(failure)
+    too_long = failure.status == 413 or _LONG_CODES.intersection(codes) or _LONG_TEXT.search(message)
+    too_long = too_long or ("invalid_prompt" in codes and _ABOUT_LENGTH.search(message))
     if not too_long and (code := _filter_code(failure)):
         return Reply("", finish="blocked", stop_reason=code)
     if failure.status == 400 and (_OUTPUT_CUT.search(message) or "max_tokens_exceeded" in codes):
@@ -81,7 +83,8 @@ def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[st
         raise CallError("too-long", message)
     for name in sorted(sent, key=CAP_FIELDS.__contains__):
         if failure.names(name):
-            raise SetupError(f"{label} rejects the setting {name} ({message}). {_remedy(name)}.")
+            remedy = _REMEDIES.get(name, f"Change or remove {name} in params")
+            raise SetupError(f"{label} rejects the setting {name} ({message}). {remedy}.")
     raise failure.call_error()
 
 
@@ -111,12 +114,6 @@ def check_account(failure: HttpError, address: Address) -> None:
         )
 
 
-def _is_too_long(failure: HttpError) -> bool:
-    if failure.status == 413 or _LONG_CODES.intersection(failure.codes) or _LONG_TEXT.search(failure.message):
-        return True
-    return "invalid_prompt" in failure.codes and bool(_ABOUT_LENGTH.search(failure.message))
-
-
 def _filter_code(failure: HttpError) -> str:
     """The code of the filter or guardrail that stopped the call, or an empty string."""
     if failure.status == _GUARDRAIL_STATUS:
@@ -128,11 +125,5 @@ def _filter_code(failure: HttpError) -> str:
     if codes == ["invalid_prompt"] and ("invalid_request" in failure.codes or _NOT_A_FILTER.search(failure.message)):
         return ""
     # A gateway's guardrails also hold budgets and lists of models, which are about every call.
-    about_account = failure.says("budget", "allowlist", "allowed model", "unreachable")
+    about_account = failure.says("budget", "allowlist", "allowed model", "unreachable", "unavailable")
     return codes[0] if codes else "content_filter" if _FILTER_TEXT.search(failure.message) and not about_account else ""
-
-
-def _remedy(name: str) -> str:
-    if name in CAP_FIELDS:
-        return "Change --max-tokens"
-    return "Change or leave out --temperature" if name == "temperature" else f"Change or remove {name} in params"

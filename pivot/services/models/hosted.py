@@ -228,9 +228,9 @@ def content(message: Message) -> str | list[dict[str, str]]:
 
 
 def finish_of(stop: str, error: Any = None) -> Finish:
-    """What a server's word for the end of a reply means. Raises HttpError if the word says that the server failed."""
+    """What a server's word for the end of a reply means. Raises HttpError if the server says that it failed."""
     ending = ending_of(stop)
-    if ending == "error":
+    if ending == "error" or (error and ending == "finished"):
         status = code if isinstance(code := at(error, "code"), int) and code >= 400 else 502
         raise HttpError(status, {"error": error or "the reply broke off"})
     return ending

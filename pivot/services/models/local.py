@@ -141,8 +141,5 @@ def _read_params(params: Mapping[str, Any]) -> tuple[str | None, int | None, dic
     if threads is not None and (type(threads) is not int or threads < 1):
         raise SetupError(f"A local model's threads is a whole number from 1, not {threads!r}.")
     # A template would take the text "False" for true.
-    return dtype, threads, {name: _boolean(value) for name, value in params.items() if name not in ENGINE_PARAMS}
-
-
-def _boolean(value: Any) -> Any:
-    return {"true": True, "false": False}.get(value.lower(), value) if isinstance(value, str) else value
+    options = {name: {"true": True, "false": False}.get(str(value).lower(), value) for name, value in params.items()}
+    return dtype, threads, {name: value for name, value in options.items() if name not in ENGINE_PARAMS}

@@ -70,7 +70,7 @@ class OpenAIModel(HostedModel):
     def _parse(self, body: Any) -> Reply:
         choice = body["choices"][0]
         stop = string(choice.get("finish_reason"))
-        finish = finish_of(stop, choice.get("error"))
+        finish = finish_of(stop, choice.get("error") or body.get("error"))
         # Gemini and Azure leave the message out when their filter stops a reply.
         message = (choice.get("message") or {}) if finish in ("blocked", "cut") else choice["message"]
         read, written, total = (
@@ -150,9 +150,6 @@ class ResponsesModel(OpenAIModel):
     _prefix = "openai-responses"
     _chat_path = "/responses"
 
-    def _adapt(self, failure: HttpError, sent: Mapping[str, Any]) -> bool:
-        return HostedModel._adapt(self, failure, sent)  # The cap has only one name here.
-
     def _body(self, request: Request) -> dict[str, Any]:
         """The settings are taken under their Chat Completions names too. OpenAI is asked not to keep the response."""
         settings = {
@@ -175,7 +172,8 @@ class ResponsesModel(OpenAIModel):
         stop = string(at(body, "incomplete_details.reason") or body.get("status"))
         written = token_count(body.get("usage"), "output_tokens")
         cap = next((self._settings[name] for name in CAP_FIELDS if name in self._settings), None)
-        if stop == "completed" and isinstance(cap, int) and (written or 0) >= cap:  # Ollama does not admit to a cut.
+        spent = isinstance(cap, int) and (written or 0) >= cap  # Ollama does not admit to a cut.
+        if stop == "completed" and (spent or at(body, "output.-1.status") == "incomplete"):
             stop = "max_output_tokens"
         return Reply(
             "\n\n".join(filter(None, (string(text), *refusals))),

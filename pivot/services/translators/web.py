@@ -222,12 +222,9 @@ class LibreTranslate(WebTranslator):
         return (await self._post("/translate", body | ({"api_key": self._key} if self._key else {})))["translatedText"]
 
     def _is_cut(self, text: str, translation: str) -> bool:
-        return _longest_sentence(text) >= _INPUT_TOKENS or _longest_sentence(translation) >= _OUTPUT_TOKENS
+        sides = ((text, _INPUT_TOKENS), (translation, _OUTPUT_TOKENS))
+        return any(len(_TOKEN.findall(part)) >= most for side, most in sides for part in _SENTENCE_END.split(side))
 
 
 def _address(provider: Provider, options: TranslatorOptions) -> Address:
     return Address(provider, options.base_url, options.api_key_env, options.key_setting)
-
-
-def _longest_sentence(text: str) -> int:
-    return max(len(_TOKEN.findall(sentence)) for sentence in _SENTENCE_END.split(text))
