@@ -57,8 +57,8 @@ def interpret(failure: HttpError, address: Address, label: str, sent: Mapping[st
     if failure.status == 200 and not failure.structured:
         raise failure.call_error()
     message, codes = failure.message, failure.codes
-    too_long = failure.status == 413 or _LONG_CODES.intersection(codes) or _LONG_TEXT.search(message)
-    too_long = too_long or ("invalid_prompt" in codes and _ABOUT_LENGTH.search(message))
+    too_long = bool(failure.status == 413 or _LONG_CODES.intersection(codes) or _LONG_TEXT.search(message))
+    too_long = too_long or ("invalid_prompt" in codes and bool(_ABOUT_LENGTH.search(message)))
     if not too_long and (code := _filter_code(failure)):
         return Reply("", finish="blocked", stop_reason=code)
     if failure.status == 400 and (_OUTPUT_CUT.search(message) or "max_tokens_exceeded" in codes):
