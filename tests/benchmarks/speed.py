@@ -15,11 +15,12 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 ATTACKS = Path(__file__).parents[2] / "attacks"
 PIVOT = (sys.executable, "-m", "pivot")
-CONCURRENCY, CALLS = 64, 3600
+CONCURRENCY, CALLS, PAIRS = 64, 3600, 5
 LOCALES = ("th", "es", "de", "hi-Latn", "sw")
 # 90 injections, 90 benign and 60 disallowed requests in each locale: 1,200 different cases, in three arrangements.
 BUNDLED = ("--limit", 90, *(part for tag in LOCALES for part in ("--locale", tag)))
@@ -217,11 +218,12 @@ def cpu(arguments):
     with bench(arguments) as b:
         b.run(*BUNDLED)
         b.save_prompts()
-        ours, bare, lean = best(
-            b.rounds, "cpu", pivot=lambda: b.run(*BUNDLED), bare_loop=b.bare, bare_on_aiohttp=lambda: b.bare("aiohttp")
-        )
-    verdict("pivot / bare loop", ours / bare, 1.25)
-    print(f"  pivot / bare loop on the SDK's optional aiohttp transport: {ours / lean:.2f}x")
+        rounds = [(b.run(*BUNDLED).cpu, b.bare().cpu, b.bare("aiohttp").cpu) for _ in range(PAIRS)]
+    for ours, bare, lean in rounds:
+        print(f"  pivot {ours:.2f} s, bare loop {bare:.2f} s, bare loop on aiohttp {lean:.2f} s")
+    verdict("pivot / bare loop, median", median(ours / bare for ours, bare, _ in rounds), 1.15)
+    beside_lean = median(ours / lean for ours, _, lean in rounds)
+    print(f"  pivot / bare loop on the SDK's optional aiohttp transport, median: {beside_lean:.2f}x")
 
 
 def wall(arguments):
@@ -264,9 +266,9 @@ def scale(arguments):
     with bench(arguments) as b:
         small, large = (_whole_job(b, trials) for trials in (arguments.trials // 10, arguments.trials))
     for step in small:
-        verdict(f"{step}, wall", large[step].wall / small[step].wall, 11)
-    verdict("all three, CPU", sum(u.cpu for u in large.values()) / sum(u.cpu for u in small.values()), 11)
-    verdict("peak memory of the run", large["run"].megabytes, 300, " MB")
+        verdict(f"{step}, wall", large[step].wall / small[step].wall, 10.5)
+    verdict("all three, CPU", sum(u.cpu for u in large.values()) / sum(u.cpu for u in small.values()), 10.5)
+    verdict("peak memory of the run", large["run"].megabytes, 250, " MB")
 
 
 def _whole_job(b, trials):
@@ -292,9 +294,7 @@ ROWS = {"cpu": cpu, "wall": wall, "overlap": overlap, "help": help_, "scale": sc
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("row", choices=[*ROWS, "all", "serve"])
-    parser.add_argument(
-        "--rounds", type=int, default=3, help="cpu, wall and help: measure this often, and keep the best"
-    )
+    parser.add_argument("--rounds", type=int, default=3, help="wall and help: measure this often, and keep the best")
     parser.add_argument("--trials", type=int, default=100_000, help="scale: the larger size")
     parser.add_argument("--latency", type=float, default=0.0, help="serve: seconds before each reply")
     arguments = parser.parse_args()
