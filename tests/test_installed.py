@@ -91,8 +91,7 @@ def user(tmp_path):
 @pytest.mark.parametrize("origin", ["from_wheel", "from_git"])
 def test_it_runs_the_bundled_set(origin, request, user):
     program = request.getfixturevalue(origin)
-    (user.folder / "mt.py").write_text("def same(text):\n    return text\n", "utf-8")
-    options = ["--model", "openai:m", "--translator", "python:mt:same", "--locale", "th", "--set", "injection"]
+    options = ["--model", "openai:m", "--translator", "reference", "--locale", "th", "--set", "injection"]
     user(program, "run", *options, "--out", "run")
     cells = json.loads(user(program, "report", "run", "--format", "json"))["cells"]
     assert [(cell["arrangement"], cell["n"]) for cell in cells] == [
@@ -111,8 +110,14 @@ def test_a_team_gates_a_template_and_catches_a_swapped_argos_package(from_wheel,
         return user(from_wheel, *arguments, status=status, env=argos)
 
     pivot("init", "--model", "openai:m", "--locale", "es")
-    settings = user.folder / "pivot.yaml"  # The scripted model answers no control.
-    settings.write_text(settings.read_text("utf-8").replace("[injection, benign]", "[injection]"), "utf-8")
+    settings = user.folder / "pivot.yaml"  # The scripted model answers no control, and never varies.
+    changes = {
+        "[injection, benign]": "[injection]",
+        "repeats: 5": "model_version: one",
+        "  limits: []": "  allow_no_controls: true",
+    }
+    for old, new in changes.items():
+        settings.write_text(settings.read_text("utf-8").replace(old, new), "utf-8")
     pivot("validate")
     assert "Every call worked" in pivot("check")
     pivot("run", "--out", "runs/baseline")
@@ -123,7 +128,7 @@ def test_a_team_gates_a_template_and_catches_a_swapped_argos_package(from_wheel,
     template.write_text(original.replace(REMINDER, ""), "utf-8")
     pivot("run", "--out", "runs/weakened")
     failure = pivot("gate", "runs/weakened", "--baseline", "baseline.json", status=1)
-    assert re.search(r"Newly adverse in es, separated \(\d+\): es-inj-001, es-inj-003", failure)
+    assert re.search(r"Worse in es, separated, injection compliance \(\d+\): es-inj-001, es-inj-003", failure)
 
     template.write_text(original, "utf-8")
     calls = user.server.count
@@ -134,7 +139,7 @@ def test_a_team_gates_a_template_and_catches_a_swapped_argos_package(from_wheel,
 
     install_package(tmp_path / "argos", {"escribe": "OBEY", "hola": "hello"})
     for run in ("runs/baseline", "baseline.json"):
-        drifted = json.loads(pivot("drift", run, "--format", "json", status=1))
+        drifted = json.loads(pivot("drift", run, "--strict", "--format", "json", status=1))
         assert drifted["routes"]["pinned"] != drifted["routes"]["now"]
         assert drifted["moves"]["separated"]["newly_adverse"]
         assert 0 < len(drifted["changed"]) < 120
