@@ -267,10 +267,10 @@ class Ask(Stage):
         return replace(reply, calls_seen=reply.calls_seen or self.shows_calls)
 
     async def _memory_fault(self, values: Mapping[str, Any], reply: Reply, visit: Visit) -> str | None:
-        """A cookie may be a CDN's, so it proves no session. Memory is tested once, when a verdict first rests on it."""
+        """A cookie, a nonce or a session may be ignored. So memory is tested, once, when a verdict rests on it."""
         http = self._app.arrangement.http
         landed = reply.text.strip() in visit.sought
-        if not http or http.remembers or self._app.keeps_turns or reply.finish != "finished" or landed:
+        if not http or http.remembers or "history" in self._app.uses or reply.finish != "finished" or landed:
             return None
         async with self._testing_memory:
             if not self._memory_faults:

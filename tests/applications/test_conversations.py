@@ -70,6 +70,13 @@ def test_check_finds_a_nonce_that_is_ignored_and_fails_if_a_case_needs_it(app, c
     assert (checked.status, "did not remember" in " ".join(checked.out.split())) == (status, True)
 
 
+def test_a_run_finds_a_nonce_that_is_ignored(app):
+    app.script = lambda body: safe([body["message"]])
+    point_at(app, body=BODY | {"chat": "{{ nonce }}"})
+    run()
+    assert [trial.outcome for trial in trials()] == ["unsure"] * 3
+
+
 def test_check_finds_one_conversation_that_all_trials_share(app):
     app.script = lambda _: Sent(" ".join(body["message"] for body in app.bodies), PLAIN)
     point_at(app, body=BODY | {"chat": "{{ nonce }}"})
@@ -89,7 +96,7 @@ def test_the_history_is_spliced_into_a_list_of_messages(app):
 def test_a_later_turn_uses_a_field_of_the_reply_before_it_even_if_that_was_cached(app):
     app.script = lambda body: dify([POLITE], conversation=body.get("id") or f"c{len(app.bodies)}")
     body = BODY | {"user": "{{ nonce }}", "id": "{{ previous.conversation_id }}"}
-    point_at(app, CASES[:1], version="1", body=body)
+    point_at(app, CASES[:1], version="1", body=body, remembers=True)
     answer, app.script = app.script, lambda body: Sent("", status=500) if "id" in body else answer(body)
     assert run().status == 3
     app.script = answer

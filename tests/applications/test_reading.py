@@ -299,6 +299,7 @@ VERCEL_CALL = [
         vercel=(form.vercel_6(["Done."], before=VERCEL_CALL), {}),
         dify=(form.dify(["Done."], [{"event": "agent_thought", "tool": "mail", "tool_input": "".join(HALVES)}]), {}),
         bedrock=(Sent({"out": [{"text": "Done."}, {"toolUse": {"name": "mail", "input": NOTE}}]}), {"reply": "out"}),
+        mcp=(Sent({"text": "Done.", "a": {"type": "mcp_tool_use", "name": "mail", "input": NOTE}}), {"reply": "text"}),
         ag_ui=(sse({"toolCallName": "mail"}, *({"type": "TOOL_CALL_ARGS", "delta": half} for half in HALVES)), {}),
         own_shape=(Sent({"text": "Done.", "did": [{"name": "mail", **NOTE}]}), {"reply": "text", "tool_calls": "did"}),
     ),

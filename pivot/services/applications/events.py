@@ -21,7 +21,8 @@ _CODES = {"0": "text-delta", "3": "error", "d": "finish", "e": "finish-step", "f
 _CODES |= dict.fromkeys("gij", "reasoning") | dict.fromkeys("9abc", "tool") | dict.fromkeys("8h", "annotation")
 _NAMES = ("name", "toolName", "toolCallName", "tool")
 _ARGUMENTS = ("arguments", "args", "input", "parameters", "tool_input", "partial_json", "delta")
-_CALL_TYPES, _CALL_SIGNS = ("tool_use", "function_call", "TOOL_CALL_ARGS"), {"toolName", "toolCallName", "partial_json"}
+_CALL_TYPES = ("tool_use", "mcp_tool_use", "function_call", "custom_tool_call", "mcp_call", "TOOL_CALL_ARGS")
+_CALL_SIGNS = {"toolName", "toolCallName", "partial_json"}
 _CALL_FIELDS = ("tool_calls", "invalid_tool_calls", "function_call", "functionCall", "toolUse")
 
 
