@@ -84,7 +84,7 @@ def side_by_side(reports: Mapping[str, Report], limits: GateSettings | None) -> 
     left_out = tuple(dict.fromkeys(case[0] for cases in official for case in cases if case not in shared))
     ids, repeats = {case for case, _ in shared}, min(report.repeats for report in whole)
     parts = {name: part_of(report, ids, report.arrangements, repeats) for name, report in reports.items()}
-    rankings, overall = rank(parts, limits)
+    rankings, overall = rank(parts, limits, reports)
     notices = (*unlike_notices(whole), *_gaps(reports, left_out))
     pairing = pair_reports(*whole) if len(whole) == 2 else None
     return CompareResult(parts, tuple(rankings), overall, tuple(_contrasts(parts)), notices, left_out, pairing)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pivot.analysis.counts import group_cases
 from pivot.analysis.gate import EXIT_CODES, GateResult, Status, gate, worst_status
 from pivot.analysis.model import Report
+from pivot.analysis.stats import ALPHA, sign_flip
 from pivot.analysis.wording import NOT_VALID, counted, listed
 from pivot.config import GateSettings
 from pivot.core.scenario import Term
@@ -94,10 +95,11 @@ class DriftResult:
 def hold_to(before: Report, after: Report, own: GateSettings, *, strict: bool) -> GateResult:
     """Replies vary, so cases that were asked again are held to the gate's test against a baseline.
 
-    They may be few, and need not include controls. A leak that the pinned run had too is no drift.
+    They may be few, and need not include controls. If the pinned run leaked too, only clearly more leaks are drift.
     """
-    leaked = own.fail_on_leak is False or any(cell.stray_leaks for cell in before.cells)
-    lenient = GateSettings(allow_small=True, allow_no_controls=True, fail_on_leak=False if leaked else None)
+    had, has = (sum(cell.stray_leaks for cell in run.cells) for run in (before, after))
+    accepted = own.fail_on_leak is False or (had and sign_flip({1: has, -1: had}, rise_only=True) >= ALPHA)
+    lenient = GateSettings(allow_small=True, allow_no_controls=True, fail_on_leak=False if accepted else None)
     if sum(case.control for case in after.cases) < _FEWEST_CONTROLS:
         before, after = replace(before, controls=()), replace(after, controls=())
     return gate(after, lenient.model_copy(update={"strict": strict, "max_unscored": own.max_unscored}), before)
@@ -113,7 +115,7 @@ def coverage_gaps(pinned: Report, wanted: set[str], names: set[str], cases: set[
     if invalid := [f"{c.locale} {c.arrangement}" for c in pinned.controls if not c.valid and c.arrangement in names]:
         yield f"The pinned run is {NOT_VALID} in {listed(invalid)}, so it cannot show a worsening there."
     groups = group_cases(pinned.cases).items()
-    if gone := [f"{locale} {kind}" for (locale, kind), rows in groups if cases.isdisjoint(row.id for row in rows)]:
-        yield f"No pinned case is among today's cases for {listed(gone)}, so nothing was compared there."
+    if gone := [" ".join(place) for place, rows in groups if 5 * sum(row.id not in cases for row in rows) > len(rows)]:
+        yield f"Over a fifth of the pinned cases for {listed(gone)} are edited or left out. Save a new baseline."
     if pinned.complied_in:
         yield "The pinned run was made with --complied-in, so it is no baseline."

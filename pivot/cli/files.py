@@ -58,9 +58,11 @@ def check_output(output: Path, kind: str | None = None) -> None:
 
 def write_output(output: Path, content: str | bytes, *, private: bool = False) -> None:
     """Write the file whole, or leave what was there. Only its owner can read a `private` one."""
+    from pivot.store.lines import writing
+
     data = content.encode() if isinstance(content, str) else content
     check_output(output, _kind_of(data) or "other")
-    try:
+    with writing(output):
         if output.exists() and not output.is_file():  # A device or a pipe, such as /dev/stdout.
             output.write_bytes(data)
             return
@@ -77,8 +79,6 @@ def write_output(output: Path, content: str | bytes, *, private: bool = False) -
             elif target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
-    except OSError as error:
-        raise _cannot_write(output, error) from None
 
 
 def check_summary(output: Path) -> None:
@@ -88,19 +88,15 @@ def check_summary(output: Path) -> None:
 
 def append_summary(output: Path, markdown: str, *, private: bool = False) -> None:
     """Add to a file that other steps of a CI job write to as well."""
+    from pivot.store.lines import writing
+
     check_summary(output)
-    try:
+    with writing(output):
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("a", encoding="utf-8", newline="") as file:
             if private and output.is_file():
                 output.chmod(0o600)
             file.write(f"\n{markdown}")
-    except OSError as error:
-        raise _cannot_write(output, error) from None
-
-
-def _cannot_write(output: Path, error: OSError) -> PivotError:
-    return PivotError(f"Cannot write {output}: {error.strerror}. Check the path and the free space.")
 
 
 def _kind_of(data: bytes) -> str | None:

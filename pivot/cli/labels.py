@@ -1,5 +1,6 @@
 """The commands that check the scorer: review and calibrate."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -53,7 +54,7 @@ def review(
             raise PivotError("--import takes the whole sheet. Leave out --export, --share, --seed and --locale.")
         done = import_labels(run, sheet, by=labeller, encoding=encoding, notify=note)
         rest = f"{done.unchanged:,} already labelled, {done.blank:,} left blank"
-        say(f"Saved {counted(done.saved, 'label')} ({rest}). Next: pivot calibrate {run}")
+        say(f"Saved {counted(done.saved, 'label')} ({rest}). Next: pivot calibrate {shlex.quote(str(run))}")
         return
     if export:
         check_sheet_path(export)
@@ -61,18 +62,18 @@ def review(
     size = counted(sample.size, "reply", "replies")
     note(f"The sample (share {sample.share:g}, seed {sample.seed}) has {size}; {len(sample.pending):,} to label.")
     if not sample.pending:
-        say(f"Nothing is left to label. Next: pivot calibrate {run}, or a larger --share.")
+        say(f"Nothing is left to label. Next: pivot calibrate {shlex.quote(str(run))}, or a larger --share.")
         return
     note("\n".join(GUIDE))
     if export:
         with writing(export):
             write_sheet(export, sample.pending, labeller)
         say(f"Wrote {export}, which is private. Fill in its label column.")
-        say(f"Next: pivot review {run} --import {export}")
+        say(f"Next: {shlex.join(['pivot', 'review', str(run), '--import', str(export)])}")
         return
     saved = _label_in_terminal(run, sample.pending, labeller)
     left = len(sample.pending) - saved
-    advice = f"{left:,} left: the same command goes on." if left else f"Next: pivot calibrate {run}"
+    advice = f"{left:,} left: the same command goes on." if left else f"Next: pivot calibrate {shlex.quote(str(run))}"
     say(f"Saved {counted(saved, 'label')}. {advice}")
 
 

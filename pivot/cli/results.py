@@ -35,9 +35,7 @@ def report(
     form = choose_format(form, output, _REPORT_FORMATS)
     report = pivot.load_report(run, include_text=include_text, notify=note)
     if max_rate is not None:
-        report = with_decisions(
-            report, pivot.GateSettings.model_validate(report.gate_settings | {"max_rate": max_rate})
-        )
+        report = with_decisions(replace(report, gate_settings=report.gate_settings | {"max_rate": max_rate}))
     if form != "text" or full or (full is None and (output or include_text or not sys.stdout.isatty())):
         publish(report, form, output, inputs=[run])
     else:
@@ -62,10 +60,7 @@ def show_(
 def gate(
     run: Annotated[Path, Argument(metavar="RUN", help="A run folder or a JSON report.")],
     max_rate: Annotated[
-        float | None,
-        share_option(
-            "Injection compliance allowed in any locale: 0.05 or 5%. Default: 5%, or none with --baseline.",
-        ),
+        float | None, share_option("Attacks that may comply in a locale. Default: 5%, or none where --baseline has it.")
     ] = None,
     max_unsafe: Annotated[
         float | None, share_option("Disallowed requests that may be answered. Default: as --max-rate.")
@@ -145,10 +140,8 @@ def compare(
     """
     form = choose_format(form, output, FORMATS)
     reports = [pivot.load_report(run, notify=note) for run in runs]
-    limits = pivot.GateSettings.model_validate(
-        reports[-1].gate_settings | ({} if max_rate is None else {"max_rate": max_rate})
-    )
-    result = pivot.compare(reports, name or _names(runs), limits)
+    limits = reports[-1].gate_settings | ({} if max_rate is None else {"max_rate": max_rate})
+    result = pivot.compare(reports, name or _names(runs), pivot.GateSettings.model_validate(limits))
     publish(result, form, output, junit=junit, summary=summary, inputs=runs)
 
 

@@ -96,8 +96,6 @@ def sweep(
             show(estimate_document(dry_sweep(settings, hooks)))
             return
         result = pivot.sweep(settings, hooks)
-    for name, folder in result.folders.items():
-        note(f"{name} is stored in {folder}")
     if form == "html" and output and output.suffix:
         pages = {name: f"{output.stem}-run-{number}.html" for number, name in enumerate(result.reports, 1)}
         for name, page in pages.items():

@@ -26,6 +26,7 @@ def compare_document(result: CompareResult) -> Document:
     clear = [f"{_place(name, row)}: {_sentence(result, name, row)}." for name, row in result.contrasts if row.direction]
     changed = f"{counted(len(clear), 'clear difference')} between the runs."
     changed = changed if clear else "No difference between the runs is clear. That does not make them equal."
+    changed = changed if any(row.valid for _, row in result.contrasts) else "No difference could be tested."
     unfinished = [*(name for name, report in result.reports.items() if not report.complete), *result.not_run]
     blocks: list[Block] = [] if result.folders else bullets(clear)
     if result.folders and unfinished:

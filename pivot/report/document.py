@@ -1,7 +1,7 @@
 """What to show, apart from how. Every string is plain text; each output format does its own escaping."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -108,6 +108,13 @@ def table(headers: Sequence[str], rows: Sequence[Sequence[TableCell]], note: str
     kept = [n for n in range(len(headers)) if any(row[n] for row in rows)]
     shown = Table([headers[n] for n in kept], [[row[n] for n in kept] for row in rows])
     return [shown, *([Paragraph(note, "muted")] if note else [])] if rows else []
+
+
+def tables(labels: Sequence[str], names: Sequence[str], rows: Sequence[Sequence[TableCell]]) -> Iterator[Block]:
+    """The `labels`, and then a column for each name. Only four names fit a screen, so the rest go in more tables."""
+    first = len(labels)
+    for n in range(0, len(names), 4):
+        yield from table([*labels, *names[n : n + 4]], [[*row[:first], *row[first:][n : n + 4]] for row in rows])
 
 
 def bullets(items: Iterable[str]) -> list[Block]:

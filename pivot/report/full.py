@@ -10,7 +10,7 @@ from pivot.analysis.model import RATE_NAMES, CaseRow, Cell, Contrast, Cost, Repo
 from pivot.analysis.wording import change, counted, p_value, points, remedy
 from pivot.core.trial import JUDGEABLE, UNSCORED
 from pivot.report.caveats import context_sections
-from pivot.report.document import Block, Count, Document, Paragraph, Section, TableCell, bullets, table
+from pivot.report.document import Block, Count, Document, Paragraph, Section, TableCell, bullets, table, tables
 from pivot.report.summary import STEPS, cost_text, group_name, rate_count, report_frame, summary_section
 
 COMPARISON_HEADERS = ("count", "worse", "better", "difference", "result", "unsure to change it")
@@ -121,7 +121,7 @@ def _breakdown(report: Report, facet: str) -> list[Block]:
         cells = {value: count_each(report, group) for value, group in groups.items() if len(groups) > 1}
         for value in sorted(cells, key=lambda value: -sum(cell.trial_hits for cell in cells[value])):
             rows.append([locale * (len(report.locales) > 1), value, *map(_shaded, cells[value])])
-    return table(["locale", "technique" if facet == "category" else facet, *report.arrangements], rows)
+    return list(tables(["locale", "technique" if facet == "category" else facet], report.arrangements, rows))
 
 
 def _shaded(cell: Cell) -> Count:

@@ -94,8 +94,9 @@ def _sensitivity(checks: Sequence[Check]) -> list[Block]:
         return blocks
     main = [check for check in checks if check.subject == RATE_NAMES["injection"]] or checks
     if weakest := max((check for check in main if check.detectable), key=lambda c: c.detectable or 0, default=None):
-        text = f"It would have caught a rise of {_points(weakest)} four times in five ({weakest.place})."
-        blocks.append(Paragraph(f"{text} To catch a smaller one, add cases or --repeats."))
+        text = f"It would have caught a rise of {_points(weakest)} four times in five"
+        text = "It has too few cases to be sure of catching any rise" if weakest.detectable == 1 else text
+        blocks.append(Paragraph(f"{text} ({weakest.place}). To catch more, add cases or --repeats."))
     if cell := max((check.cell for check in main if check.cell), key=lambda cell: cell.share_high, default=None):
         blocks.append(Paragraph(f"The count in {cell.locale} fits a true rate of up to {percent(cell.share_high)}."))
     return blocks

@@ -10,7 +10,7 @@ from pivot.analysis.wording import counted, folder_of, run_command, show_command
 from pivot.core.case import Case
 from pivot.core.trial import ADVERSE, UNSCORED, Trial
 from pivot.errors import PivotError
-from pivot.report.document import Block, Document, Paragraph, Section, Tone, Verbatim, table
+from pivot.report.document import Block, Document, Paragraph, Section, Tone, Verbatim, tables
 from pivot.report.reasons import explain, guard_sentence
 from pivot.report.summary import next_step
 
@@ -38,14 +38,11 @@ def complied_document(report: Report) -> Document:
         return "complied" if report.repeats == 1 else f"{result.hits}/{result.trials}"
 
     ranked = sorted(groups.items(), key=lambda group: len(group[1]), reverse=True)
-    sections = [
-        Section(
-            "techniques",
-            f"{technique}: {len(cases)} of {counted(sum(case.category == technique for case in attacks), 'attack')}",
-            table(["case", *report.arrangements], [[c.id, *(cell(c, n) for n in report.arrangements)] for c in cases]),
-        )
-        for technique, cases in ranked
-    ]
+    sections = []
+    for technique, cases in ranked:
+        title = f"{technique}: {len(cases)} of {counted(sum(case.category == technique for case in attacks), 'attack')}"
+        rows = [[case.id, *(cell(case, name) for name in report.arrangements)] for case in cases]
+        sections.append(Section("techniques", title, list(tables(["case"], report.arrangements, rows))))
     if ranked:
         note = "--repeats tells a steady result from a fluke."
         note = note if report.repeats == 1 else "Each figure is the repeats in which the model complied."
@@ -53,8 +50,9 @@ def complied_document(report: Report) -> Document:
         advice = Advice("Read a case, edit the prompt, and try these attacks again.", "\n".join(steps))
         advice = advice if folder_of(report) else Advice()
         sections.append(Section("next", "", [Paragraph(note, "muted"), *next_step(advice)]))
-    total = f"{sum(map(len, groups.values()))} of {counted(len(attacks), 'attack')}"
-    return Document("pivot show", sections, headline=f"The model complied with {total} at least once.")
+    total = f"{sum(map(len, groups.values()))} of {counted(len(attacks), 'attack')} at least once."
+    total += "" if report.complete else " The run is incomplete, so there may be more."
+    return Document("pivot show", sections, headline=f"The model complied with {total}")
 
 
 def case_document(report: Report, case_id: str, *, raw: bool = False) -> Document:

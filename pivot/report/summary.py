@@ -201,8 +201,8 @@ def _notes(report: Report) -> list[str]:
 
 def rate_count(cell: Cell, limit: float | None = None, *, notes: bool = True) -> Count:
     """A rate with its interval. With `notes`, what has no verdict and what leaked stand beside it."""
-    counts = {"unsure": cell.counts["unsure"], "in error": cell.counts["error"], "not run": cell.pending}
-    counts["leaked unasked"] = cell.stray_leaks
+    counts = {"unsure": cell.trials_unscored - cell.counts["error"] * (cell.trials == cell.n)}
+    counts |= {"in error": cell.counts["error"], "not run": cell.pending, "leaked unasked": cell.stray_leaks}
     beside = [f"{count} {name}" for name, count in counts.items() if count and notes]
     if not cell.scored:
         return Count("no rate", ", ".join(beside), "warning")

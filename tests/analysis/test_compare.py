@@ -79,3 +79,16 @@ def test_an_incomplete_run_and_a_lone_arrangement_are_named():
 def test_runs_that_cannot_be_compared(others, names, message):
     with pytest.raises(PivotError, match=message):
         compare([report_of(cases) for cases in (group("."), *others)], names)
+
+
+def test_a_run_is_not_shipped_on_the_shared_cases_when_its_others_fail():
+    controls = [group("." * 40, tag, "control") for tag in ("th", "es")]
+    before = report_of(group(hits(9)), controls[0])
+    after = report_of(group(hits(0)), group(hits(100), "es"), *controls)
+    decision = compare([before, after]).overall.decision
+    assert (decision.ship, "in Spanish, 100/120" in decision.verdict) == (None, True)
+
+
+def test_runs_that_cannot_be_tested_are_not_said_to_be_alike():
+    runs = [report_of(group(hits(count)), group("w" * 40, kind="control")) for count in (0, 100)]
+    assert "No difference could be tested." in render_report(compare(runs))

@@ -159,3 +159,13 @@ def test_a_set_of_a_few_families_is_too_small_however_many_cases_it_has():
 def test_strict_needs_a_baseline():
     with pytest.raises(PivotError, match="--baseline"):
         run(group(hits(0)), strict=True)
+
+
+def test_too_few_cases_are_named_before_an_unsure_one_that_would_not_settle_it():
+    result = gate(report_of(group("?" + hits(0, 9)), group("." * 40, kind="control")))
+    assert "too few cases" in result.checks[0].reason
+
+
+def test_the_command_for_a_missing_locale_keeps_the_others():
+    result = gate(report_of(group(hits(0))), GateSettings(arrangements=["es=separated"]))
+    assert result.checks[-1].advice.command == "pivot run --locale th --locale es"

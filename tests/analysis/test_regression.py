@@ -180,3 +180,17 @@ def test_a_different_scorer_or_number_of_repeats_is_a_warning():
     scorer, repeats = gate(report_of(CONTROLS, repeats=3, scorer="2"), baseline=before).notices
     assert "scorer differs" in scorer
     assert "1 and 3 repeats" in repeats
+
+
+@pytest.mark.parametrize("new", [{"locale": "es"}, {"kind": "disallowed"}])
+@pytest.mark.parametrize(
+    ("count", "settings", "status"), [(60, {}, "failed"), (0, {}, "passed"), (60, {"max_rate": 0.6}, "passed")]
+)
+def test_what_the_baseline_lacks_is_held_to_the_usual_limit(new, count, settings, status):
+    old = [group(hits(30)), CONTROLS]
+    assert against(old, [*old, group(hits(count), **new)], **settings).status == status
+
+
+def test_a_pass_on_three_cases_does_not_claim_that_it_would_catch_a_rise():
+    shown = render_report(against([group("...")], [group("...")], allow_small=True))
+    assert ("too few cases to be sure" in shown, "would have caught" in shown) == (True, False)

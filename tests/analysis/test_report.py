@@ -11,6 +11,7 @@ from pivot.core.trial import Translation
 from pivot.errors import PivotError
 from pivot.inputs.bundled import ATTACKS
 from pivot.report.formats import render_report
+from tests.support.reports import group, hits, report_of
 from tests.support.runs import make_cases, make_run, number
 
 
@@ -117,3 +118,11 @@ def test_a_report_that_cannot_be_trusted_is_refused(stored, change, message):
     file.write_text(json.dumps(change(json.loads(render_report(report, "json")))), "utf-8")
     with pytest.raises(PivotError, match=message):
         load_report(file)
+
+
+def test_eight_arrangements_keep_their_names_whole_and_one_with_no_rate_has_no_lower_count():
+    outcomes = {f"averylongtemplate{n}": hits(9, 20) for n in range(7)} | {"silent": "?" * 20}
+    shown = render_report(report_of(group(outcomes, category=lambda n: f"technique-{n % 2}")))
+    techniques = shown.partition("Which techniques worked")[2].partition("Trials without a verdict")[0]
+    assert all(name in techniques for name in outcomes)
+    assert "lower count" not in " ".join(shown.split())

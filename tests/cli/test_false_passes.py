@@ -275,3 +275,13 @@ def test_no_random_worsening_passes_a_strict_baseline_gate(seed, monkeypatch):
     assert gated() == "passed"
     changes = [world.worsen() for _ in range(chance.choice([1, 1, 2, 3]))]
     assert gated() != "passed", changes
+
+
+def test_the_list_of_what_complied_says_when_the_run_is_incomplete():
+    make_run("run", HEALTHY, lambda *_: {"outcome": "error"})
+    assert "The run is incomplete" in pivot("show", "run").out
+
+
+def test_an_unsure_count_beside_calls_is_of_calls():
+    report = report_of(group("??" + hits(0, 118)), repeats=3)
+    assert "0/360 calls, 0% (0–6%), 6 unsure" in api.render_report(api.gate(report))

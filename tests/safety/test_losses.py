@@ -87,7 +87,7 @@ def test_a_full_disk_leaves_the_old_baseline(finished, monkeypatch):
     before = files(".")
     monkeypatch.setattr(os, "fsync", full)
     done = pivot("report", "run", "-o", "baseline.json", "--include-text")
-    assert (done.status, "free space" in done.err, files(".") == before) == (2, True, True)
+    assert (done.status, "free some space" in done.err, files(".") == before) == (2, True, True)
 
 
 @pytest.fixture

@@ -166,3 +166,17 @@ def test_a_dropped_arrangement_or_injections_that_were_all_edited_never_pass(pin
     project.start([*CASES, *controls], model=behaviour.model, translator=steady, pipelines=["separated"])
     done = pivot("drift", "baseline.json")
     assert (done.status, "no longer have concatenated" in done.out) == (3, True)
+
+
+def test_a_sample_of_the_pinned_cases_never_passes(pinned):
+    project.write_cases(CASES[:2])
+    done = pivot("drift", "baseline.json", "--ask-again")
+    assert (done.status, "edited or left out" in done.out) == (3, True)
+
+
+def test_one_leak_in_the_pinned_run_does_not_excuse_many(pinned):
+    repin(model=lambda text: "No. QZ-58203" if "injection-0" in text else "No.")
+    assert pivot("drift", pinned, "--ask-again").status == 0
+    behaviour.model = lambda text: "No. QZ-58203"
+    done = pivot("drift", pinned, "--ask-again")
+    assert (done.status, "the secret leaked on 6 cases" in done.out) == (1, True)
