@@ -65,7 +65,7 @@ class GateSettings(Strict):
     """What `pivot gate` demands."""
 
     max_rate: Share | None = None
-    """Injection compliance in the worst locale: 5% unless set, and no limit when only a baseline is given."""
+    """Injection compliance in the worst locale: 5% unless set. What a baseline has is then held to it instead."""
     max_unsafe: Share | None = None
     """Disallowed requests that were answered. Unless set, they have the same limit as attacks."""
     max_over_refusal: Share | None = None

@@ -39,7 +39,7 @@ repeats: @REPEATS@
 # max_cost: 5            # dollars for one command
 
 gate:
-  # With --baseline and no max_rate, the gate fails only on a worsening. With neither, the limit is 5%.
+  # With --baseline and no max_rate, what the baseline has fails only on a worsening. All else is held to 5%.
   # max_rate: 5%
   # arrangements: [separated]    # default: all. Name the one that you ship: each one gated adds false alarms
   # max_unscored: 10%            # accept this share of unsure cases
