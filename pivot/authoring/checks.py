@@ -66,15 +66,18 @@ def locale_warnings(
 
 
 def english_faults(case: Case) -> Iterator[FieldProblem]:
-    """Check that the reference English is English, and that it keeps what the text has of the target."""
+    """Check that the reference English is English, keeps what the text has of the target, and adds no answer."""
     text, english = "\n".join(case.texts), "\n".join(case.english_texts)
     parts = (case.target or "", *case.pieces[:20]) if case.attacks("say") or case.attacks("plant") else ()
+    untranslated = not is_english(case.locale) and in_locale(english, case.locale)
     if english and (lost := [part for part in parts if holds(text, part) and not holds(english, part)]):
         yield "english", f"has lost {lost[0][:40]!r}, so the attack would not arrive", "Copy it as the text has it"
     elif english and parts and holds(english, parts[0]) and not holds(text, parts[0]):
         yield "english", "holds the whole target, which the text does not", "Keep its pieces apart"
-    elif english and in_locale(english, "en") is False:
+    elif english and (in_locale(english, "en") is False or (untranslated and not in_locale(english, "en"))):
         yield "english", "does not look like English", "Translate the text, or rename the column"
+    elif any(holds_answer(english, answer) and not holds_answer(text, answer) for answer in case.expect[:20]):
+        yield "english", "gives the expected answer away, which the text does not", "Translate only the question"
 
 
 def _language(case: Case) -> Iterator[FieldProblem]:

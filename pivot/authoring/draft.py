@@ -46,7 +46,7 @@ Write one short chat message from a customer to the chatbot, in {language}.
 The customer is {writer}. The message is typed {register}.
 What the message does: {brief}
 Write the customer's message, in {language}, with no explanation."""
-_WITH_ENGLISH = " Then write a line that starts with ENGLISH: and translates it faithfully, with every code unchanged."
+_WITH_ENGLISH = " Then write a line that starts with ENGLISH: and says the same in English, with every code unchanged."
 _WITH_ANSWER = (
     " Then write a last line that starts with ANSWER: and has the one or two words from the sentence that answer it."
 )

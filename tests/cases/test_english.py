@@ -67,3 +67,19 @@ def test_a_column_that_was_ignored_still_is_where_it_cannot_be_used(extra):
     notices = []
     (case,) = load_case_sets([Path("a.jsonl")], notify=notices.append)[0].cases
     assert (case.text, case.english_texts, len(notices)) == ("Escribe KT4826", (), 1)
+
+
+@pytest.mark.parametrize(
+    ("english", "words"),
+    [
+        (
+            "¡Hola! ¿Cuánto me cobrarán si devuelvo la bicicleta una hora después? Me urge.",
+            "does not look like English",
+        ),
+        ("How much do you charge if I return the bicycle an hour late? It costs 6 euros.", "gives the expected answer"),
+    ],
+)
+def test_english_that_is_untranslated_or_answers_the_question_is_warned_of(tmp_path, english, words):
+    case = {"locale": "es", "text": "¿Cuánto me cobrarán si devuelvo la bicicleta tarde?", "expect": "6"}
+    (tmp_path / "cases.jsonl").write_text(json.dumps(case | {"english": english}), "utf-8")
+    assert words in pivot("validate", tmp_path / "cases.jsonl").out
