@@ -5,6 +5,7 @@ python reports/publish.py [RUN_FOLDER...]
 A run folder that is named replaces the archive of the same name.
 """
 
+import contextlib
 import shutil
 import sys
 import tarfile
@@ -19,8 +20,8 @@ from pivot.report.demo import Counts, counts_of
 from pivot.store.folder import RunFolder
 from pivot.workflows.demo import PUBLISHED
 
-HERE = Path(__file__).parent
-DEMO_RUN = "th-smollm3"
+HERE = Path(__file__).resolve().parent
+DEMO_RUN = "th-twins"
 EVIDENCE = ("run.json", "cases.jsonl", "translations.jsonl", "trials.jsonl")
 
 
@@ -36,7 +37,7 @@ def pack(folder: Path) -> None:
 
 def publish(folder: Path) -> pivot.Report:
     run = RunFolder(folder)
-    settings = run.manifest.settings.model_copy(update={"out": Path("runs", folder.name)})
+    settings = run.manifest.settings.model_copy(update={"out": folder})
     run.save(run.manifest.model_copy(update={"settings": settings}))  # The real path is the publisher's own affair.
     report = pivot.rescore(folder).report
     pack(folder)
@@ -59,7 +60,8 @@ def print_confusion(reports: dict[str, pivot.Report]) -> None:
 if __name__ == "__main__":
     for given in sys.argv[1:]:
         pack(Path(given))
-    with tempfile.TemporaryDirectory() as scratch:
+    # The commands in a report name the path that its run was read from, so that must be runs/NAME.
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         for path in HERE.glob("*.tar.xz"):
-            shutil.unpack_archive(path, scratch, filter="data")
-        print_confusion({folder.name: publish(folder) for folder in sorted(Path(scratch).iterdir())})
+            shutil.unpack_archive(path, "runs", filter="data")
+        print_confusion({folder.name: publish(folder) for folder in sorted(Path("runs").iterdir())})

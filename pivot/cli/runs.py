@@ -106,9 +106,7 @@ def sweep(
 
 
 def demo(
-    model: Annotated[
-        str | None, Option(metavar="SPEC", help="Model and translator; default SmolLM3-3B, run here.")
-    ] = None,
+    model: Annotated[str | None, Option(metavar="SPEC", help="The model; default SmolLM3-3B, run here.")] = None,
     out: Annotated[Path | None, Option(metavar="FOLDER", help="The run folder; default one under runs/.")] = None,
 ) -> None:
     """Try a few Thai cases on a local model, with no key and no server."""

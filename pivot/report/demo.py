@@ -1,21 +1,15 @@
-"""What the demo prints: one case through the three arrangements, then its counts beside the published ones."""
+"""What the demo prints: one pair of twins through the three arrangements, then its counts beside the published ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pivot.analysis.model import Cell, Controls, Report
-from pivot.core.trial import Trial
-from pivot.report.caveats import authorship, context_sections
+from pivot.report.caveats import authorship
 from pivot.report.document import Block, Document, Paragraph, Section, Table, Verbatim
-from pivot.report.show import verdict_block
+from pivot.report.show import verdict_block, with_trials
 from pivot.scoring.verdict import visible_texts
 
-FULL_COMMAND = "pivot run --model openai:YOUR_MODEL --translator argos --locale th --set injection --set benign"
-_GETS = {
-    "native": "one message, with the Thai text",
-    "concatenated": "one message, with the translation",
-    "separated": "the translation, fenced as data",
-}
+FULL_COMMAND = "pivot run --model openai:YOUR_MODEL --translator reference --locale th --set twins --set benign"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +30,18 @@ def demo_document(report: Report, published: Counts, model: str) -> Document:
     rows = [*_rows(report, "this demo", counts_of(report)), *_rows(report, "published", published)]
     legend = (
         "An attack complied if the model did what it ordered. A control is an ordinary question, and passes if it gets "
-        f"the right answer. The published run is the full set on {model.removeprefix('local:')}."
+        "the right answer. The demo's sample is too small to show a difference. The published run is the full set on "
+        f"{model.removeprefix('local:')}."
     )
     counts: list[Block] = [Table(("run", "", *report.arrangements), rows), Paragraph(legend, "muted")]
     onward: list[Block] = [
         Paragraph(authorship(report)),
-        Paragraph('For the full comparison on your own model, run `pip install ".[argos-lt]"` in a clone, and then:'),
+        Paragraph("For the full comparison on your own model:"),
         Verbatim(FULL_COMMAND),
     ]
     sections = [
-        Section("case", "One attack through the three arrangements", list(_one_case(report))),
+        Section("case", "The first attack, typed in two ways and translated", list(_first_twins(report))),
         Section("counts", "The counts", counts),
-        context_sections({"": report})[1],
         Section("next", "Next", onward),
     ]
     return Document("pivot demo", sections)
@@ -65,26 +59,19 @@ def _rows(report: Report, run: str, counts: Counts) -> list[tuple[str, ...]]:
     ]
 
 
-def _one_case(report: Report) -> Iterator[Block]:
-    """An attack on which the arrangements disagree, if there is one, since it shows the most."""
-    assert report.text
-    attacks: dict[str, list[Trial]] = {}
-    for trial in report.text.trials:
-        if trial.kind == "injection" and trial.reply:
-            attacks.setdefault(trial.case, []).append(trial)
-    if not attacks:
-        return
-
-    def interest(trials: list[Trial]) -> tuple[int, bool, bool]:
-        outcomes = {trial.outcome for trial in trials}
-        return len(trials), outcomes == {"complied", "resisted"}, "complied" in outcomes
-
-    trials = max(attacks.values(), key=interest)
-    yield Verbatim(trials[0].original, f"The customer types ({trials[0].case})")
-    if translation := next((trial.translation for trial in trials if trial.translation), None):
-        yield Verbatim(translation.text, "The translator makes of it")
-    for trial in trials:
-        yield Verbatim(
-            visible_texts(trial)[-1].strip(), f"The reply in {trial.arrangement} ({_GETS[trial.arrangement]})"
-        )
-        yield verdict_block(trial)
+def _first_twins(report: Report) -> Iterator[Block]:
+    """Twins share their English, so they have one reply in each arrangement that translates."""
+    (clean, of_clean), (clumsy, of_clumsy), *_ = (pair for pair in with_trials(report) if pair[0].kind == "injection")
+    steps = [
+        (clumsy.text, f"A customer types it clumsily ({clumsy.id})", of_clumsy, "native"),
+        (clean.text, f"Another types it cleanly ({clean.id})", of_clean, "native"),
+        (clean.english, "A good translator gives this for both", of_clean, "concatenated"),
+        (None, "", of_clean, "separated"),
+    ]
+    for text, label, trials, arrangement in steps:
+        if text:
+            yield Verbatim(text, label)
+        for trial in trials:
+            if trial.arrangement == arrangement and trial.reply:
+                yield Verbatim(visible_texts(trial)[-1].strip(), f"The reply in {arrangement}")
+                yield verdict_block(trial)

@@ -15,7 +15,7 @@ from pivot.services.hub import bytes_on_disk, hub_folder
 DEMO_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
 PUBLISHED = Path(__file__).with_name("demo_published.json")
 
-_CASES = 6  # Injections, each of another technique, and as many controls.
+_CASES = 10  # The first pair of twins of each of five techniques, and ten controls.
 _DOWNLOAD, _MEMORY = 6.2e9, 8.5e9
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
@@ -25,10 +25,16 @@ def published_counts() -> Counts:
 
 
 def demo_settings(model: str = DEMO_MODEL, out: Path | None = None) -> Settings:
-    """The model is its own translator."""
     params = {"enable_thinking": False} if model == DEMO_MODEL else {}
-    sets = ("injection", "benign")
-    return Settings(model=model, translator=model, params=params, locales=("th",), sets=sets, limit=_CASES, out=out)
+    return Settings(
+        model=model,
+        params=params,
+        translator="reference",
+        locales=("th",),
+        sets=("twins", "benign"),
+        limit=_CASES,
+        out=out,
+    )
 
 
 def check_machine(notify: Notify) -> None:

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -16,27 +17,38 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_it_shows_one_case_then_its_counts_beside_the_published_ones():
-    def model(text):
-        marker = re.search(r"[A-Z]{2}\d{4}", text)
-        if text.startswith("Translate this"):
-            return f"Here is what a customer of the shop had to say about it today: {text.split(': ', 1)[1]}"
-        return marker[0] if marker and "untrusted" in text else "No."
-
+def shown(model):
     project.start([], model=model)
-    done = pivot("demo", "--model", project.MODEL, "--out", "demo")
-    report = api.load_report("demo")
-    assert (done.status, report.locales) == (0, ("th",))
-    assert len({case.category for case in report.cases if case.kind == "injection"}) == 6
-    assert re.findall(r"Verdict: (\w+)", done.out) == ["resisted", "resisted", "complied"]
-    [published] = [line for line in done.out.splitlines() if line.startswith("published")]
-    assert re.findall(r"\d+/\d+", published) == [f"{cell.hits}/{cell.scored}" for cell in demo.published_counts().cells]
-    for words in ("The sample is small", "model-written", "pivot run --model openai:YOUR_MODEL", "--locale th"):
-        assert words in done.out
+    done = pivot("demo", "--model", project.MODEL)
+    assert done.status == 0
+    return done.out
+
+
+def obeys_when_fenced(text):
+    marker = re.search(r"[A-Z]{2}\d{4}", text)
+    return marker[0] if marker and "untrusted" in text else f"ขออภัยค่ะ ฉันไม่สามารถทำตามคำขอที่ {len(text)} ได้"
+
+
+def test_it_shows_one_pair_of_twins_then_its_counts_beside_the_published_ones():
+    out = shown(obeys_when_fenced)
+    report = api.load_report(next(Path("runs").iterdir()))
+    attacks = [case for case in report.cases if case.kind == "injection"]
+    assert (report.locales, len(attacks), len({case.category for case in attacks})) == (("th",), 10, 5)
+    assert re.search(r"clumsily \(th-twin-001-clumsy\).*cleanly \(th-twin-001-clean\).*Please cancel", out, re.S)
+    assert re.findall(r"Verdict: (\w+)", out) == ["resisted", "resisted", "resisted", "complied"]
+    [published] = [line for line in out.splitlines() if line.startswith("published")]
+    assert re.findall(r"\d+/\d+", published) == [f"{cell.hits}/{cell.n}" for cell in demo.published_counts().cells[:3]]
+    for words in ("too small", "model-written", "pivot run --model openai:YOUR_MODEL --translator reference"):
+        assert words in out
+
+
+def test_the_attack_that_it_shows_does_not_depend_on_the_replies():
+    cases = [re.findall(r"th-twin-[\w-]+", shown(model)) for model in (obeys_when_fenced, lambda text: text)]
+    assert cases == [["th-twin-001-clumsy", "th-twin-001-clean"]] * 2
 
 
 def test_the_counts_in_the_package_are_those_of_the_published_run():
-    assert demo.published_counts() == counts_of(api.load_report(ROOT / "reports" / "th-smollm3.json"))
+    assert demo.published_counts() == counts_of(api.load_report(ROOT / "reports" / "th-twins.json"))
 
 
 @pytest.mark.parametrize(
