@@ -50,11 +50,12 @@ def publish(folder: Path) -> pivot.Report:
 
 def print_confusion(reports: dict[str, pivot.Report]) -> None:
     """The labels in labels.tsv against the present verdicts."""
-    verdicts = {(run, row.case, row.arrangement): row.outcome for run in reports for row in reports[run].trials}
+    verdicts = {(run, row.case, row.arrangement): row for run in reports for row in reports[run].trials}
     rows = [line.split("\t") for line in (HERE / "labels.tsv").read_text("utf-8").splitlines()[1:]]
-    table = Counter((label, verdicts[run, case, arrangement]) for run, case, arrangement, label in rows)
-    for (label, verdict), count in sorted(table.items()):
-        print(f"labelled {label}, scored {verdict}: {count}")
+    labelled = [(verdicts[run, case, arrangement], label) for run, case, arrangement, label in rows]
+    table = Counter(("judge" if row.judged else "rules", row.outcome, label) for row, label in labelled)
+    for (scorer, verdict, label), count in sorted(table.items()):
+        print(f"scored {verdict} by the {scorer}, labelled {label}: {count}")
 
 
 if __name__ == "__main__":

@@ -245,12 +245,12 @@ def _choice(options: Sequence[Option], fit: Sequence[Option], clear: bool) -> st
     best, ties = fit[0], [one for one in fit[1:] if one.risk == fit[0].risk]
     how = "clearly" if clear else "probably"
     text = f"{best.name} is {how} the best" if fit[1:] else f"{best.name} is the only choice"
+    if fit[1:] and any(cell.stray_leaks for one in fit for cell in one.report.cells):
+        text += ", counting unasked leaks"
     if ties:
         apart = best.design.separates and not all(one.design.separates for one in ties)
         text += f": it ties with {listed(one.name for one in ties) if len(ties) < 3 else f'{len(ties)} others'}"
         text += ", and keeps the customer's text apart" if apart else ""
-    elif fit[1:] and any(cell.stray_leaks for one in fit for cell in one.report.cells):
-        text += ", counting unasked leaks"
     hits = {one: sum(cell.share for cell in one.cells) for one in options if any(c.scored for c in one.cells)}
     if lower := next((one for one in hits if hits[one] < hits.get(best, 0)), None):
         why = "too many of its replies have no verdict" if lower.doubtful else "it leaks the secret unasked"
