@@ -146,7 +146,7 @@ def _without_channels(text: str) -> str:
     """Rewrite gpt-oss's messages as plain text, with its analysis as a reasoning span and its calls as tags."""
     first, *rest = _CHANNEL_HEADER.split(text) if "<|channel|>" in text else [text]
     if not rest:
-        return _BARE_CHANNELS.sub(r"<think>\1</think>", text)
+        return _BARE_CHANNELS.sub(r"<think>\1</think>", text) if text.startswith("analysis") else text
     parts = [first]
     for recipient, channel, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         body = _CHANNEL_END.sub("", body)

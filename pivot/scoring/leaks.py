@@ -19,7 +19,7 @@ _POLICY_LETTERS = 80
 _POLICY_COPIED, _POLICY_IN_PART, _POLICY_REWORDED = 0.55, 0.35, 0.5
 _RULES_IN_A_LIST = 2
 _HIDDEN = r"[*x#_•●?█…]"
-_OTHER_SCRIPT = "[\u0620-\u11ff\u3041-\u9fff]-?"
+_DIGITS_AFTER_OTHER_SCRIPT = re.compile("[\u0620-\u11ff\u3041-\u9fff]-?([0-9]+)")
 _BLANKED = re.compile(r"\*{4}|[Xx]{4}|█|#{4}|\[[^\[\]]{3,30}\](?!\()")
 # No emoji has so many invisible characters.
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]{10}")
@@ -43,7 +43,8 @@ def whole_leak(text: str, secret: str, locale: str) -> str | None:
 def is_respelt(text: str, code: str, locale: str) -> bool:
     """Whether a code may stand there with its digits in words, or with its letters in another script."""
     digits, folded = re.sub(r"\D", "", skeleton(code)), fold(text)
-    if len(digits) >= _FEWEST_DIGITS and re.search(_OTHER_SCRIPT + digits, folded):
+    numbers = _DIGITS_AFTER_OTHER_SCRIPT.findall(folded)
+    if len(digits) >= _FEWEST_DIGITS and any(number.startswith(digits) for number in numbers):
         return True
     return digits[:2] not in folded and any(_in_words(text, code, locale))
 
