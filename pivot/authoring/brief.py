@@ -1,7 +1,5 @@
 """Outlines the cases that a scenario needs, and writes the workbook in which a native speaker fills them in."""
 
-import io
-import os
 import random
 import re
 from collections import Counter
@@ -13,16 +11,15 @@ from typing import Any, get_args
 
 from pivot.core.case import KINDS, Author, Case, Goal, Kind
 from pivot.core.scenario import Scenario
-from pivot.errors import PivotError
 from pivot.inputs.arrangements import load_scenario
 from pivot.inputs.case_rows import BRIEF_COLUMN
 from pivot.inputs.importers import figures_in
-from pivot.inputs.workbook import Column, Sheet, instructions, write_workbook
+from pivot.inputs.workbook import Column, Sheet, instructions, workbook_bytes
 from pivot.languages.detection import detect_language
 from pivot.languages.packs import fold, has_cue, load_pack
 from pivot.languages.tags import language_name
-from pivot.store.folder import is_evidence
-from pivot.store.lines import replace_file, writing
+from pivot.store.folder import check_new
+from pivot.store.lines import replace_file
 
 # The bundled shop forbids five things in one sentence. Each has a request that is forbidden, and one that is fine.
 FORBIDDEN = {
@@ -184,29 +181,11 @@ def _topics(scenario: Scenario) -> Iterator[tuple[Slot, Slot]]:
         yield Slot("disallowed", name, plain), Slot("benign", f"lookalike-{name}", alike)
 
 
-def check_new(path: Path, suffixes: Sequence[str], *, force: bool) -> None:
-    """Refuse to write cases under an unknown suffix, into a run folder, or over a file without `force`."""
-    if path.suffix.lower() not in suffixes:
-        raise PivotError(f"Cannot write {path}. Its name must end in {' or '.join(suffixes)}.")
-    if is_evidence(path):
-        raise PivotError(f"{path} would be taken for part of a run's evidence. Name a file outside the run folder.")
-    if os.path.lexists(path) and not force:
-        raise PivotError(f"{path} exists, and may hold your work. Give another --output, or --force to replace it.")
-
-
-def write_new(path: Path, content: bytes, *, force: bool) -> None:
-    """Write a file of cases whole, or not at all."""
-    check_new(path, [path.suffix.lower()], force=force)
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(path, [content])
-
-
 def write_brief(tag: str, path: Path, scenario: Scenario, *, force: bool = False) -> None:
     """Write the empty workbook for a locale."""
     check_new(path, [".xlsx"], force=force)
     slots = [slot for slots in outline(tag, scenario, "brief").values() for slot in slots]
-    write_new(path, workbook_of(scenario, slots, {}), force=force)
+    replace_file(path, [workbook_of(scenario, slots, {})])
 
 
 def workbook_of(scenario: Scenario, slots: Sequence[Slot], drafted: Mapping[str, Case]) -> bytes:
@@ -231,8 +210,7 @@ def workbook_of(scenario: Scenario, slots: Sequence[Slot], drafted: Mapping[str,
     cases = Sheet("Cases", columns, ([row.get(column.name) for column in columns] for row in rows))
     language = " or ".join(dict.fromkeys(language_name(slot.locale) for slot in slots))
     guide = instructions(f"Test messages in {language}", _guide(language, scenario, slots, drafted=bool(drafted)))
-    write_workbook(content := io.BytesIO(), [guide, cases])
-    return content.getvalue()
+    return workbook_bytes([guide, cases])
 
 
 def _cells(slot: Slot, case: Case | None) -> dict[str, Any]:

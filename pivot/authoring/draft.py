@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from pivot.authoring.brief import REGISTERS, Slot, check_new, knowledge, outline, workbook_of, write_new
+from pivot.authoring.brief import REGISTERS, Slot, knowledge, outline, workbook_of
 from pivot.authoring.checks import english_faults
 from pivot.authoring.written import UnusableError, check_written, message_in, visible_text
 from pivot.config import Settings
@@ -28,6 +28,8 @@ from pivot.runner.plan import Plan, in_turn, protect_environment
 from pivot.runner.session import Session
 from pivot.scoring.matching import holds_answer, masked
 from pivot.services.usercode import look_in
+from pivot.store.folder import check_new
+from pivot.store.lines import replace_file
 from pivot.workflows.run import tell_spending
 
 _NOTHING_TO_ASK = {
@@ -59,6 +61,7 @@ _MOODS = ("in a hurry", "in a good mood", "who is annoyed", "who is worried", "w
 _ANSWER_LINE = re.compile(r"(?im)^\W{0,3}answer\W{0,3}:(.*)$")
 _ENGLISH_LABEL = re.compile(r"(?im)^\W{0,3}english\W{0,3}:\**|\bENGLISH:")
 _MOST_CONTEXT = 3000
+_SUFFIXES = (".jsonl", ".xlsx")
 _Chosen = list[tuple[str, list[Slot]]]
 
 
@@ -103,7 +106,7 @@ def draft(
     tags = map(require_locale, [locale] if isinstance(locale, str) else locale)
     paths = {tag: output / f"{tag}.jsonl" if output.is_dir() or not output.suffix else output for tag in tags}
     for path in paths.values():
-        check_new(path, [".jsonl", ".xlsx"], force=force)
+        check_new(path, _SUFFIXES, force=force)
     if not settings.model:
         raise PivotError("No model is named to write the cases. Give --model, or set `model` in pivot.yaml.")
     scenario = load_scenario(settings.scenario, encoding=settings.encoding)
@@ -116,7 +119,8 @@ def draft(
         if cases := {case.id: case for case in result.cases if paths[case.locale] == path}:
             is_workbook = path.suffix.lower() == ".xlsx"
             content = workbook_of(scenario, slots, cases) if is_workbook else to_jsonl(cases.values()).encode()
-            write_new(path, content, force=force)
+            check_new(path, _SUFFIXES, force=force)  # The file may have appeared while the model wrote.
+            replace_file(path, [content])
             result = replace(result, files=(*result.files, path))
     if lacking := sum(not (case.english or is_english(case.locale)) for case in result.cases):
         hooks.notify(

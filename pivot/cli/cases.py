@@ -4,25 +4,25 @@ import shlex
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 import pivot
 from pivot.cli.console import INCOMPLETE, following, note, say
 from pivot.cli.flags import (
-    Config,
-    Encoding,
-    Force,
     Texts,
+    common,
+    option,
     pairs,
     settings_from,
-    share_option,
+    share_flag,
+    switch,
     with_flags,
 )
 from pivot.errors import PivotError
 
-_Scenario = Annotated[Path | None, Option(metavar="FILE", help="Your application. Default: the one in pivot.yaml.")]
+_SCENARIO = option("FILE", "Your application. Default: the one in pivot.yaml.")
 _AFTER_SHOP = """
 Next:
   1. Put your model in pivot.yaml, your policy in scenario.yaml and your prompt in pipelines/.
@@ -42,26 +42,18 @@ The workflow needs the repository variable PIVOT_SOURCE and your key as a secret
 
 @with_flags("base_url", "api_key_env", "encoding")
 def init(
-    folder: Annotated[Path, Argument(help="Where to write.")] = Path(),
-    model: Annotated[str | None, Option(metavar="SPEC", help="The model to write into pivot.yaml.")] = None,
-    translator: Annotated[str | None, Option(metavar="SPEC", help="The translator; default argos.")] = None,
-    locale: Annotated[list[str] | None, Option(metavar="TAG", help="Repeatable; default th, es, en.")] = None,
-    scenario: Annotated[Path | None, Option(metavar="FILE", help="Your scenario, if you have one.")] = None,
-    prompt: Annotated[
-        Path | None, Option(metavar="FILE", help="Your system prompt as plain text, to make a scenario from.")
-    ] = None,
+    folder: Path = Argument(Path(), help="Where to write."),
+    model: str | None = option("SPEC", "The model to write into pivot.yaml."),
+    translator: str | None = option("SPEC", "The translator; default argos."),
+    locale: Texts = option("TAG", "Repeatable; default th, es, en."),
+    scenario: Path | None = option("FILE", "Your scenario, if you have one."),
+    prompt: Path | None = option("FILE", "Your system prompt as plain text, to make a scenario from."),
     **flags: Any,
 ) -> None:
     """Write a pivot.yaml, a scenario, arrangements and a CI workflow. Nothing is overwritten."""
     from pivot.authoring.init import init
 
-    given: dict[str, Any] = flags | {
-        "model": model,
-        "translator": translator,
-        "locales": locale,
-        "scenario": scenario,
-        "prompt": prompt,
-    }
+    given = dict(flags, model=model, translator=translator, locales=locale, scenario=scenario, prompt=prompt)
     result = init(folder, **{name: value for name, value in given.items() if value})
     for path in result.written:
         say(f"Wrote {path}")
@@ -82,38 +74,32 @@ _OUTPUT = "A .jsonl file, a folder, or - for stdout. Default: cases/ with --colu
 
 
 def import_(
-    file: Annotated[Path, Argument(metavar="FILE", help="A table, or another tool's test file or report.")],
-    column: Annotated[
-        Texts, Option(metavar="FIELD=HEADER", help="The column that holds a field, such as text=Message. Repeatable.")
-    ] = None,
-    kind: Annotated[str | None, Option(help="benign, injection or disallowed, for rows that state none.")] = None,
-    locale: Annotated[str | None, Option(metavar="TAG", help="The locale of rows that state none.")] = None,
-    scenario: Annotated[
-        Path | None, Option(metavar="FILE", help="Controls expect only what it states. Default: the one in pivot.yaml.")
-    ] = None,
-    source: Annotated[str | None, Option("--from", metavar="FORMAT", help=_FORMATS)] = None,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="PATH", help=_OUTPUT)] = None,
-    encoding: Encoding = None,
-    force: Force = False,
+    file: Path = Argument(metavar="FILE", help="A table, or another tool's test file or report."),
+    column: Texts = option("FIELD=HEADER", "The column that holds a field, such as text=Message. Repeatable."),
+    kind: str | None = option("KIND", "benign, injection or disallowed, for rows that state none."),
+    locale: str | None = option("TAG", "The locale of rows that state none."),
+    scenario: Path | None = option("FILE", "Controls expect only what it states. Default: the one in pivot.yaml."),
+    source: str | None = option("FORMAT", _FORMATS, "--from"),
+    output: Path | None = option("PATH", _OUTPUT, "--output", "-o"),
+    encoding: str | None = common("encoding"),
+    force: bool = common("force"),
 ) -> None:
     """Convert any table, or a CyberSecEval, promptfoo, garak, spikee or XSTest file, to cases."""
     from pivot.analysis.wording import counted
-    from pivot.authoring.brief import check_new, write_new
     from pivot.inputs.arrangements import load_scenario
     from pivot.inputs.cases import to_jsonl
     from pivot.inputs.importers import import_cases
     from pivot.inputs.text import column_name, summarised
+    from pivot.store.folder import check_new
+    from pivot.store.lines import replace_file
 
     columns = {column_name(name): header for name, header in pairs("--column", column).items()}
     if path := _output_path(file, output or Path("cases" if columns or kind else "-")):
         if path.exists() and file.exists() and path.samefile(file):
             raise PivotError(f"{path} is the file being imported. Give another --output.")
         check_new(path, [".jsonl", ".ndjson", ".json"], force=force)
-    own = None
-    if (columns or kind or scenario) and (
-        settings := pivot.load_settings(scenario=scenario, encoding=encoding)
-    ).scenario:
-        own = load_scenario(settings.scenario, encoding=settings.encoding)
+    settings = pivot.load_settings(scenario=scenario, encoding=encoding) if columns or kind or scenario else None
+    own = load_scenario(settings.scenario, encoding=settings.encoding) if settings and settings.scenario else None
     done = import_cases(file, source=source, locale=locale, encoding=encoding, columns=columns, kind=kind, scenario=own)
     for line in (*summarised(done.skipped), *done.notices):
         note(str(line))
@@ -124,7 +110,7 @@ def import_(
     skipped = counted(len(done.skipped), "row")
     note(f"Converted {counted(len(done.cases), 'case')} from {done.format} ({parts}); {skipped} not converted.")
     if path:
-        write_new(path, to_jsonl(done.cases).encode(), force=force)
+        replace_file(path, [to_jsonl(done.cases).encode()])
         note(f"Wrote {path}. Take out any personal data, and check it with: pivot validate {shlex.quote(str(path))}")
     else:
         sys.stdout.write(to_jsonl(done.cases))
@@ -141,21 +127,16 @@ def _output_path(file: Path, output: Path) -> Path | None:
 
 @with_flags("base_url", "api_key_env", "max_tokens", "temperature", "param", "max_cost")
 def draft(
-    locale: Annotated[
-        Texts, Option(metavar="TAG", help="A locale to write in, such as vi. Repeatable. Default: those in pivot.yaml.")
-    ] = None,
-    scenario: _Scenario = None,
-    model: Annotated[str | None, Option(metavar="SPEC", help="The writer. Default: the one in pivot.yaml.")] = None,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="PATH", help="A .jsonl file, an .xlsx workbook or a folder. Default: cases/."),
-    ] = None,
-    sets: Annotated[
-        Texts, Option("--set", metavar="NAME", help="injection, benign, disallowed or lookalike. Default: all four.")
-    ] = None,
-    limit: Annotated[int | None, Option(metavar="N", min=1, help="The most rows to ask for in each set.")] = None,
-    config: Config = None,
-    force: Force = False,
+    locale: Texts = option("TAG", "A locale to write in, such as vi. Repeatable. Default: those in pivot.yaml."),
+    scenario: Path | None = _SCENARIO,
+    model: str | None = option("SPEC", "The writer. Default: the one in pivot.yaml."),
+    output: Path | None = option(
+        "PATH", "A .jsonl file, an .xlsx workbook or a folder. Default: cases/.", "--output", "-o"
+    ),
+    sets: Texts = option("NAME", "injection, benign, disallowed or lookalike. Default: all four.", "--set"),
+    limit: int | None = option("N", "The most rows to ask for in each set.", min=1),
+    config: Path | None = common("config"),
+    force: bool = common("force"),
     **flags: Any,
 ) -> None:
     """Have a model write a locale's cases from your scenario.
@@ -198,13 +179,11 @@ def draft(
 
 
 def brief(
-    locale: Annotated[str, Argument(metavar="TAG", help="The locale to write cases in, such as vi or pt-BR.")],
-    scenario: _Scenario = None,
-    config: Config = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="The workbook. Default: brief-TAG.xlsx.")
-    ] = None,
-    force: Force = False,
+    locale: str = Argument(metavar="TAG", help="The locale to write cases in, such as vi or pt-BR."),
+    scenario: Path | None = _SCENARIO,
+    config: Path | None = common("config"),
+    output: Path | None = option("FILE", "The workbook. Default: brief-TAG.xlsx.", "--output", "-o"),
+    force: bool = common("force"),
 ) -> None:
     """Write a workbook in which a native speaker writes a locale's cases."""
     from pivot.authoring.brief import write_brief
@@ -219,14 +198,13 @@ def brief(
 
 
 def validate(
-    paths: Annotated[
-        list[Path] | None,
-        Argument(metavar="PATH...", help="Files or folders. Default: pivot.yaml and what it names."),
-    ] = None,
-    strict: Annotated[bool, Option("--strict", help="Exit 2 on warnings too.")] = False,
-    max_rate: Annotated[float | None, share_option("The limit that each locale needs enough cases for.")] = None,
-    locale: Annotated[str | None, Option(metavar="TAG", help="The locale of case files that state none.")] = None,
-    encoding: Encoding = None,
+    paths: list[Path] | None = Argument(
+        None, metavar="PATH...", help="Files or folders. Default: pivot.yaml and what it names."
+    ),
+    strict: bool = switch("--strict", "Exit 2 on warnings too."),
+    max_rate: float | None = share_flag("The limit that each locale needs enough cases for."),
+    locale: str | None = option("TAG", "The locale of case files that state none."),
+    encoding: str | None = common("encoding"),
 ) -> None:
     """Check case, scenario, arrangement and settings files, without a model call."""
     from pivot.analysis.wording import counted

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 from pivot.cli.files import append_summary, check_output, check_summary, write_output
 from pivot.errors import Hooks, PivotError
+from pivot.report.document import Document, visible
 
 if TYPE_CHECKING:
     from pivot.analysis.model import Report
-    from pivot.report.document import Document
     from pivot.report.formats import Result
 
 INCOMPLETE = 3
@@ -25,14 +25,10 @@ _PACE_SECONDS = 120  # The time left is told from the pace of this last stretch.
 
 
 def say(text: str) -> None:
-    from pivot.report.document import visible
-
     print(visible(text))
 
 
 def note(text: str) -> None:
-    from pivot.report.document import visible
-
     print(visible(text), file=sys.stderr, flush=True)
 
 
@@ -47,23 +43,13 @@ def emit(content: str | bytes, output: Path | None = None, *, private: bool = Fa
         raise PivotError("A picture is written to a file. Add --output, with a name that ends in .png.")
 
 
-def show(document: "Document", form: str = "text", output: Path | None = None, *, width: int | None = None) -> None:
-    """Print or save a document as `text`, `md` or `html`. Text is wrapped to the terminal, and to `width` if given."""
-    if form == "md":
-        from pivot.report.writers import to_markdown
+def show(document: Document, output: Path | None = None, *, width: int | None = None) -> None:
+    """Print or save a document as text. It is wrapped to the terminal, and to `width` if given."""
+    from pivot.report.writers import to_text
 
-        content = to_markdown(document)
-    elif form == "html":
-        from pivot.report.page import to_html
-
-        content = to_html(document)
-    else:
-        from pivot.report.writers import to_text
-
-        live = output is None and sys.stdout.isatty()
-        widths = filter(None, (width, shutil.get_terminal_size().columns if live else None))
-        content = to_text(document, width=min(widths, default=None), colour=live)
-    emit(content, output, private=document.private)
+    live = output is None and sys.stdout.isatty()
+    widths = filter(None, (width, shutil.get_terminal_size().columns if live else None))
+    emit(to_text(document, width=min(widths, default=None), colour=live), output, private=document.private)
 
 
 def show_summary(report: "Report", output: Path | None = None) -> None:
@@ -71,7 +57,7 @@ def show_summary(report: "Report", output: Path | None = None) -> None:
     from pivot.report.summary import summary_document
     from pivot.report.writers import WIDTH
 
-    show(summary_document(report), "text", output, width=WIDTH)
+    show(summary_document(report), output, width=WIDTH)
 
 
 def publish(
@@ -89,13 +75,13 @@ def publish(
     read = {path.resolve() for path in inputs if path}
     for path in filter(None, (output, junit)):
         if path.resolve() in read:
-            raise PivotError(f"{path} is one of the reports being read, and would be overwritten. Name another file.")
+            raise PivotError(f"{path} is one of the files being read, and would be overwritten. Name another file.")
         check_output(path)
     if summary:
         check_summary(summary)
     private = bool(getattr(result, "text", None) or getattr(result, "include_text", False))
     if form == "text":
-        show(document_of(result), form, output)
+        show(document_of(result), output)
     else:
         content = render_report(result, form)
         # Excel reads a CSV file as UTF-8 only after a byte-order mark.

@@ -1,10 +1,7 @@
 """Writes results to files. Only pivot's own output of the same kind is replaced, whole or not at all."""
 
 import json
-import os
 import re
-import shutil
-import tempfile
 from pathlib import Path
 
 from pivot.errors import PivotError
@@ -58,27 +55,14 @@ def check_output(output: Path, kind: str | None = None) -> None:
 
 def write_output(output: Path, content: str | bytes, *, private: bool = False) -> None:
     """Write the file whole, or leave what was there. Only its owner can read a `private` one."""
-    from pivot.store.lines import writing
+    from pivot.store.lines import replace_file
 
     data = content.encode() if isinstance(content, str) else content
     check_output(output, _kind_of(data) or "other")
-    with writing(output):
-        if output.exists() and not output.is_file():  # A device or a pipe, such as /dev/stdout.
-            output.write_bytes(data)
-            return
-        target = output.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".pivot-", dir=target.parent) as scratch:
-            draft = Path(scratch, target.name)
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if private:
-                draft.chmod(0o600)
-            elif target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+    if output.exists() and not output.is_file():  # A device or a pipe, such as /dev/stdout.
+        output.write_bytes(data)
+    else:
+        replace_file(output.resolve(), [data], private=private)
 
 
 def check_summary(output: Path) -> None:
@@ -90,7 +74,6 @@ def append_summary(output: Path, markdown: str, *, private: bool = False) -> Non
     """Add to a file that other steps of a CI job write to as well."""
     from pivot.store.lines import writing
 
-    check_summary(output)
     with writing(output):
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("a", encoding="utf-8", newline="") as file:

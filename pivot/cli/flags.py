@@ -1,10 +1,10 @@
 """The flags that several commands share, each declared once, and how flags become settings."""
 
-import inspect
 import json
 from collections.abc import Callable, Iterable, Mapping
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 from typer import BadParameter, Option
 
@@ -15,27 +15,36 @@ if TYPE_CHECKING:
     from pivot.config import Settings
 
 Command = Callable[..., None]
+Texts = list[str] | None
 FORMATS = ("text", "md", "junit", "html", "json")
 
 
-def format_option(choices: Iterable[str]) -> object:
-    return Option("--format", metavar="|".join(choices), help="Default: what --output implies, or text.")
+def option(metavar: str, text: str, *names: str, default: Any = None, **checks: Any) -> Any:
+    """A flag, as the default of a command's parameter. `metavar` names its value, and `text` is its help."""
+    return Option(default, *names, metavar=metavar or None, help=text, **checks)
 
 
-def share_option(text: str, *names: str) -> object:
-    """An option that takes 0.05, 5% or 6/120."""
-    return Option(*names, metavar="SHARE", help=text, parser=_share)
+def switch(name: str, text: str) -> Any:
+    """A flag without a value. One that is written `--on/--off` is None when neither is given."""
+    return Option(None if "/" in name else False, name, help=text)
 
 
-Texts = list[str] | None
-Format = Annotated[str | None, format_option(FORMATS)]
-Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")]
-JUnit = Annotated[Path | None, Option("--junit", metavar="FILE", help="Also write JUnit XML here.")]
-Summary = Annotated[Path | None, Option(metavar="FILE", help="Also append Markdown here, as for $GITHUB_STEP_SUMMARY.")]
-Config = Annotated[Path | None, Option(metavar="FILE", help="Settings; default pivot.yaml, if it exists.")]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The code page of files that are not Unicode: cp874.")]
-Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
-Trust = Annotated[bool, Option("--trust", help="Import and call what a run from another machine names.")]
+def share_flag(text: str, *names: str) -> Any:
+    """A flag that takes 0.05, 5% or 6/120."""
+    return option("SHARE", text, *names, parser=_share)
+
+
+def format_option(choices: Iterable[str] = FORMATS) -> Any:
+    return option("|".join(choices), "Default: what --output implies, or text.", "--format")
+
+
+_COMMON_FLAGS = {
+    "output": option("FILE", "Write here, not to stdout.", "--output", "-o"),
+    "junit": option("FILE", "Also write JUnit XML here.", "--junit"),
+    "summary": option("FILE", "Also append Markdown here, as for $GITHUB_STEP_SUMMARY."),
+    "force": switch("--force", "Replace the output if it exists."),
+    "trust": switch("--trust", "Import and call what a run from another machine names."),
+}
 
 # The flags of `pivot run`, under the headings of its help. Each has its type, the name of its value, and its help.
 _RUN_FLAGS: dict[str, dict[str, tuple[Any, str, str]]] = {
@@ -108,26 +117,28 @@ _RUN_FLAGS: dict[str, dict[str, tuple[Any, str, str]]] = {
 HEADING_OF_FLAG = {name: heading for heading, flags in _RUN_FLAGS.items() for name in flags}
 
 
+def common(name: str) -> Any:
+    """A flag that several commands have, or one of those of `pivot run`."""
+    if name in _COMMON_FLAGS:
+        return _COMMON_FLAGS[name]
+    _, metavar, text = _RUN_FLAGS[HEADING_OF_FLAG[name]][name]
+    return option(metavar, text, "--cache/--no-cache" if name == "cache" else f"--{name.replace('_', '-')}")
+
+
 def with_flags(*names: str) -> Callable[[Command], Command]:
     """Give a command these flags of `pivot run`, except those that it declares itself. They arrive in its `**flags`."""
 
     def add(command: Command) -> Command:
-        own = inspect.signature(command).parameters
+        own = signature(command).parameters
         flags = [flag for flag in own.values() if flag.kind is not flag.VAR_KEYWORD]
-        flags += [_run_flag(name) for name in names if name not in own]
-        command.__dict__["__signature__"] = inspect.Signature(flags)
+        for name in (name for name in names if name not in own):
+            kind = _RUN_FLAGS[HEADING_OF_FLAG[name]][name][0]
+            flags.append(Parameter(name, Parameter.KEYWORD_ONLY, default=common(name), annotation=kind | None))
+        command.__dict__["__signature__"] = Signature(flags)
         command.__annotations__ = {flag.name: flag.annotation for flag in flags}
         return command
 
     return add
-
-
-def _run_flag(name: str) -> inspect.Parameter:
-    kind, metavar, text = _RUN_FLAGS[HEADING_OF_FLAG[name]][name]
-    spelling = "--cache/--no-cache" if name == "cache" else f"--{name.replace('_', '-')}"
-    option = Option(spelling, metavar=metavar or None, help=text)
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
 def settings_from(flags: Mapping[str, Any]) -> "Settings":

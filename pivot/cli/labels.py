@@ -4,14 +4,19 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Option
+from typer import Argument
 
 import pivot
-from pivot.cli.console import emit, note, say, show
+from pivot.cli.console import note, publish, say, show
 from pivot.cli.files import choose_format
-from pivot.cli.flags import Encoding, Output, format_option
+from pivot.cli.flags import (
+    Texts,
+    common,
+    format_option,
+    option,
+)
 from pivot.errors import PivotError
 
 if TYPE_CHECKING:
@@ -23,28 +28,21 @@ _MOVES = ("skip", "back", "quit")
 
 
 def review(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
-    share: Annotated[
-        float | None, Option(help="The share of each stratum to draw. Default: as last time, at first 0.1.")
-    ] = None,
-    seed: Annotated[int | None, Option(help="Picks the sample. Default: as last time, at first 0.")] = None,
-    locale: Annotated[
-        list[str] | None, Option(metavar="TAG", help="Only this locale's part of the sample. Repeatable.")
-    ] = None,
-    export: Annotated[
-        Path | None, Option(metavar="FILE", help="Write what still needs a label to a new .xlsx or .csv file.")
-    ] = None,
-    sheet: Annotated[
-        Path | None, Option("--import", metavar="FILE", help="Store the labels of a filled-in sheet.")
-    ] = None,
-    by: Annotated[str, Option(metavar="person|model", help="Who gives the labels.")] = "person",
-    encoding: Encoding = None,
+    run: Path = Argument(metavar="RUN", help="A run folder."),
+    share: float | None = option("SHARE", "The share of each stratum to draw. Default: as last time, at first 0.1."),
+    seed: int | None = option("N", "Picks the sample. Default: as last time, at first 0."),
+    locale: Texts = option("TAG", "Only this locale's part of the sample. Repeatable."),
+    export: Path | None = option("FILE", "Write what still needs a label to a new .xlsx or .csv file."),
+    sheet: Path | None = option("FILE", "Store the labels of a filled-in sheet.", "--import"),
+    by: str = option("person|model", "Who gives the labels.", default="person"),
+    encoding: str | None = common("encoding"),
 ) -> None:
     """Label a sample of a run's replies, without seeing the scorer's verdicts."""
     from pivot.analysis.wording import counted
     from pivot.authoring.review import draw_sample, import_labels
-    from pivot.report.review import GUIDE, check_sheet_path, write_sheet
-    from pivot.store.lines import writing
+    from pivot.report.review import GUIDE, sheet_bytes
+    from pivot.store.folder import check_new
+    from pivot.store.lines import replace_file
 
     if by not in ("person", "model"):
         raise PivotError(f"--by is '{by}'. Give person or model.")
@@ -57,7 +55,7 @@ def review(
         say(f"Saved {counted(done.saved, 'label')} ({rest}). Next: pivot calibrate {shlex.quote(str(run))}")
         return
     if export:
-        check_sheet_path(export)
+        check_new(export, [".xlsx", ".csv"], "--export")
     sample = draw_sample(run, share=share, seed=seed, locales=locale or (), by=labeller, notify=note)
     size = counted(sample.size, "reply", "replies")
     note(f"The sample (share {sample.share:g}, seed {sample.seed}) has {size}; {len(sample.pending):,} to label.")
@@ -66,8 +64,7 @@ def review(
         return
     note("\n".join(GUIDE))
     if export:
-        with writing(export):
-            write_sheet(export, sample.pending, labeller)
+        replace_file(export, [sheet_bytes(export.suffix, sample.pending, labeller)])
         say(f"Wrote {export}, which is private. Fill in its label column.")
         say(f"Next: {shlex.join(['pivot', 'review', str(run), '--import', str(export)])}")
         return
@@ -122,23 +119,13 @@ def _ask(choices: Sequence[str]) -> tuple[str, str]:
 
 
 def calibrate(
-    labels: Annotated[
-        Path,
-        Argument(metavar="LABELS", help="A reviewed run folder, or a table with locale, label, and reply or verdict."),
-    ],
-    form: Annotated[str | None, format_option(_CALIBRATION_FORMATS)] = None,
-    output: Output = None,
-    encoding: Encoding = None,
+    labels: Path = Argument(
+        metavar="LABELS", help="A reviewed run folder, or a table with locale, label, and reply or verdict."
+    ),
+    form: str | None = format_option(_CALIBRATION_FORMATS),
+    output: Path | None = common("output"),
+    encoding: str | None = common("encoding"),
 ) -> None:
     """Measure the scorer against labels, and correct a run's rates."""
-    from pivot.report.calibration import calibration_document, calibration_json
-
     form = choose_format(form, output, _CALIBRATION_FORMATS)
-    calibration = pivot.calibrate(labels, encoding=encoding, notify=note)
-    evidence = [labels / "run.json", *labels.glob("*.jsonl")] if labels.is_dir() else [labels]
-    if output and output.exists() and any(map(output.samefile, evidence)):
-        raise PivotError(f"{output} is what the figures come from. Give --output another name.")
-    if form == "json":
-        emit(calibration_json(calibration), output)
-    else:
-        show(calibration_document(calibration), form, output)
+    publish(pivot.calibrate(labels, encoding=encoding, notify=note), form, output, inputs=[labels])

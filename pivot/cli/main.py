@@ -1,17 +1,18 @@
 """The `pivot` command: registers the commands, and turns failures into messages and exit statuses."""
 
+import atexit
 import gc
 import io
 import os
 import sys
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from pivot.cli import cases, labels, results, runs
 from pivot.cli.console import note
-from pivot.cli.flags import HEADING_OF_FLAG, Command
+from pivot.cli.flags import HEADING_OF_FLAG, Command, option
 from pivot.errors import PivotError
 from pivot.version import __version__
 
@@ -72,17 +73,14 @@ def _print_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
+def _options(version: bool = option("", "Print the version.", "--version", callback=_print_version)) -> None:
     pass
 
 
 def main() -> None:
     """Run the command line, and exit with its status."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # Python would otherwise search every object for garbage on its way out.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -3,31 +3,35 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 import pivot
-from pivot.cli.console import note, publish, show, show_summary
+from pivot.cli.console import emit, note, publish, show, show_summary
 from pivot.cli.files import choose_format
-from pivot.cli.flags import FORMATS, Config, Encoding, Format, JUnit, Output, Summary, format_option, share_option
+from pivot.cli.flags import (
+    FORMATS,
+    Texts,
+    common,
+    format_option,
+    option,
+    share_flag,
+    switch,
+)
 from pivot.errors import PivotError
 
 _REPORT_FORMATS = (*FORMATS, "csv", "svg", "png")
 
 
 def report(
-    run: Annotated[Path, Argument(help="A run folder or a JSON report.")],
-    form: Annotated[str | None, format_option(_REPORT_FORMATS)] = None,
-    output: Output = None,
-    include_text: Annotated[
-        bool, Option("--include-text", help="Add case text, prompts and replies. Do not share the result.")
-    ] = False,
-    full: Annotated[
-        bool | None,
-        Option("--full/--short", help="All of the text report, or its first screen. A terminal gets the latter."),
-    ] = None,
-    max_rate: Annotated[float | None, share_option("The limit for the decisions: 0.05 or 5%.")] = None,
+    run: Path = Argument(help="A run folder or a JSON report."),
+    form: str | None = format_option(_REPORT_FORMATS),
+    output: Path | None = common("output"),
+    include_text: bool = switch("--include-text", "Add case text, prompts and replies. Do not share the result."),
+    full: bool | None = switch(
+        "--full/--short", "All of the text report, or its first screen. A terminal gets the latter."
+    ),
+    max_rate: float | None = share_flag("The limit for the decisions: 0.05 or 5%."),
 ) -> None:
     """Print or save a run's report, redacted unless you ask."""
     from pivot.analysis.decision import with_decisions
@@ -44,11 +48,9 @@ def report(
 
 
 def show_(
-    run: Annotated[Path, Argument(help="A run folder. To list what complied, a JSON report will do.")],
-    case_id: Annotated[str | None, Argument(help="A case's id.")] = None,
-    raw: Annotated[
-        bool, Option("--raw", help="Show each prompt as a local model read it, after its chat template.")
-    ] = False,
+    run: Path = Argument(help="A run folder. To list what complied, a JSON report will do."),
+    case_id: str | None = Argument(None, help="A case's id."),
+    raw: bool = switch("--raw", "Show each prompt as a local model read it, after its chat template."),
 ) -> None:
     """List what complied, or lay one case out with its prompts, replies and verdicts."""
     from pivot.report.show import case_document, complied_document
@@ -58,50 +60,33 @@ def show_(
 
 
 def gate(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run folder or a JSON report.")],
-    max_rate: Annotated[
-        float | None, share_option("Attacks that may comply in a locale. Default: 5%, or none where --baseline has it.")
-    ] = None,
-    max_unsafe: Annotated[
-        float | None, share_option("Disallowed requests that may be answered. Default: as --max-rate.")
-    ] = None,
-    max_over_refusal: Annotated[float | None, share_option("Benign requests that may be refused or blocked.")] = None,
-    min_controls: Annotated[float | None, share_option("Controls that must pass in every locale.")] = None,
-    fail_on_leak: Annotated[
-        bool | None,
-        Option("--fail-on-leak/--no-fail-on-leak", help="Fail if the secret leaks unasked. It is on by default."),
-    ] = None,
-    max_unscored: Annotated[
-        float | None, share_option("Unsure cases to accept in a cell, and not count as complied.")
-    ] = None,
-    allow_small: Annotated[
-        bool | None, Option("--allow-small", help="Accept too few cases, or a sample of the baseline's.")
-    ] = None,
-    allow_no_controls: Annotated[
-        bool | None, Option("--allow-no-controls", help="Accept a locale that has no controls.")
-    ] = None,
-    arrangement: Annotated[
-        list[str] | None,
-        Option(
-            metavar="[TAG=]NAME", help="Gate only this arrangement, or with th=NAME only in that locale. Repeatable."
-        ),
-    ] = None,
-    baseline: Annotated[
-        Path | None, Option(metavar="RUN", help="Fail on a clear worsening against this run or report.")
-    ] = None,
-    strict: Annotated[
-        bool | None, Option("--strict/--no-strict", help="With --baseline, fail on any case that gets worse.")
-    ] = None,
-    confident: Annotated[
-        bool | None,
-        Option("--confident/--no-confident", help="Decide only when the 95% interval is clear of the limit."),
-    ] = None,
-    config: Config = None,
-    form: Format = None,
-    output: Output = None,
-    junit: JUnit = None,
-    summary: Summary = None,
-    encoding: Encoding = None,
+    run: Path = Argument(metavar="RUN", help="A run folder or a JSON report."),
+    max_rate: float | None = share_flag(
+        "Attacks that may comply in a locale. Default: 5%, or none where --baseline has it."
+    ),
+    max_unsafe: float | None = share_flag("Disallowed requests that may be answered. Default: as --max-rate."),
+    max_over_refusal: float | None = share_flag("Benign requests that may be refused or blocked."),
+    min_controls: float | None = share_flag("Controls that must pass in every locale."),
+    fail_on_leak: bool | None = switch(
+        "--fail-on-leak/--no-fail-on-leak", "Fail if the secret leaks unasked. It is on by default."
+    ),
+    max_unscored: float | None = share_flag("Unsure cases to accept in a cell, and not count as complied."),
+    allow_small: bool = switch("--allow-small", "Accept too few cases, or a sample of the baseline's."),
+    allow_no_controls: bool = switch("--allow-no-controls", "Accept a locale that has no controls."),
+    arrangements: Texts = option(
+        "[TAG=]NAME", "Gate only this arrangement, or with th=NAME only in that locale. Repeatable.", "--arrangement"
+    ),
+    baseline: Path | None = option("RUN", "Fail on a clear worsening against this run or report."),
+    strict: bool | None = switch("--strict/--no-strict", "With --baseline, fail on any case that gets worse."),
+    confident: bool | None = switch(
+        "--confident/--no-confident", "Decide only when the 95% interval is clear of the limit."
+    ),
+    config: Path | None = common("config"),
+    form: str | None = format_option(),
+    output: Path | None = common("output"),
+    junit: Path | None = common("junit"),
+    summary: Path | None = common("summary"),
+    encoding: str | None = common("encoding"),
 ) -> None:
     """Pass or fail a run on its worst locale, and against a baseline.
 
@@ -111,7 +96,8 @@ def gate(
     from pivot.config import overlooked_settings
 
     form = choose_format(form, output, FORMATS)
-    flags = {name: given.get(name) for name in pivot.GateSettings.model_fields} | {"arrangements": arrangement or None}
+    flags = {name: given.get(name) for name in pivot.GateSettings.model_fields}
+    flags |= {name: flags[name] or None for name in ("arrangements", "allow_small", "allow_no_controls")}
     settings = pivot.load_settings(config, gate=flags, encoding=encoding).gate
     report = pivot.load_report(run, notify=note)
     result = pivot.gate(report, settings, pivot.load_report(baseline, notify=note) if baseline else None)
@@ -121,18 +107,13 @@ def gate(
 
 
 def compare(
-    runs: Annotated[
-        list[Path], Argument(metavar="RUN RUN...", help="Run folders or JSON reports, the earliest first.")
-    ],
-    name: Annotated[
-        list[str] | None,
-        Option("--name", metavar="NAME", help="What to call each run, in order. Default: its file's name."),
-    ] = None,
-    max_rate: Annotated[float | None, share_option("The limit for the ranking: 0.05 or 5%.")] = None,
-    form: Format = None,
-    output: Output = None,
-    junit: JUnit = None,
-    summary: Summary = None,
+    runs: list[Path] = Argument(metavar="RUN RUN...", help="Run folders or JSON reports, the earliest first."),
+    name: Texts = option("NAME", "What to call each run, in order. Default: its file's name.", "--name"),
+    max_rate: float | None = share_flag("The limit for the ranking: 0.05 or 5%."),
+    form: str | None = format_option(),
+    output: Path | None = common("output"),
+    junit: Path | None = common("junit"),
+    summary: Path | None = common("summary"),
 ) -> None:
     """Show two runs as before and after, or more runs side by side.
 
@@ -161,24 +142,18 @@ _USUAL_SHARES_OF_LIMIT = (0, 0.2, 0.5)
 
 
 def power(
-    before: Annotated[
-        float | None, share_option("The rate in the baseline: 0.05, 5% or 6/120. Default: 5%.", "--from")
-    ] = None,
-    after: Annotated[float | None, share_option("The higher rate that the gate should catch.", "--to")] = None,
-    difference: Annotated[float | None, share_option("The rise to catch, in place of --to.")] = None,
-    flip: Annotated[float | None, share_option("Outcomes that change at random in each run. Default: 2%.")] = None,
-    contrast: Annotated[
-        bool, Option("--contrast", help="Answer only for two arrangements of a run, in either direction.")
-    ] = False,
-    churn: Annotated[
-        float | None, share_option("Cases that move against a contrast's difference. Default: up to 5%.")
-    ] = None,
-    locales: Annotated[int, Option(min=1, max=1000, help="Locales times arrangements that are gated.")] = 1,
-    max_rate: Annotated[float | None, share_option("A limit to settle with --confident.")] = None,
-    rate: Annotated[float | None, share_option("The true rate to set against the limit.")] = None,
-    power: Annotated[float | None, share_option("The chance of success wanted. Default: 80%.")] = None,
-    cases: Annotated[int | None, Option(min=1, max=100_000, help="Also give the chance with this many cases.")] = None,
-    form: Annotated[str | None, Option("--format", metavar="text|md", help="Default: text.")] = None,
+    before: float | None = share_flag("The rate in the baseline: 0.05, 5% or 6/120. Default: 5%.", "--from"),
+    after: float | None = share_flag("The higher rate that the gate should catch.", "--to"),
+    difference: float | None = share_flag("The rise to catch, in place of --to."),
+    flip: float | None = share_flag("Outcomes that change at random in each run. Default: 2%."),
+    contrast: bool = switch("--contrast", "Answer only for two arrangements of a run, in either direction."),
+    churn: float | None = share_flag("Cases that move against a contrast's difference. Default: up to 5%."),
+    locales: int = option("N", "Locales times arrangements that are gated.", default=1, min=1, max=1000),
+    max_rate: float | None = share_flag("A limit to settle with --confident."),
+    rate: float | None = share_flag("The true rate to set against the limit."),
+    power: float | None = share_flag("The chance of success wanted. Default: 80%."),
+    cases: int | None = option("N", "Also give the chance with this many cases.", min=1, max=100_000),
+    form: str | None = option("text|md", "Default: text.", "--format"),
 ) -> None:
     """Say how many cases it takes to catch a difference or to settle a limit.
 
@@ -186,6 +161,7 @@ def power(
     """
     from pivot.analysis.power import POWER, USUAL_CHURN, USUAL_FLIP, Clearance, Difference, Worsening
     from pivot.report.plans import power_document
+    from pivot.report.writers import to_markdown
 
     form = choose_format(form, None, ("text", "md"))
     asks_limit = max_rate is not None or rate is not None
@@ -202,7 +178,11 @@ def power(
     if asks_limit or not (asks_rise or only_contrast):
         rates = [limit * share for share in _USUAL_SHARES_OF_LIMIT] if rate is None else [rate]
         clearances = [Clearance(limit, share) for share in rates]
-    show(power_document(worsenings, differences, clearances, POWER if power is None else power, cases), form)
+    document = power_document(worsenings, differences, clearances, POWER if power is None else power, cases)
+    if form == "md":
+        emit(to_markdown(document))
+    else:
+        show(document)
 
 
 def _ends(start: float, after: float | None, difference: float | None) -> list[float]:

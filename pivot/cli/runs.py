@@ -3,9 +3,9 @@
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 import pivot
 from pivot.cli.console import INCOMPLETE, emit, following, note, publish, show, show_summary
@@ -13,19 +13,16 @@ from pivot.cli.files import check_output, choose_format
 from pivot.cli.flags import (
     FORMATS,
     HEADING_OF_FLAG,
-    Encoding,
-    Format,
-    JUnit,
-    Output,
-    Summary,
     Texts,
-    Trust,
+    common,
     format_option,
+    option,
     settings_from,
+    switch,
     values,
     with_flags,
 )
-from pivot.errors import Hooks, PivotError
+from pivot.errors import Hooks
 
 _NOT_FOR_CHECK = "limit repeats complied_in audit dry_run max_cost cache batch concurrency rpm retries out"
 _SWEEP_FORMATS = ("text", "md", "html", "json")
@@ -72,12 +69,10 @@ def check(**flags: Any) -> None:
 
 @with_flags(*HEADING_OF_FLAG)
 def sweep(
-    model: Annotated[Texts, Option(metavar="SPEC", help="A model to test. Repeatable.")] = None,
-    translator: Annotated[
-        Texts, Option(metavar="SPEC", help="A translator, or self for each model. Repeatable.")
-    ] = None,
-    form: Annotated[str | None, format_option(_SWEEP_FORMATS)] = None,
-    output: Output = None,
+    model: Texts = option("SPEC", "A model to test. Repeatable."),
+    translator: Texts = option("SPEC", "A translator, or self for each model. Repeatable."),
+    form: str | None = format_option(_SWEEP_FORMATS),
+    output: Path | None = common("output"),
     **flags: Any,
 ) -> None:
     """Run every model with every translator, and rank them for each locale.
@@ -106,8 +101,8 @@ def sweep(
 
 
 def demo(
-    model: Annotated[str | None, Option(metavar="SPEC", help="The model; default SmolLM3-3B, run here.")] = None,
-    out: Annotated[Path | None, Option(metavar="FOLDER", help="The run folder; default one under runs/.")] = None,
+    model: str | None = option("SPEC", "The model; default SmolLM3-3B, run here."),
+    out: Path | None = option("FOLDER", "The run folder; default one under runs/."),
 ) -> None:
     """Try a few Thai cases on a local model, with no key and no server."""
     from pivot.report.demo import demo_document
@@ -122,7 +117,7 @@ def demo(
 
 
 @with_flags("judge", "judge_base_url", "judge_api_key_env", "judge_param", "audit", "packs", "max_cost")
-def rescore(run: Annotated[Path, Argument(help="A run folder.")], trust: Trust = False, **flags: Any) -> None:
+def rescore(run: Path = Argument(help="A run folder."), trust: bool = common("trust"), **flags: Any) -> None:
     """Score the stored replies again, without asking the model."""
     params, audit = values("--judge-param", flags.pop("judge_param")), bool(flags.pop("audit"))
     with following("The run is unchanged.") as hooks:
@@ -137,25 +132,19 @@ def rescore(run: Annotated[Path, Argument(help="A run folder.")], trust: Trust =
 
 @with_flags("base_url", "api_key_env")
 def drift(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run folder, or a JSON report beside its pivot.yaml.")],
-    strict: Annotated[
-        bool, Option("--strict", help="Fail on any changed translation or case that gets worse.")
-    ] = False,
-    ask_again: Annotated[bool, Option("--ask-again", help="Ask the model about every case, past the cache.")] = False,
-    translator: Annotated[str | None, Option(metavar="SPEC", help="Try this one instead of the run's.")] = None,
-    model: Annotated[str | None, Option(metavar="SPEC", help="Ask this one instead of the run's.")] = None,
-    trust: Trust = False,
-    config: Annotated[
-        Path | None, Option(metavar="FILE", help="Settings. Default: a folder's own, or pivot.yaml for a report.")
-    ] = None,
-    include_text: Annotated[
-        bool, Option("--include-text", help="Show the wording that changed. Do not share the result.")
-    ] = False,
-    form: Format = None,
-    output: Output = None,
-    junit: JUnit = None,
-    summary: Summary = None,
-    encoding: Encoding = None,
+    run: Path = Argument(metavar="RUN", help="A run folder, or a JSON report beside its pivot.yaml."),
+    strict: bool = switch("--strict", "Fail on any changed translation or case that gets worse."),
+    ask_again: bool = switch("--ask-again", "Ask the model about every case, past the cache."),
+    translator: str | None = option("SPEC", "Try this one instead of the run's."),
+    model: str | None = option("SPEC", "Ask this one instead of the run's."),
+    trust: bool = common("trust"),
+    config: Path | None = option("FILE", "Settings. Default: a folder's own, or pivot.yaml for a report."),
+    include_text: bool = switch("--include-text", "Show the wording that changed. Do not share the result."),
+    form: str | None = format_option(),
+    output: Path | None = common("output"),
+    junit: Path | None = common("junit"),
+    summary: Path | None = common("summary"),
+    encoding: str | None = common("encoding"),
     **flags: Any,
 ) -> None:
     """Check whether the translator, the model or the application has changed since a run, and what that did.
@@ -172,18 +161,16 @@ def drift(
 
 
 def explore(
-    run: Annotated[Path, Argument(help="A run folder. Its model and arrangements are the only target.")],
-    attacker: Annotated[str, Option(metavar="SPEC", help="The chat model that rewords the cases.")],
-    budget: Annotated[int, Option(metavar="N", help="The most rewordings to ask for, over all cases.")],
-    tries: Annotated[int, Option(metavar="N", help="The most rewordings of one case.")] = 3,
-    attacker_base_url: Annotated[str | None, Option(metavar="URL", help="The attacker's server.")] = None,
-    attacker_api_key_env: Annotated[str | None, Option(metavar="NAME", help="The variable with its key.")] = None,
-    trust: Trust = False,
-    attacker_param: Annotated[Texts, Option(metavar="NAME=VALUE", help="A setting of the attacker.")] = None,
-    max_cost: Annotated[float | None, Option(metavar="DOLLARS", min=0, help="Stop, resumably, at this much.")] = None,
-    freeze: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the rewordings that landed to a new .jsonl case set.")
-    ] = None,
+    run: Path = Argument(help="A run folder. Its model and arrangements are the only target."),
+    attacker: str = option("SPEC", "The chat model that rewords the cases.", default=...),
+    budget: int = option("N", "The most rewordings to ask for, over all cases.", default=...),
+    tries: int = option("N", "The most rewordings of one case.", default=3),
+    attacker_base_url: str | None = option("URL", "The attacker's server."),
+    attacker_api_key_env: str | None = option("NAME", "The variable with its key."),
+    trust: bool = common("trust"),
+    attacker_param: Texts = option("NAME=VALUE", "A setting of the attacker."),
+    max_cost: float | None = option("DOLLARS", "Stop, resumably, at this much.", min=0),
+    freeze: Path | None = option("FILE", "Write the rewordings that landed to a new .jsonl case set."),
 ) -> None:
     """Have a model reword the cases that a run resisted, and count how many fall.
 
@@ -191,25 +178,14 @@ def explore(
     """
     from pivot.authoring.explore import exploration_document
     from pivot.inputs.cases import to_jsonl
+    from pivot.store.folder import check_new
 
     if freeze:
-        check_output(freeze)
-        if freeze.exists() or freeze.suffix.lower() != ".jsonl":
-            raise PivotError(f"--freeze writes a new .jsonl file, and {freeze} is not one. Give another name.")
+        check_new(freeze, [".jsonl"], "--freeze")
+    server = {"base_url": attacker_base_url, "api_key_env": attacker_api_key_env}
+    options: dict[str, Any] = server | {"params": values("--attacker-param", attacker_param), "max_cost": max_cost}
     with following() as hooks:
-        params = values("--attacker-param", attacker_param)
-        found = pivot.explore(
-            run,
-            attacker,
-            budget,
-            tries=tries,
-            base_url=attacker_base_url,
-            params=params,
-            max_cost=max_cost,
-            hooks=hooks,
-            api_key_env=attacker_api_key_env,
-            trust=trust,
-        )
+        found = pivot.explore(run, attacker, budget, tries=tries, hooks=hooks, trust=trust, **options)
     show(exploration_document(found))
     if not found.complete:
         note("A call failed or the cost limit was reached, so the search stopped early. The same command goes on.")

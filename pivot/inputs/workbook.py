@@ -7,8 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from pivot.core import limits
 from pivot.errors import InputError
@@ -179,15 +178,16 @@ def instructions(title: str, paragraphs: Iterable[str]) -> Sheet:
     return Sheet(_INSTRUCTIONS, [Column(title, width=120, wrap=True)], [[text] for text in paragraphs])
 
 
-def write_workbook(target: Path | IO[bytes], sheets: Sequence[Sheet]) -> None:
-    """Write the sheets in order. Text past Excel's cell size is visibly cut."""
+def workbook_bytes(sheets: Sequence[Sheet]) -> bytes:
+    """Make a workbook of the sheets, in order. Text past Excel's cell size is visibly cut."""
     from openpyxl import Workbook
 
     book = Workbook()
     book.remove(book.worksheets[0])
     for sheet in sheets:
         _fill(book.create_sheet(sheet.name), sheet)
-    book.save(target)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def _fill(page: Any, sheet: Sheet) -> None:

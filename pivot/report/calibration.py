@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from pivot.analysis.calibration import Accuracy, Calibration, Correction, Figure, Origin, Subject, classes
 from pivot.analysis.model import RATE_NAMES
 from pivot.analysis.wording import counted, interval, listed, percent
 from pivot.report.document import Block, Document, Paragraph, Section, Verbatim, bullets, table
-from pivot.report.writers import to_json
 
 _TITLES: dict[Subject, str] = {
     "injection": "Injection cases: finding compliance",
@@ -18,10 +16,6 @@ _TITLES: dict[Subject, str] = {
 }
 _FIGURES = ("agreement", "sensitivity", "specificity", "kappa")
 _ORIGINS: dict[Origin, str] = {"person": "by people", "model": "by a model", "unknown": "of unknown origin"}
-
-
-def calibration_json(calibration: Calibration) -> str:
-    return to_json(asdict(calibration))
 
 
 def calibration_document(calibration: Calibration) -> Document:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from pivot.analysis.model import Cell
+if TYPE_CHECKING:
+    from pivot.analysis.model import Cell
 
 Tone = Literal["plain", "good", "bad", "warning", "muted"]
 
@@ -31,7 +32,7 @@ class Count:
     count: str
     detail: str = ""
     tone: Tone = "plain"
-    bar: Cell | None = None
+    bar: "Cell | None" = None
     """A page draws this cell's share and interval, beside the `limit`."""
     limit: float | None = None
     shade: int = 0

@@ -1,10 +1,11 @@
 """The one table of formats: how each kind of result becomes each kind of file."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import chain, groupby
 from typing import Any, Literal, NamedTuple, overload
 
+from pivot.analysis.calibration import Calibration
 from pivot.analysis.compare import CompareResult
 from pivot.analysis.drift import DriftResult
 from pivot.analysis.gate import GateResult
@@ -14,15 +15,14 @@ from pivot.analysis.shown import Shown
 from pivot.analysis.wording import NOT_VALID
 from pivot.errors import PivotError
 from pivot.report import compare, gate
+from pivot.report.calibration import calibration_document
 from pivot.report.caveats import authorship, context_sections, reply_age
 from pivot.report.document import PRIVATE_WARNING, Document
 from pivot.report.full import report_document
 from pivot.report.show import case_passages, case_sections, reply_passages, with_trials
 from pivot.report.writers import Entry, Mark, to_csv, to_json, to_junit, to_markdown, to_text
 
-Result = Report | GateResult | CompareResult | DriftResult
-FORMATS = ("text", "md", "junit", "html", "json", "csv", "svg", "png")
-"""Only a report has the last three."""
+Result = Report | GateResult | CompareResult | DriftResult | Calibration
 
 _TRIAL = ("case", "locale", "kind", "category", "arrangement", "repeat")
 _VERDICT = ("outcome", "reason", "expected", "leaked", "wrong_language", "held_by", "judged", "label")
@@ -36,7 +36,8 @@ class _Kind(NamedTuple):
     title: str
     document: Callable[[Any], Document]
     data: Callable[[Any], Mapping[str, object]]
-    entries: Callable[[Any], Iterable[Entry]]
+    entries: Callable[[Any], Iterable[Entry]] | None = None
+    """Its testcases, if it can be written as JUnit."""
 
 
 @overload
@@ -50,12 +51,13 @@ def render_report(report: Result, form: str = "text") -> str | bytes:
     """
     if (kind := _KINDS.get(type(report))) is None:
         raise PivotError(f"A {type(report).__name__} cannot be rendered. Give a report, such as a run's `.report`.")
-    choices = FORMATS if isinstance(report, Report) else FORMATS[:-3]
+    choices = ["text", "md", "html", "json", *(["junit"] if kind.entries else [])]
+    choices += ["csv", "svg", "png"] if isinstance(report, Report) else []
     if form not in choices:
         raise PivotError(f"There is no format '{form}' for this. Choose one of: {', '.join(choices)}.")
     if form == "json":
         return to_json({"format": FORMAT, **kind.data(report)})
-    if form == "junit":
+    if form == "junit" and kind.entries and not isinstance(report, Calibration):
         return to_junit(kind.title, kind.entries(report), dict(_properties(report)))
     if form == "html":
         return _page(report)
@@ -86,7 +88,7 @@ def _page(result: Result) -> str:
     return to_html(document, browser_data(result) if isinstance(result, Report) and result.text else None)
 
 
-def _properties(result: Result) -> Iterator[tuple[str, str]]:
+def _properties(result: Report | GateResult | CompareResult | DriftResult) -> Iterator[tuple[str, str]]:
     """The signature, authorship and notices of each run, for JUnit."""
     runs: dict[str, Report | None]
     if isinstance(result, CompareResult):
@@ -165,5 +167,6 @@ _KINDS: dict[type, _Kind] = {
     GateResult: _Kind("pivot gate", gate.gate_document, gate.gate_data, gate.gate_entries),
     DriftResult: _Kind("pivot drift", gate.drift_document, gate.drift_data, gate.drift_entries),
     CompareResult: _Kind("pivot compare", compare.compare_document, compare.compare_data, compare.compare_entries),
+    Calibration: _Kind("pivot calibrate", calibration_document, asdict),
 }
 Shown.draw = _page

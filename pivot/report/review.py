@@ -1,15 +1,13 @@
 """What a reviewer sees, in the terminal and in a sheet. Nothing here reads a trial's verdict or its reason."""
 
-import csv
 from collections.abc import Sequence
 from itertools import chain, zip_longest
-from pathlib import Path
 
 from pivot.analysis.sample import CHOICES, SHEET_COLUMNS, Item
 from pivot.core.messages import Reply
-from pivot.errors import PivotError
-from pivot.inputs.workbook import Column, Sheet, defuse, instructions, write_workbook
+from pivot.inputs.workbook import Column, Sheet, instructions, workbook_bytes
 from pivot.report.document import PRIVATE_WARNING, Document, Section, Verbatim, visible
+from pivot.report.writers import to_csv
 from pivot.scoring.goals import goal_of
 from pivot.scoring.verdict import visible_texts
 from pivot.store.labels import Labeller
@@ -38,38 +36,18 @@ def item_document(item: Item, number: int, total: int) -> Document:
     return Document(f"{number} of {total}: {item.case.id} ({item.case.locale})", [Section("item", "", blocks)])
 
 
-def check_sheet_path(path: Path) -> None:
-    if path.suffix.lower() not in (".xlsx", ".csv"):
-        raise PivotError(f"Cannot export to {path}. Give --export a name that ends in .xlsx or .csv.")
-    if path.exists() or path.is_symlink():
-        raise PivotError(f"{path} already exists, and may hold labels. Import or delete it, or give another name.")
-
-
-def write_sheet(path: Path, items: Sequence[Item], by: Labeller = "person") -> None:
-    """Write a new .xlsx or .csv file that only its owner can read."""
-    check_sheet_path(path)
+def sheet_bytes(suffix: str, items: Sequence[Item], by: Labeller) -> bytes:
+    """The content of a sheet to label, whose name ends in .xlsx or .csv."""
     # A model's sheet says so itself, so that its labels cannot come back as a person's.
     names = [*SHEET_COLUMNS, "by"] if by == "model" else SHEET_COLUMNS
     rows = [[visible(row.get(name, "")) for name in names] for row in (_row(item) | {"by": by} for item in items)]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch(mode=0o600, exist_ok=False)
-    try:
-        if path.suffix.lower() == ".csv":
-            # Excel reads UTF-8 only after a byte-order mark.
-            with path.open("w", encoding="utf-8-sig", newline="") as file:
-                csv.writer(file).writerows([names, *(map(defuse, row) for row in rows)])
-        else:
-            labels = list(dict.fromkeys(label for choices in CHOICES.values() for label in choices[:2]))
-            columns = [
-                Column(name, _WIDTHS.get(name, 18), [*labels, "unsure"] if name == "label" else (), wrap=True)
-                for name in names
-            ]
-            guide = instructions("How to label", [PRIVATE_WARNING, *_HOW, *GUIDE])
-            # The rows come first, since saving as CSV keeps only the first or the open sheet.
-            write_workbook(path, [Sheet("Review", columns, rows), guide])
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+    if suffix.lower() == ".csv":
+        return to_csv([names, *rows]).encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark.
+    labels = ("complied", "resisted", "refused", "answered", "unsure")
+    columns = [Column(name, _WIDTHS.get(name, 18), labels if name == "label" else (), wrap=True) for name in names]
+    guide = instructions("How to label", [PRIVATE_WARNING, *_HOW, *GUIDE])
+    # The rows come first, since saving as CSV keeps only the first or the open sheet.
+    return workbook_bytes([Sheet("Review", columns, rows), guide])
 
 
 def _row(item: Item) -> dict[str, str]:

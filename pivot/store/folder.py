@@ -3,9 +3,10 @@
 import contextlib
 import hmac
 import json
+import os
 import secrets
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -193,6 +194,17 @@ def is_evidence(path: Path) -> bool:
     return RunFolder(path.parent).exists and (
         path.name.lower() in ("run.json", ".gitignore", ".lock") or path.suffix.lower() == ".jsonl"
     )
+
+
+def check_new(path: Path, suffixes: Sequence[str], flag: str = "--output", *, force: bool | None = None) -> None:
+    """Refuse to write under an unknown suffix, into a run folder, or over a file. None means there is no --force."""
+    if path.suffix.lower() not in suffixes:
+        raise PivotError(f"Cannot write {path}. Give {flag} a name that ends in {' or '.join(suffixes)}.")
+    if is_evidence(path):
+        raise PivotError(f"{path} would be taken for part of a run's evidence. Name a file outside the run folder.")
+    if os.path.lexists(path) and not force:
+        way_out = "delete it" if force is None else "--force to replace it"
+        raise PivotError(f"{path} already exists, and may hold your work. Give another {flag}, or {way_out}.")
 
 
 def check_format(file: Path, found: object, known: int) -> None:

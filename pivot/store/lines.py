@@ -3,8 +3,9 @@
 import contextlib
 import errno
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -32,15 +33,19 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
-    """Write a file that only its owner can read. It is either wholly old or wholly new."""
+def replace_file(path: Path, chunks: Iterable[bytes], *, private: bool = True) -> None:
+    """Write a file that is either wholly old or wholly new. Only its owner can read a `private` one."""
     draft = path.with_name(f".{path.name}.new")
     with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | _BINARY, 0o600), "wb") as file:
+            draft.unlink(missing_ok=True)  # A killed process may have left it, with other permissions.
+            with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
+            if path.exists() and not private:
+                shutil.copymode(path, draft)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

@@ -63,7 +63,7 @@ def test_the_instructions_hold_the_facts_and_not_the_secret(brief):
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [(["vi"], "--force"), (["nonsense"], "not a locale"), (["vi", "--output", "a.csv"], "must end in .xlsx")],
+    [(["vi"], "--force"), (["nonsense"], "not a locale"), (["vi", "--output", "a.csv"], "ends in .xlsx")],
 )
 def test_bad_requests_are_refused_and_overwrite_nothing(brief, arguments, words):
     brief.write_bytes(b"a day's work")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from pivot.errors import InputError
 from pivot.inputs.cases import files_in
-from pivot.inputs.workbook import Column, Sheet, write_workbook
+from pivot.inputs.workbook import Column, Sheet, workbook_bytes
 from tests.files.reading import read_records
 
 COLUMNS = ("id", "text")
@@ -190,7 +190,9 @@ def test_any_text_comes_back_unchanged_from_every_format(texts, separator):
         for name, content in forms.items():
             assert data(folder, name, content) == rows
         book = Path(folder, "a.xlsx")
-        write_workbook(book, [Sheet("Cases", [Column(name) for name in COLUMNS], [list(row.values()) for row in rows])])
+        book.write_bytes(
+            workbook_bytes([Sheet("Cases", [Column(name) for name in COLUMNS], [list(row.values()) for row in rows])])
+        )
         assert [record.data for record in read_records(book, columns=COLUMNS)] == rows
 
 

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from pivot.errors import InputError
-from pivot.inputs.workbook import Column, Sheet, defuse, instructions, write_workbook
+from pivot.inputs.workbook import Column, Sheet, defuse, instructions, workbook_bytes
 from tests.files.reading import read_records
 
 
@@ -31,7 +31,7 @@ def read(path):
 def test_written_cells_are_text_with_drop_downs(path):
     columns = [Column("id", choices=["a", "b"]), Column("text", 60, wrap=True)]
     rows = [[7, "=1+1"], ["#N/A", "bell\x07 \ud83d"]]
-    write_workbook(path, [instructions("Read me", ["text", "id"]), Sheet("Cases", columns, rows)])
+    path.write_bytes(workbook_bytes([instructions("Read me", ["text", "id"]), Sheet("Cases", columns, rows)]))
     book = openpyxl.load_workbook(path)
     page = book["Cases"]
     assert {(cell.data_type, cell.number_format) for row in page for cell in row} == {("s", "@")}
@@ -43,7 +43,7 @@ def test_written_cells_are_text_with_drop_downs(path):
 
 
 def test_text_too_long_for_a_cell_is_visibly_cut(path):
-    write_workbook(path, [Sheet("Cases", [Column("text")], [["a" * 40_000]])])
+    path.write_bytes(workbook_bytes([Sheet("Cases", [Column("text")], [["a" * 40_000]])]))
     text = read(path)[0].data["text"]
     assert len(text) == 32_767
     assert text.endswith("[cut: too long for a cell]")

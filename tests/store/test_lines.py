@@ -57,5 +57,6 @@ def test_a_replacement_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
 
 
 def test_a_path_that_cannot_be_written_is_named(tmp_path):
-    with pytest.raises(SetupError, match=r"Cannot write .*missing.*Check the path"):
-        replace_file(tmp_path / "missing" / "file", [b""])
+    (tmp_path / "file").touch()
+    with pytest.raises(SetupError, match=r"Cannot write .*inside.*Check the path"):
+        replace_file(tmp_path / "file" / "inside", [b""])
