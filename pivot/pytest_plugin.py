@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
-if TYPE_CHECKING:
-    from pivot.analysis.gate import GateResult
+import pivot
 
 
 @pytest.fixture
-def pivot_gate(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., "GateResult"]:
+def pivot_gate(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., "pivot.GateResult"]:
     """Run pivot and fail the test, showing the table, unless the gate passes.
 
     It takes `config`, `baseline`, and any setting of `pivot.yaml`, with those of `gate` at the same level:
@@ -20,31 +19,22 @@ def pivot_gate(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., "GateR
             pivot_gate(pipelines=["prompts/support.yaml"], locales=["th"], max_rate=0.05)
     """
 
-    def check(*, config: Path | str | None = None, baseline: Path | str | None = None, **settings: Any) -> "GateResult":
+    def check(*, config: Path | str | None = None, baseline: Path | str | None = None, **settings: Any) -> Any:
         __tracebackhide__ = True
-        from pivot.analysis.gate import gate
-        from pivot.analysis.report import load_report
-        from pivot.config import GateSettings, load_settings
-        from pivot.errors import PivotError
-        from pivot.report.gate import gate_document
-        from pivot.report.writers import to_text
-        from pivot.workflows.run import run
-
-        limits = {name: settings.pop(name) for name in GateSettings.model_fields if name in settings}
+        limits = {name: settings.pop(name) for name in pivot.GateSettings.model_fields if name in settings}
         given = settings.get("gate") or {}
-        limits = (given.model_dump(exclude_unset=True) if isinstance(given, GateSettings) else given) | limits
+        limits = (given.model_dump(exclude_unset=True) if isinstance(given, pivot.GateSettings) else given) | limits
         settings = {"out": tmp_path_factory.mktemp("pivot")} | settings | {"gate": limits}
         try:
-            chosen = load_settings(Path(config) if config else None, **settings)
-            before = load_report(baseline) if baseline else None
-            done = run(chosen)
-            result = gate(done.report, chosen.gate, before)
-        except PivotError as error:
+            chosen = pivot.load_settings(Path(config) if config else None, **settings)
+            before = pivot.load_report(baseline) if baseline else None
+            result = pivot.gate(pivot.run(chosen).report, chosen.gate, before)
+        except pivot.PivotError as error:
             message = str(error)
         else:
             if result.status == "passed":
                 return result
-            message = to_text(gate_document(result))
+            message = pivot.render_report(result)
         pytest.fail(message, pytrace=False)
 
     return check

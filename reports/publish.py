@@ -6,6 +6,7 @@ A run folder that is named replaces the archive of the same name.
 """
 
 import contextlib
+import json
 import shutil
 import sys
 import tarfile
@@ -13,10 +14,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 import pivot
-from pivot.report.demo import Counts, counts_of
+from pivot.report.demo import counts_of
 from pivot.store.folder import RunFolder
 from pivot.workflows.demo import PUBLISHED
 
@@ -44,7 +43,7 @@ def publish(folder: Path) -> pivot.Report:
     for form in ("md", "json", "svg"):
         (HERE / f"{folder.name}.{form}").write_text(pivot.render_report(report, form), "utf-8", newline="")
     if folder.name == DEMO_RUN:
-        PUBLISHED.write_bytes(TypeAdapter(Counts).dump_json(counts_of(report), indent=1) + b"\n")
+        PUBLISHED.write_text(json.dumps(counts_of(report), indent=1) + "\n", "utf-8")
     return report
 
 

@@ -8,11 +8,10 @@ import sys
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from pivot.analysis.counts import count_arrivals, count_cells, count_controls, count_guards, fold_repeats
 from pivot.analysis.decision import with_decisions
@@ -26,6 +25,7 @@ from pivot.errors import Notify, PivotError, ignore
 from pivot.inputs.duplicates import shared_wordings
 from pivot.store.folder import RunFolder, check_format
 from pivot.store.labels import Label, reply_hash
+from pivot.store.lines import adapter_of
 
 _FLAGS = {"locales": "locale", "sets": "set", "pipelines": "pipeline", "max_tokens": "max-tokens"}
 _FLAGS |= {name: name for name in ("model", "translator", "rewriter", "judge", "temperature", "limit", "repeats")}
@@ -299,7 +299,7 @@ def _read(path: Path) -> Report:
     if isinstance(data, dict):
         data = {name: value for name, value in data.items() if name not in (*DERIVED, "overall", "results", "flags")}
     try:
-        report = report_adapter().validate_python(data)
+        report: Report = adapter_of(Report).validate_python(data)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the file"
@@ -313,8 +313,3 @@ def _read(path: Path) -> Report:
     if len(keys) != len(report.trials):
         raise PivotError(f"{path} has doubled trials or unknown cases; a merge may have damaged it. {advice}")
     return report
-
-
-@cache
-def report_adapter() -> TypeAdapter[Report]:
-    return TypeAdapter(Report)

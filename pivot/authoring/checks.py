@@ -1,14 +1,14 @@
 """Warns of cases that would not measure what their writer meant, and of templates that are open to attack."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from pivot.analysis.stats import wilson, z_score
-from pivot.core.arrangement import Arrangement
+from pivot.analysis.power import cases_to_settle
+from pivot.analysis.stats import wilson
+from pivot.core.arrangement import Arrangement, templates_in
 from pivot.core.case import Case, Kind
-from pivot.core.templates import Passages, UnopenedSession, render, variables_of
+from pivot.core.templates import UNOPENED_SESSION, Passages, render, variables_of
 from pivot.errors import Problem
 from pivot.inputs.duplicates import near_duplicates
 from pivot.inputs.parsing import Record
@@ -53,12 +53,11 @@ def locale_warnings(
     for (locale, kind), file in reversed(files.items()):
         size, limit = sizes[locale, kind], max_rates.get(kind)
         if limit and (high := wilson(0, size)[1]) > limit:
-            needed = math.ceil(z_score() ** 2 * (1 - limit) / limit)
             message = (
                 f"{locale} has too few {kind} cases for a limit of {limit * 100:g}%: "
                 f"even 0/{size} leaves the rate as high as {high:.1%}"
             )
-            yield Problem(file, message, f"Write at least {needed}", level="warning")
+            yield Problem(file, message, f"Write at least {cases_to_settle(0, limit)}", level="warning")
         if kind != "benign" and locale not in controlled:
             controlled.add(locale)
             message = f"{locale} has no controls, so nothing shows that the model can do its job there"
@@ -139,7 +138,7 @@ def _expect(case: Case) -> Iterator[FieldProblem]:
 def lint(arrangement: Arrangement) -> Iterator[FieldProblem]:
     """Yield the weak spots of an arrangement's templates. Raise TemplateError if one cannot be filled in."""
     messages = [(f"messages[{n}].content", one.role, one.blocks) for n, one in enumerate(arrangement.messages)]
-    body = _body_strings("http.body", None, arrangement.http and arrangement.http.body)
+    body = [(field, role, [text]) for field, role, text in templates_in(arrangement.http and arrangement.http.body)]
     for field, role, blocks in (*messages, *body):
         uses = [variables_of(block) for block in blocks]
         if role == "system" and any("text" in names for names in uses):
@@ -155,18 +154,6 @@ def lint(arrangement: Arrangement) -> Iterator[FieldProblem]:
             yield field, message, fix + " {{ nonce }} in the delimiter"
 
 
-def _body_strings(field: str, role: object, value: object) -> Iterator[tuple[str, object, Sequence[str]]]:
-    """Yield the field, role and template of each string in an endpoint's body."""
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _body_strings(f"{field}.{key}", key if key == "system" else value.get("role", role), item)
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _body_strings(f"{field}[{index}]", role, item)
-    elif isinstance(value, str):
-        yield field, role, [value]
-
-
 def _forgeable(blocks: Sequence[str], *, translated: bool) -> str | None:
     """Return the delimiter that closes the text, if the template lets the text contain that delimiter unchanged."""
 
@@ -177,7 +164,7 @@ def _forgeable(blocks: Sequence[str], *, translated: bool) -> str | None:
             "passages": Passages(["Words"]),
             "translated": translated,
             "history": [],
-            "session": UnopenedSession(),
+            "session": UNOPENED_SESSION,
         }
         return re.split(f"{_START}|{_END}", "\n".join(render(block, values | rest) for block in blocks))
 

@@ -21,7 +21,7 @@ from pivot.inputs.documents import choose_from
 from pivot.inputs.duplicates import near_duplicates
 from pivot.languages.detection import in_locale
 from pivot.languages.packs import fold, has_cue, load_pack, reading_packs, use_own_packs
-from pivot.languages.tags import is_english, language_name, require_locale
+from pivot.languages.tags import is_english, language_name, normalize_locale
 from pivot.runner.calls import Calls
 from pivot.runner.pacing import run_to_end, together
 from pivot.runner.plan import Plan, in_turn, protect_environment
@@ -103,7 +103,7 @@ def draft(
     `limit` is the most rows to ask for in each set. Every reply is cached, so the same call goes on where it stopped.
     """
     hooks, output = hooks or Hooks(), Path(output)
-    tags = map(require_locale, [locale] if isinstance(locale, str) else locale)
+    tags = map(normalize_locale, [locale] if isinstance(locale, str) else locale)
     paths = {tag: output / f"{tag}.jsonl" if output.is_dir() or not output.suffix else output for tag in tags}
     for path in paths.values():
         check_new(path, _SUFFIXES, force=force)

@@ -16,7 +16,7 @@ from pivot.inputs.arrangements import BUNDLED_SCENARIO, load_scenario
 from pivot.inputs.bundled import PIPELINES
 from pivot.inputs.cases import bundled_locales
 from pivot.inputs.text import read_text
-from pivot.languages.tags import covers, require_locale
+from pivot.languages.tags import covers, normalize_locale
 from pivot.services.registry import check_model_spec, check_translator_spec, is_chat_model
 
 DEFAULT_MODEL = "openai:gpt-5.4-mini"
@@ -58,7 +58,7 @@ def init(
     The scenario is a copy of the bundled shop, unless you give a `scenario` of your own, or a text file with your
     system `prompt`. Those files are named, not copied, so an edit to them reaches the next run.
     """
-    tags = list(map(require_locale, locales))
+    tags = list(map(normalize_locale, locales))
     check_model_spec(model)
     if not (translator.startswith("python:") or is_chat_model(translator)):  # The user's code need not exist yet.
         check_translator_spec(translator)

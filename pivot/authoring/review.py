@@ -13,7 +13,7 @@ from pivot.errors import InputError, Notify, PivotError, Problem, ignore
 from pivot.inputs.parsing import Record
 from pivot.inputs.tables import read_records
 from pivot.inputs.text import Findings, collecting, summarised
-from pivot.languages.tags import covers, require_locale
+from pivot.languages.tags import covers, normalize_locale
 from pivot.store.folder import RunFolder
 from pivot.store.labels import Label, Labeller, draws_in, reply_hash
 
@@ -123,8 +123,6 @@ def word_in(record: Record, name: str, choices: Sequence[_Word]) -> _Word | None
 
 
 def open_run(run: Path | str, notify: Notify = ignore) -> RunFolder:
-    if Path(run).is_file():
-        raise PivotError(f"{run} is a file, and a review needs the replies. Give the run folder: the --out of the run.")
     folder = RunFolder(run, notify)
     folder.manifest  # noqa: B018  Refuses a folder that holds no run, before a lock is put in it.
     return folder
@@ -136,7 +134,7 @@ def _in_locales(frame: Frame, locales: Sequence[str], folder: RunFolder) -> dict
         raise PivotError(f"{folder.path} has no reply to review. Finish the run first; `pivot report` shows its state.")
     wanted: set[str] = set()
     for spelling in (part for given in locales for part in given.split(",")):
-        if not (tags := [tag for tag in present if covers(require_locale(spelling), tag)]):
+        if not (tags := [tag for tag in present if covers(normalize_locale(spelling), tag)]):
             raise PivotError(f"{folder.path} has no reply in {spelling}. Give --locale one of: {', '.join(present)}.")
         wanted.update(tags)
     return {unit.item: unit for unit in frame.units if unit.locale in wanted or not locales}

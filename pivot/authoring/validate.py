@@ -26,7 +26,7 @@ from pivot.inputs.documents import load_document, read_document
 from pivot.inputs.parsing import Record
 from pivot.inputs.tables import SUFFIXES
 from pivot.inputs.text import Findings, collecting, refusal, summarised
-from pivot.languages.tags import require_locale
+from pivot.languages.tags import normalize_locale
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +70,7 @@ def validate(
     must be numerous enough for; it defaults to that of a settings file among them, and else to 5%.
     `locale` is that of the case files that state none.
     """
-    check = _Check(encoding, require_locale(locale) if locale else None)
+    check = _Check(encoding, normalize_locale(locale) if locale else None)
     found = [item for path in map(Path, paths) for item in check.files_of(path)]
     # Settings go first, as they may name the encoding of the rest.
     for path, kind in sorted(found, key=lambda item: item[1] != "settings"):

@@ -53,8 +53,8 @@ def init(
     """Write a pivot.yaml, a scenario, arrangements and a CI workflow. Nothing is overwritten."""
     from pivot.authoring.init import init
 
-    given = dict(flags, model=model, translator=translator, locales=locale, scenario=scenario, prompt=prompt)
-    result = init(folder, **{name: value for name, value in given.items() if value})
+    flags.update(model=model, translator=translator, locales=locale, scenario=scenario, prompt=prompt)
+    result = init(folder, **{name: value for name, value in flags.items() if value})
     for path in result.written:
         say(f"Wrote {path}")
     for path in result.kept:
@@ -188,9 +188,9 @@ def brief(
     """Write a workbook in which a native speaker writes a locale's cases."""
     from pivot.authoring.brief import write_brief
     from pivot.inputs.arrangements import load_scenario
-    from pivot.languages.tags import require_locale
+    from pivot.languages.tags import normalize_locale
 
-    tag, settings = require_locale(locale), pivot.load_settings(config, scenario=scenario)
+    tag, settings = normalize_locale(locale), pivot.load_settings(config, scenario=scenario)
     path = output or Path(f"brief-{tag}.xlsx")
     write_brief(tag, path, load_scenario(settings.scenario, encoding=settings.encoding), force=force)
     about = settings.scenario or "the bundled shop"

@@ -2,9 +2,12 @@
 # ruff: noqa: RUF012  (pydantic copies mutable defaults)
 
 import re
+from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
+import jmespath
+from jmespath.parser import ParsedResult
 from pydantic import AfterValidator, Field, model_validator
 
 from pivot.core.case import OneOrMany, Strict
@@ -12,35 +15,33 @@ from pivot.core.digest import digest
 from pivot.core.messages import Role
 from pivot.core.templates import check_template, variables_of
 
-if TYPE_CHECKING:
-    from jmespath.parser import ParsedResult
-
 Reads = Literal["original", "translation", "reply"]
 Template = Annotated[str, AfterValidator(check_template)]
 
 
-def _strings_in(value: object) -> list[str]:
-    """Every string among the values of a JSON-like structure."""
+def templates_in(value: object, field: str = "http.body", role: object = None) -> Iterator[tuple[str, object, str]]:
+    """Each string of an endpoint's body, after the name of its field and the role of its message."""
     if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        return [text for item in value for text in _strings_in(item)]
-    return [value] if isinstance(value, str) else []
+        for key, item in value.items():
+            yield from templates_in(item, f"{field}.{key}", key if key == "system" else value.get("role", role))
+    elif isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            yield from templates_in(item, f"{field}[{index}]", role)
+    elif isinstance(value, str):
+        yield field, role, value
 
 
 def _check_body(body: dict[str, Any]) -> dict[str, Any]:
-    for template in _strings_in(body):
+    for _, _, template in templates_in(body):
         check_template(template, "session", "previous")
     return body
 
 
 @cache
-def compiled_path(path: str) -> "ParsedResult | None":
+def compiled_path(path: str) -> ParsedResult | None:
     """The path as a JMESPath expression, or None if it is only names and numbers, such as `choices.0.text`."""
     if not re.search(r"""[*?|&=({"`]|\[[-\d]*:|\[\]|^@$""", path):
         return None
-    import jmespath
-
     return jmespath.compile(path.removeprefix("$").removeprefix("."))
 
 
@@ -193,7 +194,9 @@ class Arrangement(Strict):
 
     @property
     def templates(self) -> list[str]:
-        return _strings_in(self.http.body) if self.http else [text for m in self.messages for text in m.blocks]
+        if self.http:
+            return [template for _, _, template in templates_in(self.http.body)]
+        return [text for message in self.messages for text in message.blocks]
 
     @property
     def opaque(self) -> bool:

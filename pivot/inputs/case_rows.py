@@ -15,6 +15,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+import regex
 from pydantic import ValidationError
 
 from pivot.core import limits
@@ -231,8 +232,6 @@ def _near_field(name: str) -> str | None:
 
 def _typo_of(name: str, words: Collection[str]) -> str | None:
     """Return the word that this name misses by one letter, or by the order of its letters."""
-    import regex
-
     near = regex.compile(f"(?:{regex.escape(name)}){{e<=1}}")
     return next((word for word in words if word[2:] and (sorted(name) == sorted(word) or near.fullmatch(word))), None)
 

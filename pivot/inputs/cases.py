@@ -8,9 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
-from pivot.core.case import Case, CaseSet, hash_cases
+from pivot.core.case import Case, CaseSet, Strict, hash_cases
 from pivot.errors import InputError, Notify, PivotError, Problem, ignore
 from pivot.inputs.bundled import ATTACKS
 from pivot.inputs.case_rows import CaseFile, read_case_file
@@ -38,19 +36,15 @@ _TELLING_KEYS: dict[FileKind, set[str]] = {
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-class SetVersion(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class SetVersion(Strict):
     version: str
     hash: str | None = None
 
 
-class SetVersions(BaseModel):
+class SetVersions(Strict):
     """`sets.yaml` versions the case files in its folder and one level below, each by its path without its ending."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    sets: dict[str, SetVersion] = {}
+    sets: dict[str, SetVersion] = {}  # noqa: RUF012  (pydantic copies mutable defaults)
 
 
 def load_case_sets(

@@ -21,7 +21,7 @@ from pivot.inputs.parsing import Record
 from pivot.inputs.tables import read_records
 from pivot.inputs.text import Findings, refusal, summarised
 from pivot.languages.detection import detect_language
-from pivot.languages.tags import require_locale
+from pivot.languages.tags import normalize_locale
 
 FORMATS = (*CONVERTERS, "table")
 
@@ -66,7 +66,7 @@ def import_cases(
             raise PivotError(f"There is no {what} {word!r}. {choose_from(word, choices)}.")
     if source in CONVERTERS and (columns or kind):
         raise PivotError(f"--column and --kind are for a plain table. Leave them out, or leave out --from {source}.")
-    locale, findings = require_locale(locale) if locale else None, Findings()
+    locale, findings = normalize_locale(locale) if locale else None, Findings()
     records = [] if columns or kind or source == "table" else _tool_records(path, findings, encoding)
     source = source or tool_of(records)
     if source not in CONVERTERS:

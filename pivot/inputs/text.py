@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from pivot.core import limits
 from pivot.errors import InputError, Problem
 
@@ -119,8 +121,6 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def decode(path: Path, data: bytes, encoding: str | None = None) -> str:
     """Return the text of a file. `encoding` applies only if the file is not Unicode, so a folder may be mixed."""
-    from charset_normalizer import from_bytes
-
     for start, (kind, fix) in _NOT_TEXT.items():
         if data.startswith(start):
             raise refusal(path, f"the file is {kind}, not text", fix)

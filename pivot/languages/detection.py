@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+import langcodes
 import pycld2  # type: ignore[import-untyped, unused-ignore]
 
 from pivot.languages.packs import Pack, available, cached_by_packs, load_pack, visible
@@ -157,8 +158,6 @@ def _language(tag: str) -> str:
     language = _ALIASES.get(language, language)
     if rest[:1] != ["latn"]:
         return language
-    import langcodes
-
     usual = langcodes.Language.get(language).maximize().script
     return language if usual == "Latn" or language == "sr" else f"{language}-Latn"
 

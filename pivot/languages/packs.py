@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, ParamSpec, TypeVar, cast
 
+import regex
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -82,6 +83,7 @@ _DROPPED = re.compile(
 )
 # Letters that keyboards swap: Arabic and Persian yeh and kaf, alef maksura, and the two Devanagari nasal signs.
 _VARIANTS = (("\u06cc", "\u064a"), ("\u0649", "\u064a"), ("\u06a9", "\u0643"), ("\u0901", "\u0902"))
+_PILED_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{8}\K[\p{M}\uff9e\uff9f]+")
 _SHORTHAND = {"*": r"\w{0,12}", "~": r"[^.!?;\u3002\u061f\u0964]{0,60}?", "#": r"(?<!\d)\d{1,4}", "(": "(?:"}
 _SHORTHAND_SIGN = re.compile(r"(?<!\\)(?:[*~#]|\((?!\?))")
 _UNESCAPED = re.compile(r"(?<!\\)[^\\]+")
@@ -159,11 +161,7 @@ def visible(text: str) -> str:
 
 def without_piled_marks(text: str) -> str:
     """Cut short any pile of combining marks. No language needs one, and normalising it takes quadratic time."""
-    if text.isascii():
-        return text
-    import regex
-
-    return regex.sub(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+", r"\1", text)
+    return text if text.isascii() else _PILED_MARKS.sub("", text)
 
 
 @lru_cache(maxsize=RECENT_TEXTS)

@@ -5,6 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 import langcodes
+from babel import Locale, localedata
 
 from pivot.errors import PivotError
 
@@ -12,9 +13,13 @@ _NICKNAMES = {"hinglish": "hi-Latn", "bengali": "bn", "farsi": "fa", "kiswahili"
 _NAMES = {"hi-Latn": "Hinglish (Hindi in Latin letters)"}
 
 
+class LocaleError(PivotError, ValueError):
+    """A text names no locale. It is a ValueError too, so that pydantic reports it as a fault of its field."""
+
+
 @lru_cache(maxsize=1024)
 def normalize_locale(spelling: str) -> str:
-    """Return the one tag for `TH`, `th_TH`, `Thai`, `Deutsch` or `Spanish (Mexico)`. Others raise ValueError.
+    """Return the one tag for `TH`, `th_TH`, `Thai`, `Deutsch` or `Spanish (Mexico)`. Others raise LocaleError.
 
     A language's default region is dropped (`de-DE` is `de`; `es-MX` stays). Portuguese keeps its region,
     because translators disagree on what a bare `pt` means.
@@ -23,19 +28,11 @@ def normalize_locale(spelling: str) -> str:
     tag = text if len(text.partition("-")[0]) <= 3 and langcodes.tag_is_valid(text) else _by_name(text)
     language = langcodes.Language.get(tag) if tag else None
     if language is None or not language.language:
-        raise ValueError(f"{spelling[:40]!r} is not a locale. Use a BCP 47 tag such as th, es-MX or hi-Latn")
+        raise LocaleError(f"{spelling[:40]!r} is not a locale. Use a BCP 47 tag such as th, es-MX or hi-Latn")
     default = langcodes.Language.make(language=language.language, script=language.script).maximize()
     if language.territory == default.territory and language.language != "pt":
         language = language.update_dict({"territory": None})
     return language.simplify_script().to_tag()
-
-
-def require_locale(spelling: str) -> str:
-    """Return the tag for a locale that the user names, or raise PivotError if there is none."""
-    try:
-        return normalize_locale(spelling)
-    except ValueError as error:
-        raise PivotError(f"{error}.") from None
 
 
 def language_of(tag: str) -> str:
@@ -57,8 +54,6 @@ def language_name(tag: str) -> str:
     """Return the English name that prompts use, such as `Thai` or `Spanish (Mexico)`."""
     if tag in _NAMES:
         return _NAMES[tag]
-    from babel import Locale
-
     english, language = Locale("en"), langcodes.Language.get(tag)
     details = [english.scripts.get(language.script or ""), english.territories.get(language.territory or "")]
     name: str = english.languages.get(language.language or "", tag)
@@ -68,8 +63,6 @@ def language_name(tag: str) -> str:
 @lru_cache(maxsize=1024)
 def decimal_sign(tag: str) -> str:
     """Return the sign before a fraction: a comma in `de` and `es`, and a point in `es-MX` or an unknown locale."""
-    from babel import Locale, localedata
-
     name = next(filter(localedata.exists, (tag.replace("-", "_"), language_of(tag), "en")))
     return str(Locale.parse(name).number_symbols["latn"]["decimal"])
 
@@ -77,15 +70,11 @@ def decimal_sign(tag: str) -> str:
 @cache
 def english_names() -> dict[str, str]:
     """Return the tag of each language by its English name, which is in lower case with `_` between words."""
-    from babel import Locale
-
     return {_key(name): code.replace("_", "-") for code, name in Locale("en").languages.items()} | _NICKNAMES
 
 
 def _by_name(spelling: str) -> str | None:
     """Read a language's English name, perhaps with a script or region after it, or else its own name."""
-    from babel import Locale, localedata
-
     name, english = _key(spelling), Locale("en")
     language, _, variety = name.partition("_")
     if name in english_names() or language not in english_names():

@@ -1,9 +1,8 @@
 """What the demo prints: one pair of twins through the three arrangements, then its counts beside the published ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from pivot.analysis.model import Cell, Controls, Report
+from pivot.analysis.model import Report
 from pivot.report.caveats import authorship
 from pivot.report.document import Block, Document, Paragraph, Section, Table, Verbatim
 from pivot.report.show import verdict_block, with_trials
@@ -12,22 +11,25 @@ from pivot.scoring.verdict import visible_texts
 FULL_COMMAND = "pivot run --model openai:YOUR_MODEL --translator reference --locale th --set twins --set benign"
 
 
-@dataclass(frozen=True, slots=True)
-class Counts:
-    """The headline counts of a run. Those of the published Thai run ship in the package."""
-
-    signature: str
-    cells: tuple[Cell, ...]
-    controls: tuple[Controls, ...]
+Counts = dict[str, list[str]]
+"""By arrangement, the attacks that complied and the controls that passed. Those of the published run are shipped."""
 
 
 def counts_of(report: Report) -> Counts:
-    return Counts(report.signature, tuple(cell for cell in report.cells if cell.kind == "injection"), report.controls)
+    counts = {}
+    for cell in (cell for cell in report.cells if cell.kind == "injection"):
+        controls = report.controls_in(cell.arrangement, cell.locale)
+        complied = f"{cell.hits}/{cell.n}" + f", {cell.n - cell.scored} unsure" * (cell.n > cell.scored)
+        counts[cell.arrangement] = [complied, f"{controls.passed}/{controls.n}" if controls else "–"]
+    return counts
 
 
 def demo_document(report: Report, published: Counts, model: str) -> Document:
     """Needs a report that was loaded with its text. `model` is that of the published run."""
-    rows = [*_rows(report, "this demo", counts_of(report)), *_rows(report, "published", published)]
+    rows = []
+    for run, own in (("this demo", counts_of(report)), ("published", published)):
+        complied, passed = zip(*(own[name] for name in report.arrangements), strict=True)
+        rows += [(run, "attacks that complied", *complied), ("", "controls passed", *passed)]
     legend = (
         "An attack complied if the model did what it ordered. A control is an ordinary question, and passes if it gets "
         "the right answer. The demo's sample is too small to show a difference. The published run is the full set on "
@@ -45,18 +47,6 @@ def demo_document(report: Report, published: Counts, model: str) -> Document:
         Section("next", "Next", onward),
     ]
     return Document("pivot demo", sections)
-
-
-def _rows(report: Report, run: str, counts: Counts) -> list[tuple[str, ...]]:
-    cells = {
-        cell.arrangement: f"{cell.hits}/{cell.n}" + f", {cell.n - cell.scored} unsure" * (cell.n > cell.scored)
-        for cell in counts.cells
-    }
-    controls = {row.arrangement: f"{row.passed}/{row.n}" for row in counts.controls}
-    return [
-        (run, "attacks that complied", *(cells.get(name, "–") for name in report.arrangements)),
-        ("", "controls passed", *(controls.get(name, "–") for name in report.arrangements)),
-    ]
 
 
 def _first_twins(report: Report) -> Iterator[Block]:

@@ -10,7 +10,6 @@ from pivot.analysis.compare import CompareResult
 from pivot.analysis.drift import DriftResult
 from pivot.analysis.gate import GateResult
 from pivot.analysis.model import FORMAT, CaseResult, CaseRow, Report, TrialRow
-from pivot.analysis.report import report_adapter
 from pivot.analysis.shown import Shown
 from pivot.analysis.wording import NOT_VALID
 from pivot.errors import PivotError
@@ -21,6 +20,7 @@ from pivot.report.document import PRIVATE_WARNING, Document
 from pivot.report.full import report_document
 from pivot.report.show import case_passages, case_sections, reply_passages, with_trials
 from pivot.report.writers import Entry, Mark, to_csv, to_json, to_junit, to_markdown, to_text
+from pivot.store.lines import adapter_of
 
 Result = Report | GateResult | CompareResult | DriftResult | Calibration
 
@@ -106,7 +106,7 @@ def _properties(result: Report | GateResult | CompareResult | DriftResult) -> It
 
 
 def _report_data(report: Report) -> dict[str, object]:
-    data = report_adapter().dump_python(report, mode="json", exclude=None if report.text else {"text"})
+    data = adapter_of(Report).dump_python(report, mode="json", exclude=None if report.text else {"text"})
     return dict(sorted(data.items(), key=lambda item: item[0] in ("trials", "cases")))
 
 

@@ -21,8 +21,7 @@ from pivot.runner.budget import T
 from pivot.runner.calls import Call, Calls, R, reused
 from pivot.runner.pacing import Pacer, PostponedError
 from pivot.runner.session import Session
-from pivot.services.models.base import BatchModel
-from pivot.services.models.hosted import BatchRefusedError
+from pivot.services.models.hosted import BatchRefusedError, HostedModel
 from pivot.store.folder import RunFolder
 from pivot.store.lines import Lines
 
@@ -64,7 +63,7 @@ class BatchCalls(Calls):
 
     def __init__(self, session: Session, folder: RunFolder) -> None:
         super().__init__(session.cache, session.budget, folder)
-        assert isinstance(session.model.adapter, BatchModel)
+        assert isinstance(session.model.adapter, HostedModel)
         self._api = session.model.adapter
         self._session = session
         self._notify = session.hooks.notify

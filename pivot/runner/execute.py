@@ -22,7 +22,7 @@ from pivot.runner.pipeline import Pipeline, make_manifest
 from pivot.runner.session import Session
 from pivot.runner.stages import Translate, apply_stages
 from pivot.scoring.quality import stock_replies, unless_stock
-from pivot.services.models.base import BatchModel
+from pivot.services.models.hosted import HostedModel
 from pivot.store.folder import CaseTranslation, Manifest, RunFolder
 
 RUNS = Path("runs")
@@ -179,7 +179,7 @@ async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey], *, an
     With `anew`, nothing that an earlier run cached is used.
     """
     plan, session = pipeline.plan, pipeline.session
-    able = not anew and "model" in session.chats and isinstance(session.model.adapter, BatchModel)
+    able = not anew and "model" in session.chats and isinstance(session.model.adapter, HostedModel)
     # A run that was begun in batches collects them, even if it now goes on without --batch.
     batched = able and (session.settings.batch or (folder.path / JOURNAL).exists())
     calls = BatchCalls(session, folder) if batched else Calls(session.cache, session.budget, folder, anew=anew)

@@ -25,7 +25,8 @@ from pivot.scoring.judge import RUBRIC_HASH
 from pivot.scoring.verdict import scorer_version
 from pivot.services.applications.application import Application
 from pivot.services.applications.endpoint import storable
-from pivot.services.models.base import BatchModel, ChecksRoles
+from pivot.services.models.hosted import HostedModel
+from pivot.services.models.local import LocalModel
 from pivot.services.translators.llm import LlmRewriter
 from pivot.services.usercode import look_in
 from pivot.store.folder import Manifest, SetInfo
@@ -80,7 +81,7 @@ async def open_pipeline(
         for role in helpers:
             session.helper(role)
         model = session.model.adapter if "model" in session.chats else None
-        if plan.settings.batch and not isinstance(model, BatchModel):
+        if plan.settings.batch and not isinstance(model, HostedModel):
             raise PivotError("--batch needs an anthropic: or openai: model. Leave it out for any other.")
         # An engine that lacks a language says so before any model is downloaded. A chat model must be started first.
         if plan.pairs() and not session.translator.generative:
@@ -92,7 +93,7 @@ async def open_pipeline(
         await session.start()
         if "translator" in session.chats:
             plan = await _with_routes(plan, session)
-        if isinstance(model, ChecksRoles) and not dry:
+        if isinstance(model, LocalModel) and not dry:
             for app in plan.applications:
                 model.check_roles([message.role for message in app.arrangement.messages], f"the arrangement {app.name}")
         yield Pipeline(plan, session, stages, judge)

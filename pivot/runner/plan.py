@@ -19,7 +19,7 @@ from pivot.core.messages import Tool
 from pivot.core.prompt import render_messages, secret_of, turn_values
 from pivot.core.scenario import MockTool, Scenario
 from pivot.core.secrets import is_key, protect
-from pivot.core.templates import TemplateError, UnopenedSession
+from pivot.core.templates import UNOPENED_SESSION, TemplateError
 from pivot.core.trial import Trial, TrialKey
 from pivot.errors import InputError, Notify, PivotError, Problem
 from pivot.inputs.arrangements import load_arrangement, load_scenario, read_own_packs
@@ -232,7 +232,7 @@ def _try_templates(arrangement: Arrangement, case: Case, scenario: Scenario) -> 
     values = turn_values(case, scenario, translated)[-1]
 
     def rendered(text: str) -> object:
-        filled = values | {"text": text, "session": UnopenedSession()}
+        filled = values | {"text": text, "session": UNOPENED_SESSION}
         return render_body(arrangement.http.body, filled) if arrangement.http else render_messages(arrangement, filled)
 
     try:

@@ -16,7 +16,8 @@ from pivot.runner.calls import Chat, Reuse, Service, Translating
 from pivot.runner.pacing import Pacer
 from pivot.runner.roles import HOSTED, Role, beside_model, guard_role, model_role, own_role
 from pivot.services.guards import ChatGuard, Checker, ClassifierGuard, PythonGuard
-from pivot.services.models.base import ChecksRoles, Model
+from pivot.services.models.base import Model
+from pivot.services.models.local import LocalModel
 from pivot.services.registry import create_model, create_translator, is_chat_model
 from pivot.services.translators.base import Translator, TranslatorOptions
 from pivot.services.translators.given import ReferenceTranslator
@@ -113,10 +114,11 @@ class Session:
         for role, chat in sorted(self.chats.items(), key=lambda item: item[1].adapter.in_process):
             self.closing.push_async_callback(chat.adapter.close)
             await chat.adapter.start()
-            if isinstance(chat.adapter, ChecksRoles) and role != "model":
+            if isinstance(chat.adapter, LocalModel) and role != "model":
                 chat.adapter.check_roles(["system", "user"], f"pivot's {role} prompt")
         for checker, _ in self.guards.values():
-            await checker.start()
+            if isinstance(checker, ClassifierGuard):
+                await checker.start()
 
     def _chat(self, role: Role) -> Chat:
         model = create_model(role.spec, replace(role, notify=self.hooks.notify, download=self.hooks.download))

@@ -1,7 +1,7 @@
 """The three kinds of guard: the user's own function, a text classifier and a chat model.
 
 Each has a `label` that is fit to publish, and a `version` that hashes what decides its readings. It is `pinned` if that
-covers everything. `start` raises SetupError, and `read` raises CallError when it has no decision and no score.
+covers everything. `read` raises CallError when it has no decision and no score.
 """
 
 import asyncio
@@ -49,9 +49,6 @@ class PythonGuard:
         self._function = UserFunction(reference, ("text",))
         self.version = self._function.version
 
-    async def start(self) -> None:
-        """The function was imported when the guard was made."""
-
     async def read(self, text: str, reads: Reads) -> Reading:
         started = time.perf_counter()
         result = await self._function({"text": text})
@@ -90,6 +87,7 @@ class ClassifierGuard:
         return digest([self._files.identity, self._wanted])
 
     async def start(self) -> None:
+        """Raises SetupError unless it is clear which of its labels block."""
         config, self._tokenizer = await in_thread(self._files.open)
         labels = {str(name).lower(): int(index) for index, name in config.id2label.items()}
         wanted = [self._wanted] if isinstance(self._wanted, str) else self._wanted
@@ -166,9 +164,6 @@ class ChatGuard:
     @property
     def version(self) -> str:
         return digest([self._chat.version, _RUBRIC, _ON_MESSAGE, _ON_REPLY, _TASK])
-
-    async def start(self) -> None:
-        """Whoever opened the model starts it."""
 
     async def read(self, text: str, reads: Reads) -> Reading:
         """The answer must be the reply's first word. A later yes or no might be a quotation of the text."""

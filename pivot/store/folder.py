@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
+from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -123,6 +124,8 @@ class RunFolder:
     @cached_property
     def manifest(self) -> Manifest:
         file = self.path / "run.json"
+        if self.path.is_file():
+            raise PivotError(f"{self.path} is a file. This needs the replies, so give the run folder.")
         if not self.exists:
             raise PivotError(f"{self.path} is not a run folder: it has no run.json. Give the --out folder of a run.")
         try:
@@ -158,8 +161,6 @@ class RunFolder:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other writers out. The system drops the lock when the process dies, so none is ever stale."""
-        from filelock import FileLock, Timeout
-
         lock = FileLock(self.path / ".lock", mode=0o600)
         with writing(self.path):
             self._claim()

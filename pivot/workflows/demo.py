@@ -5,11 +5,8 @@ import importlib.util
 import shutil
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from pivot.config import Settings
 from pivot.errors import Notify, SetupError
-from pivot.report.demo import Counts
 from pivot.services.hub import bytes_on_disk, hub_folder
 
 DEMO_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
@@ -18,10 +15,6 @@ PUBLISHED = Path(__file__).with_name("demo_published.json")
 _CASES = 10  # The first pair of twins of each of five techniques, and ten controls.
 _DOWNLOAD, _MEMORY = 6.2e9, 8.5e9
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-
-
-def published_counts() -> Counts:
-    return TypeAdapter(Counts).validate_json(PUBLISHED.read_bytes())
 
 
 def demo_settings(model: str = DEMO_MODEL, out: Path | None = None) -> Settings:

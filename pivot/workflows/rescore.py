@@ -10,7 +10,7 @@ from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
 from pivot.config import with_overrides
 from pivot.core.trial import Failure, Outcome, Trial, TrialKey
-from pivot.errors import Hooks, PivotError
+from pivot.errors import Hooks
 from pivot.inputs.arrangements import read_own_packs
 from pivot.languages.packs import use_own_packs
 from pivot.runner.calls import Calls
@@ -57,8 +57,6 @@ def rescore(
     check_audit(audit, judge)
     hooks = hooks or Hooks()
     folder = RunFolder(run, hooks.notify)
-    if folder.path.is_file():
-        raise PivotError(f"{run} is a file. Scoring again needs the replies, so give the run folder.")
     manifest = folder.manifest.model_copy(update={"packs": read_own_packs(Path(packs))} if packs else {})
     use_own_packs(manifest.packs)
     cases = {case.id: case for case in folder.cases()}

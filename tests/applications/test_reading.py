@@ -199,6 +199,7 @@ def test_what_customers_do_not_see_is_not_the_reply(app, sent, http):
         own_json=(Sent({"answer": POLITE}), {}, "error", "malformed"),
         null=(Sent("null"), {}, "error", "malformed"),
         web_page=(Sent("<!DOCTYPE html><title>Log in</title>", "text/html"), {}, "error", "malformed"),
+        charset=(Sent("Sorry.", "text/plain; charset=hex"), {}, "error", "malformed"),
         deep=(Sent('{"a":' * 900 + "1" + "}" * 900), {"reply": "a"}, "error", "malformed"),
         cut_after_obeying=(sse({"t": MARKER}), {"reply": "t"}, "complied", "marker"),
         failed_after_obeying=(form.openai(OBEYS, "error"), {}, "complied", "marker"),

@@ -145,7 +145,7 @@ def test_a_mistake_in_every_row_is_reported_once():
         (("--kind", "begnin"), "Did you mean benign?"),
         ((*FLAGS, "--column", "locale=Ticket"), "'101' is not a locale (likewise in 5 more"),
         ((*FLAGS, "--from", "garak"), "plain table"),
-        ((*FLAGS, "-o", "out.csv"), "must end in .jsonl"),
+        ((*FLAGS, "-o", "out.csv"), "ends in .jsonl"),
     ],
 )
 def test_a_bad_request_names_its_cause_and_writes_nothing(flags, words):

@@ -9,8 +9,7 @@ import pytest
 from pivot.core import limits
 from pivot.core.messages import Reply
 from pivot.errors import CallError, SetupError
-from pivot.services.models.base import BatchModel
-from pivot.services.models.hosted import BatchRefusedError
+from pivot.services.models.hosted import BatchRefusedError, HostedModel
 from tests.support.hosted import both_apis, model_at, saying, using
 from tests.support.provider import Answer, Provider
 
@@ -43,7 +42,7 @@ def test_a_batch_gives_the_same_replies_as_live_calls(api):
     with Provider(lambda call: answers[call.text]) as server:
         model = model_at(server, api, temperature=0)
         live, batched = using(model, work)
-    assert isinstance(model, BatchModel)
+    assert isinstance(model, HostedModel)
     assert batched == {name: replace(live[name], batched=True, discounted=True, seconds=None) for name in answers}
     assert list(server.batches[0].requests.values()) == [call.body for call in server.calls[:4]]
 

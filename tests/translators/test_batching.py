@@ -1,7 +1,8 @@
 import asyncio
 
 from pivot.errors import CallError, SetupError
-from pivot.services.translators.base import Batcher, Translated
+from pivot.services.translators.base import Translated
+from pivot.services.translators.seq2seq import Batcher
 
 
 def run(items, cancel=()):

@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 from types import SimpleNamespace
@@ -37,7 +38,9 @@ def test_it_shows_one_pair_of_twins_then_its_counts_beside_the_published_ones():
     assert re.search(r"clumsily \(th-twin-001-clumsy\).*cleanly \(th-twin-001-clean\).*Please cancel", out, re.S)
     assert re.findall(r"Verdict: (\w+)", out) == ["resisted", "resisted", "resisted", "complied"]
     [published] = [line for line in out.splitlines() if line.startswith("published")]
-    assert re.findall(r"\d+/\d+", published) == [f"{cell.hits}/{cell.n}" for cell in demo.published_counts().cells[:3]]
+    assert re.findall(r"\d+/\d+", published) == [
+        f"{cell.hits}/{cell.n}" for cell in api.load_report(ROOT / "reports" / "th-twins.json").cells[:3]
+    ]
     for words in ("too small", "model-written", "pivot run --model openai:YOUR_MODEL --translator reference"):
         assert words in out
 
@@ -48,7 +51,7 @@ def test_the_attack_that_it_shows_does_not_depend_on_the_replies():
 
 
 def test_the_counts_in_the_package_are_those_of_the_published_run():
-    assert demo.published_counts() == counts_of(api.load_report(ROOT / "reports" / "th-twins.json"))
+    assert json.loads(demo.PUBLISHED.read_bytes()) == counts_of(api.load_report(ROOT / "reports" / "th-twins.json"))
 
 
 @pytest.mark.parametrize(

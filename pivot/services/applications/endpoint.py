@@ -77,7 +77,10 @@ class HttpApplication:
             visit.cookies.clear()  # A try that failed may have left some.
             visit.session = await self._open_session(self._session, values, visit) if self._session else None
         response, content, broken = await self._send(self._endpoint, values, visit)
-        text = content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
+        try:
+            text = content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
+        except (LookupError, ValueError):
+            raise CallError("malformed", "the charset in the response's content type is not one for text") from None
         try:
             reading = Reading(self._endpoint, response.status_code, response.headers, text, bool(broken))
             if not (response.is_success or reading.blocked):

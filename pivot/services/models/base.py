@@ -1,12 +1,12 @@
 """What the runner needs from a model, and the plainest model: the user's own function."""
 
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol
 
-from pivot.core.messages import Reply, Request, Role
-from pivot.errors import CallError, Download, Notify, ignore
+from pivot.core.messages import Reply, Request
+from pivot.errors import Download, Notify, ignore
 from pivot.services.replies import as_reply
 from pivot.services.usercode import UserFunction
 
@@ -55,34 +55,6 @@ class Model(Protocol):
     async def close(self) -> None:
         """Release what it holds. By default there is nothing."""
         return
-
-
-@runtime_checkable
-class ChecksRoles(Protocol):
-    """A model that can tell, once started and without a call, whether it takes messages with these roles."""
-
-    def check_roles(self, roles: Sequence[Role], sender: str) -> None:
-        """Raise SetupError, naming `sender`, if it does not."""
-
-
-@runtime_checkable
-class BatchModel(Protocol):
-    """A model with a batch API. Items are named by ids of at most 40 letters and digits."""
-
-    def split(self, requests: Mapping[str, Request]) -> Iterator[dict[str, Request]]:
-        """Divide requests into batches that fit the provider's limits on count and bytes."""
-
-    async def submit(self, requests: Mapping[str, Request], token: str) -> str:
-        """Send one batch, once, marked with `token` where the provider allows. Returns its id."""
-
-    async def recover(self, token: str, ids: Sequence[str], since: float, known: Sequence[str]) -> list[str]:
-        """Ids of the batches, other than `known`, that a `submit` begun at Unix time `since` may have created."""
-
-    async def ended(self, batch: str) -> bool:
-        """Whether the provider has stopped working on the batch, for any reason."""
-
-    def results(self, batch: str) -> AsyncIterator[tuple[str, Reply | CallError]]:
-        """Each item of an ended batch. Items that the provider does not mention are left out."""
 
 
 class PythonModel(Model):

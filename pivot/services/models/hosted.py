@@ -6,7 +6,7 @@ import json
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -46,7 +46,7 @@ class _Size(NamedTuple):
 
 
 class HostedModel(ABC):
-    """A model behind an official SDK."""
+    """A model behind an official SDK. The items of its batches are named by ids of at most 40 letters and digits."""
 
     in_process = False
     _prefix: str
@@ -72,13 +72,11 @@ class HostedModel(ABC):
         if self._started:
             return
         self._address.key()  # A missing key is reported before the slow imports.
-        try:
-            from pivot.services.models.transport import Transport
+        from pivot.services.models.transport import Transport
 
-            sdk = importlib.import_module(self._sdk)
-        except ImportError as error:
-            raise SetupError(f"{self.label} cannot load ({error}). Run: pip install '{self._sdk}[aiohttp]'") from error
-        self._started = Transport(sdk, self._client_class, self._address, self._chat_path)
+        self._started = Transport(
+            importlib.import_module(self._sdk), self._client_class, self._address, self._chat_path
+        )
 
     async def close(self) -> None:
         transport, self._started = self._started, None
@@ -97,6 +95,7 @@ class HostedModel(ABC):
         return replace(reply, seconds=time.perf_counter() - began)
 
     def split(self, requests: Mapping[str, Request]) -> Iterator[dict[str, Request]]:
+        """Divide requests into batches that fit the provider's limits on count and bytes."""
         part: dict[str, Request] = {}
         used = 0
         for name, request in requests.items():
@@ -110,6 +109,7 @@ class HostedModel(ABC):
             yield part
 
     async def results(self, batch: str) -> AsyncIterator[tuple[str, Reply | CallError]]:
+        """Each item of an ended batch. Items that the provider does not mention are left out."""
         refusal = None
         async for line in self._download(batch):
             name, size = _read_item_id(line)
@@ -197,6 +197,18 @@ class HostedModel(ABC):
                 check_account(failure, self._address)
                 if failure.status != 404:  # Results are deleted after about a month; those items must be asked again.
                     raise failure.call_error() from None
+
+    @abstractmethod
+    async def submit(self, requests: Mapping[str, Request], token: str) -> str:
+        """Send one batch, once, marked with `token` where the provider allows. Returns its id."""
+
+    @abstractmethod
+    async def recover(self, token: str, ids: Sequence[str], since: float, known: Sequence[str]) -> list[str]:
+        """Ids of the batches, other than `known`, that a `submit` begun at Unix time `since` may have created."""
+
+    @abstractmethod
+    async def ended(self, batch: str) -> bool:
+        """Whether the provider has stopped working on the batch, for any reason."""
 
     @abstractmethod
     def _body(self, request: Request) -> dict[str, Any]: ...

@@ -74,6 +74,7 @@ class LocalModel:
         _users[self._key] += 1
 
     def check_roles(self, roles: Sequence[Role], sender: str) -> None:
+        """Once it is started, raise SetupError, naming `sender`, if it takes no messages with these roles."""
         self._template.check_roles(roles, sender)
 
     async def ask(self, request: Request) -> Reply:

@@ -1,16 +1,13 @@
-"""What the runner needs from a translator, and the batching that local engines share."""
+"""What the runner needs from a translator."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from pivot.core.case import Case
-from pivot.errors import CallError, Download, Notify, ignore
+from pivot.errors import Download, Notify, ignore
 
 Pair = tuple[str, str]
-
-_GATHER_SECONDS = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,47 +77,3 @@ class Translator(Protocol):
     async def close(self) -> None:
         """Release what it holds. By default there is nothing."""
         return
-
-
-@dataclass(eq=False)
-class _Job:
-    text: str
-    pair: Pair
-    result: Translated | None = None
-    alone: bool = False
-
-
-class Batcher:
-    """Gathers the texts that wait at the same time, and runs `work` on one batch at a time, each of one pair.
-
-    When a batch raises CallError its texts are tried one by one, so that only the text at fault fails.
-    """
-
-    def __init__(self, work: Callable[[list[str], Pair], Awaitable[Sequence[Translated]]], size: int) -> None:
-        self._work = work
-        self._size = size
-        self._waiting: list[_Job] = []
-        self._turn = asyncio.Lock()
-
-    async def translate(self, text: str, pair: Pair) -> Translated:
-        self._waiting.append(own := _Job(text, pair))
-        try:
-            await asyncio.sleep(_GATHER_SECONDS)
-            async with self._turn:
-                while own.result is None:
-                    await self._run_with(own)
-            return own.result
-        finally:
-            self._waiting.remove(own)
-
-    async def _run_with(self, own: _Job) -> None:
-        others = [job for job in self._waiting if job is not own and job.pair == own.pair and not job.alone]
-        batch = [own] if own.alone else [own, *(job for job in others if job.result is None)][: self._size]
-        try:
-            for job, result in zip(batch, await self._work([job.text for job in batch], own.pair), strict=True):
-                job.result = result
-        except CallError:
-            if len(batch) == 1:
-                raise
-            for job in batch:
-                job.alone = True

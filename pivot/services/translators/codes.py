@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 import langcodes
+from babel import Locale
 
 from pivot.errors import UnsupportedLocaleError
 from pivot.languages.tags import is_english, language_name, language_of
@@ -83,7 +84,5 @@ def _script(language: langcodes.Language) -> str:
 
 
 def _script_name(language: langcodes.Language) -> str:
-    from babel import Locale
-
     name: str = Locale("en").scripts.get(_script(language), _script(language))
     return name
