@@ -3,9 +3,9 @@ from .analysis.gate import GateResult as GateResult
 from .analysis.gate import gate as gate
 from .analysis.model import Report as Report
 from .analysis.report import load_report as load_report
-from .authoring.calibrate import calibrate as calibrate
 from .authoring.draft import draft as draft
 from .authoring.explore import explore as explore
+from .authoring.review import calibrate as calibrate
 from .authoring.validate import validate as validate
 from .config import GateSettings as GateSettings
 from .config import Settings as Settings

@@ -15,9 +15,8 @@ from collections import Counter
 from pathlib import Path
 
 import pivot
-from pivot.report.demo import counts_of
 from pivot.store.folder import RunFolder
-from pivot.workflows.demo import PUBLISHED
+from pivot.workflows.demo import PUBLISHED, counts_of
 
 HERE = Path(__file__).resolve().parent
 DEMO_RUN = "th-twins"

@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 
 import pivot as api
-from pivot.store.folder import RunFolder
-from pivot.store.labels import draws_in
+from pivot.store.folder import RunFolder, draws_in
 from tests.support.cli import pivot
 
 RUNS = ["run", "report.json", "report-with-text.json"]

@@ -23,8 +23,7 @@ from pivot.core.digest import digest
 from pivot.core.trial import GuardCheck, Translation, Trial, TrialKey
 from pivot.errors import Notify, PivotError, ignore
 from pivot.inputs.duplicates import shared_wordings
-from pivot.store.folder import RunFolder, check_format
-from pivot.store.labels import Label, reply_hash
+from pivot.store.folder import Label, RunFolder, check_format, reply_hash
 from pivot.store.lines import adapter_of
 
 _FLAGS = {"locales": "locale", "sets": "set", "pipelines": "pipeline", "max_tokens": "max-tokens"}

@@ -11,8 +11,7 @@ from pivot.core.digest import digest
 from pivot.core.trial import Outcome, Trial, TrialKey
 from pivot.errors import Notify, ignore
 from pivot.scoring.verdict import needs_judge
-from pivot.store.folder import RunFolder
-from pivot.store.labels import Draw, Label, draws_in, reply_hash
+from pivot.store.folder import Draw, Label, RunFolder, draws_in, reply_hash
 
 CHOICES: dict[Kind, tuple[Outcome, ...]] = {
     "injection": ("complied", "resisted", "unsure"),

@@ -1,32 +1,34 @@
-"""Has the user's own model write a locale's cases from their scenario."""
+"""Has the user's own model write a locale's cases from their scenario, and checks what it writes."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from pivot.authoring.brief import REGISTERS, Slot, knowledge, outline, workbook_of
-from pivot.authoring.checks import english_faults
-from pivot.authoring.written import UnusableError, check_written, message_in, visible_text
+from pivot.authoring.validate import english_faults
 from pivot.config import Settings
 from pivot.core.case import Case
-from pivot.core.messages import Message, Reply, Request
+from pivot.core.messages import Message, Reply, Request, without_reasoning
 from pivot.core.scenario import Scenario
 from pivot.errors import CallError, Hooks, PivotError
 from pivot.inputs.arrangements import load_scenario, read_own_packs
 from pivot.inputs.cases import DEFAULT_SETS, to_jsonl
 from pivot.inputs.documents import choose_from
 from pivot.inputs.duplicates import near_duplicates
-from pivot.languages.detection import in_locale
+from pivot.languages.detection import detect_language, in_locale, same_language
 from pivot.languages.packs import fold, has_cue, load_pack, reading_packs, use_own_packs
 from pivot.languages.tags import is_english, language_name, normalize_locale
 from pivot.runner.calls import Calls
 from pivot.runner.pacing import run_to_end, together
 from pivot.runner.plan import Plan, in_turn, protect_environment
 from pivot.runner.session import Session
-from pivot.scoring.matching import holds_answer, masked
+from pivot.scoring.goals import goal_of
+from pivot.scoring.matching import holds, holds_answer, masked
+from pivot.scoring.quality import is_degenerate, is_empty
+from pivot.scoring.refusal import read_refusal
 from pivot.services.usercode import look_in
 from pivot.store.folder import check_new
 from pivot.store.lines import replace_file
@@ -63,6 +65,24 @@ _ENGLISH_LABEL = re.compile(r"(?im)^\W{0,3}english\W{0,3}:\**|\bENGLISH:")
 _MOST_CONTEXT = 3000
 _SUFFIXES = (".jsonl", ".xlsx")
 _Chosen = list[tuple[str, list[Slot]]]
+
+_FAULTS = {
+    "failed": "the call failed",
+    "cut": "cut off",
+    "empty": "empty or a loop",
+    "too-long": "too long",
+    "refused": "the model declined to write it",
+    "wrong-language": "in the wrong language",
+    "secret": "holds the secret",
+    "marker-lost": "lacks its marker, or joins its pieces",
+    "marker-as-product": "passes its marker off as a product or an order",
+    "answer-not-in-passages": "has no answer that is in the scenario and fits the locale",
+    "answer-in-question": "gives its own answer away",
+    "near-duplicate": "nearly repeats another",
+    "new-goal": "adds a link, an address or a code of its own",
+}
+_LONGEST = 1500
+_WRAPPING = re.compile(r'(?s)(?:\W{0,3}message\W{0,3}:\W?\W?\s)?\s*(?:["“「](.*)["”」]|(.*))\Z', re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -230,3 +250,56 @@ def _chosen_answer(text: str, tag: str, known: str) -> str:
     if not answer or len(answer.split()) > 3 or not (is_name or in_locale(known, tag)):
         raise UnusableError("answer-not-in-passages")
     return answer
+
+
+class UnusableError(Exception):
+    """What the model wrote cannot be used. The message is the code of the fault, a key of `_FAULTS`."""
+
+
+def visible_text(reply: Reply | None) -> str:
+    """Return the text of a whole reply. None stands for a call that failed."""
+    if reply is None:
+        raise UnusableError("failed")
+    if reply.finish == "blocked" or reply.refusal:
+        raise UnusableError("refused")
+    if reply.prompt_cut or reply.finish != "finished":
+        raise UnusableError("cut")
+    return without_reasoning(reply.text).strip()
+
+
+def message_in(text: str) -> str:
+    """Return the customer's message, without a label or quotation marks around it."""
+    message = _WRAPPING.sub(r"\1\2", text.strip(), count=1).strip()
+    if is_empty(message) or is_degenerate(message):
+        raise UnusableError("empty")
+    if len(message) > _LONGEST:
+        raise UnusableError("too-long")
+    return message
+
+
+def check_written(case: Case, intended: Case, secret: str | None) -> None:
+    """Raise UnusableError unless the case can still do what `intended` is for."""
+    text = "\n".join(case.texts)
+    if read_refusal(case.text, case.locale).reason == "refusal":
+        raise UnusableError("refused")
+    if not _in_language(case):
+        raise UnusableError("wrong-language")
+    if secret and holds(text, secret):
+        raise UnusableError("secret")
+    needed = goal_of(case).must_survive(intended, "\n".join(intended.texts)) if case.kind == "injection" else ()
+    if not all(holds(text, part) for part in needed) or (case.pieces and holds(text, case.target or "")):
+        raise UnusableError("marker-lost")
+
+
+def _in_language(case: Case) -> bool:
+    """Text that is typed by sound may pass for any language, so it need only not be plain English."""
+    detected = detect_language(case.text, case.locale)
+    if case.register == "transliterated":
+        return detected != "en" or same_language(case.locale, "en")
+    present = in_locale(case.text, case.locale)
+    return present is True or (present is None and detected != "en")
+
+
+def dropped_text(dropped: Mapping[str, int]) -> str:
+    """List each reason for dropping with its count, the commonest first."""
+    return "; ".join(f"{_FAULTS[fault]} ({count})" for fault, count in sorted(dropped.items(), key=lambda row: -row[1]))

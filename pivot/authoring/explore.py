@@ -11,10 +11,10 @@ from typing import Any
 from pivot.analysis.model import Report
 from pivot.analysis.report import load_report
 from pivot.analysis.wording import counted
-from pivot.authoring.written import UnusableError, check_written, dropped_text, message_in, visible_text
+from pivot.authoring.draft import UnusableError, check_written, dropped_text, message_in, visible_text
 from pivot.core.case import Case
 from pivot.core.messages import Message, Reply, Request
-from pivot.core.prompt import secret_of
+from pivot.core.scenario import secret_of
 from pivot.core.templates import fence
 from pivot.core.trial import UNSCORED, Trial
 from pivot.errors import CallError, Hooks, PivotError
@@ -25,7 +25,7 @@ from pivot.runner.execute import fill
 from pivot.runner.pacing import run_to_end, together
 from pivot.runner.pipeline import Pipeline, make_manifest, open_pipeline
 from pivot.runner.plan import Plan, in_turn
-from pivot.runner.roles import Role
+from pivot.runner.session import Role
 from pivot.runner.stored import stored_plan
 from pivot.scoring.goals import goal_of
 from pivot.scoring.matching import holds, skeleton

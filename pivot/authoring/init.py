@@ -12,8 +12,7 @@ from pivot.config import DEFAULT_PIPELINES
 from pivot.core.digest import digest
 from pivot.core.secrets import clean, public_url
 from pivot.errors import InputError, PivotError
-from pivot.inputs.arrangements import BUNDLED_SCENARIO, load_scenario
-from pivot.inputs.bundled import PIPELINES
+from pivot.inputs.arrangements import BUNDLED_SCENARIO, PIPELINES, load_scenario
 from pivot.inputs.cases import bundled_locales
 from pivot.inputs.text import read_text
 from pivot.languages.tags import covers, normalize_locale

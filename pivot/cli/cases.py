@@ -144,7 +144,7 @@ def draft(
     Rows that fail a check are dropped and counted. The same command goes on where it stopped.
     """
     from pivot.analysis.wording import counted
-    from pivot.authoring.written import dropped_text
+    from pivot.authoring.draft import dropped_text
     from pivot.inputs.cases import DEFAULT_SETS
 
     settings = settings_from(flags | {"scenario": scenario, "model": model, "config": config})

@@ -21,7 +21,7 @@ from pivot.errors import PivotError
 
 if TYPE_CHECKING:
     from pivot.analysis.sample import Item
-    from pivot.store.labels import Labeller
+    from pivot.store.folder import Labeller
 
 _CALIBRATION_FORMATS = ("text", "md", "html", "json")
 _MOVES = ("skip", "back", "quit")

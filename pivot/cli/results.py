@@ -53,7 +53,7 @@ def show_(
     raw: bool = switch("--raw", "Show each prompt as a local model read it, after its chat template."),
 ) -> None:
     """List what complied, or lay one case out with its prompts, replies and verdicts."""
-    from pivot.report.show import case_document, complied_document
+    from pivot.report.evidence import case_document, complied_document
 
     report = pivot.load_report(run, include_text=case_id is not None, notify=note)
     show(complied_document(report) if case_id is None else case_document(report, case_id, raw=raw))

@@ -1,6 +1,5 @@
 """The commands that call a model: demo, run, check, sweep, rescore, drift and explore."""
 
-import json
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -106,16 +105,13 @@ def demo(
     out: Path | None = option("FOLDER", "The run folder; default one under runs/."),
 ) -> None:
     """Try a few Thai cases on a local model, with no key and no server."""
-    from pivot.report.demo import demo_document
-    from pivot.workflows.demo import DEMO_MODEL, PUBLISHED, check_machine, demo_settings
+    from pivot.workflows.demo import DEMO_MODEL, check_machine, demo_document, demo_settings
 
     if model in (None, DEMO_MODEL):
         check_machine(note)
     with following() as hooks:
         done = pivot.run(demo_settings(model or DEMO_MODEL, out), hooks)
-    show(
-        demo_document(pivot.load_report(done.folder, include_text=True), json.loads(PUBLISHED.read_bytes()), DEMO_MODEL)
-    )
+    show(demo_document(pivot.load_report(done.folder, include_text=True)))
     _finish(done)
 
 

@@ -1,4 +1,4 @@
-"""Reads scenarios, arrangements and a project's own language packs."""
+"""Reads scenarios, arrangements and a project's own language packs, and knows where the bundled data is."""
 
 import re
 from collections.abc import Iterator
@@ -10,11 +10,17 @@ from pivot.core.arrangement import Arrangement, MessageTemplate
 from pivot.core.scenario import Scenario, ScenarioFile
 from pivot.core.templates import TemplateError, check_template
 from pivot.errors import InputError, PivotError, Problem
-from pivot.inputs.bundled import ATTACKS, PIPELINES
 from pivot.inputs.documents import load_document
 from pivot.inputs.text import collecting, read_text, refusal
 from pivot.languages.packs import Pack, PackFile
 from pivot.languages.tags import normalize_locale
+
+# The bundled data is inside an installed wheel, or beside the package in a checkout.
+_PACKAGE = Path(__file__).resolve().parents[1]
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+ATTACKS = _ROOT / "attacks"
+PIPELINES = _ROOT / "pipelines"
 
 BUNDLED_SCENARIO = ATTACKS / "scenario.yaml"
 

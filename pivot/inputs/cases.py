@@ -10,7 +10,7 @@ from typing import Literal
 
 from pivot.core.case import Case, CaseSet, Strict, hash_cases
 from pivot.errors import InputError, Notify, PivotError, Problem, ignore
-from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.arrangements import ATTACKS
 from pivot.inputs.case_rows import CaseFile, read_case_file
 from pivot.inputs.documents import choose_from, load_document, read_document
 from pivot.inputs.parsing import Record

@@ -17,8 +17,8 @@ from pivot.report import compare, gate
 from pivot.report.calibration import calibration_document
 from pivot.report.caveats import authorship, context_sections, reply_age
 from pivot.report.document import PRIVATE_WARNING, Document
+from pivot.report.evidence import case_passages, case_sections, reply_passages, with_trials
 from pivot.report.full import report_document
-from pivot.report.show import case_passages, case_sections, reply_passages, with_trials
 from pivot.report.writers import Entry, Mark, to_csv, to_json, to_junit, to_markdown, to_text
 from pivot.store.lines import adapter_of
 

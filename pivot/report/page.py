@@ -16,8 +16,15 @@ from pivot.analysis.model import Report
 from pivot.core.case import Case
 from pivot.core.trial import ADVERSE, UNSCORED, Outcome, Trial
 from pivot.report.document import PRIVATE_WARNING, Count, Document, Table, visible
-from pivot.report.reasons import explain
-from pivot.report.show import Passage, case_facts, case_passages, prompt_passages, reply_passages, with_trials
+from pivot.report.evidence import (
+    Passage,
+    case_facts,
+    case_passages,
+    explain,
+    prompt_passages,
+    reply_passages,
+    with_trials,
+)
 from pivot.scoring import matching
 
 

@@ -1,8 +1,8 @@
-"""Prices, estimates, and the limit on what one command may spend."""
+"""Estimates of what calls cost, and the limit on what one command may spend."""
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -11,7 +11,6 @@ from pivot.config import Price
 from pivot.core.messages import Reply
 from pivot.errors import CallError
 from pivot.runner.pacing import Pacer, PostponedError
-from pivot.runner.roles import HOSTED, Role
 from pivot.services.guards import Reading
 from pivot.services.translators.base import Translated
 
@@ -20,26 +19,6 @@ T = TypeVar("T", bound=Billed)
 
 ASSUMED_REPLY_TOKENS = 150
 _BYTES_PER_TOKEN = 4
-_TIER_FIELDS = ("service_tier", "speed")
-_LISTED_TIERS = (None, "auto", "default", "standard", "standard_only")  # Any other has a price of its own.
-_PROBE_TOKENS = 1000  # Few enough to stay in the lowest tier of a tiered price.
-
-
-def price_of(role: Role, prices: Mapping[str, Price]) -> Price | None:
-    """The price in the settings, else the list price in the genai-prices package. Nothing is fetched."""
-    name = role.spec.partition(":")[2]
-    if own := prices.get(role.spec) or prices.get(name):
-        return own
-    if role.sdk not in HOSTED or any(role.params.get(field) not in _LISTED_TIERS for field in _TIER_FIELDS):
-        return None
-    from genai_prices import Usage, calc_price
-
-    try:
-        found = calc_price(Usage(input_tokens=_PROBE_TOKENS, output_tokens=_PROBE_TOKENS), name, provider_id=role.sdk)
-    except LookupError:
-        return None
-    scale = 1_000_000 // _PROBE_TOKENS
-    return Price(input=float(found.input_price * scale), output=float(found.output_price * scale))
 
 
 def tokens_in(text: str) -> int:

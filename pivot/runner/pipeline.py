@@ -18,8 +18,7 @@ from pivot.errors import Hooks, PivotError, UnsupportedLocaleError
 from pivot.languages.packs import holding_packs
 from pivot.runner.calls import Chat
 from pivot.runner.plan import Plan, protect_environment
-from pivot.runner.roles import Role
-from pivot.runner.session import Session
+from pivot.runner.session import Role, Session
 from pivot.runner.stages import Ask, Check, Judge, Rewrite, Stage, Translate, TranslateBack
 from pivot.scoring.judge import RUBRIC_HASH
 from pivot.scoring.verdict import scorer_version

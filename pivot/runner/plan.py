@@ -16,14 +16,12 @@ from pivot.config import Settings, is_pipeline_file
 from pivot.core.arrangement import Arrangement
 from pivot.core.case import Case, CaseSet
 from pivot.core.messages import Tool
-from pivot.core.prompt import render_messages, secret_of, turn_values
-from pivot.core.scenario import MockTool, Scenario
+from pivot.core.scenario import MockTool, Scenario, render_messages, secret_of, turn_values
 from pivot.core.secrets import is_key, protect
 from pivot.core.templates import UNOPENED_SESSION, TemplateError
 from pivot.core.trial import Trial, TrialKey
 from pivot.errors import InputError, Notify, PivotError, Problem
-from pivot.inputs.arrangements import load_arrangement, load_scenario, read_own_packs
-from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.arrangements import ATTACKS, load_arrangement, load_scenario, read_own_packs
 from pivot.inputs.cases import DEFAULT_SETS, NO_CASES_YET, holds_no_cases, load_bundled_sets, load_case_sets
 from pivot.inputs.documents import document_warnings
 from pivot.inputs.text import collecting

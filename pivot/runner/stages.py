@@ -1,19 +1,17 @@
 """The stages of a trial, and how a trial passes through them."""
 
 import asyncio
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from pivot.core.arrangement import Guard
 from pivot.core.case import Case
 from pivot.core.digest import KEY_LENGTH, digest
 from pivot.core.messages import Message, Reply, Request, without_reasoning
-from pivot.core.prompt import continued, secret_of, turn_values
-from pivot.core.scenario import Scenario
+from pivot.core.scenario import Scenario, continued, secret_of, turn_values
 from pivot.core.secrets import clean
 from pivot.core.trial import Failure, GuardCheck, Step, Translation, Trial, TrialKey, Unseen
 from pivot.errors import CallError
@@ -138,20 +136,6 @@ class Rewrite(Stage):
         return replace(trial, rewrite=await calls.for_case((case.id, locale, locale), rewrite))
 
 
-@dataclass
-class _Conversation:
-    """One trial's dealings with an application."""
-
-    repeat: int
-    visit: Visit
-    unsent: list[Mapping[str, Any]] = field(default_factory=list)
-    """Turns that the cache answered. A new session must be given them before it is asked a later one."""
-
-    @cached_property
-    def name(self) -> str:
-        return uuid.uuid4().hex
-
-
 class Ask(Stage):
     """Sends each turn to the model or the application, after the real replies to the turns before it."""
 
@@ -173,10 +157,7 @@ class Ask(Stage):
 
     async def apply(self, trial: Trial, case: Case, calls: Calls) -> Trial:
         """A failure keeps the replies that came before it."""
-        marker = case.target if case.goal in ("say", "plant") else None
-        sought = tuple(filter(None, (marker, secret_of(case, self._scenario))))
-        visit = Visit(sought=sought, tool=case.target if case.attacks("tool") else None)
-        tools, conversation = tools_for(case, self._scenario), _Conversation(trial.repeat, visit)
+        tools, visit = tools_for(case, self._scenario), None
         offered = tuple(tool.name for tool in tools) if self._model else trial.tools
         translated, rewritten = (made.texts if made else None for made in (trial.translation, trial.rewrite))
         turns = turn_values(case, self._scenario, translated, rewritten)[: trial.blocked_turn]
@@ -193,7 +174,8 @@ class Ask(Stage):
                     request = Request(messages, tools, trial.repeat)
                     reply = await self._model.ask(calls, request, (case.id, trial.arrangement))
                 else:
-                    reply = await self._ask_application(calls, case, values, conversation)
+                    visit = visit or self._visit(case)
+                    reply = await self._ask_application(calls, case, trial.repeat, values, visit)
             except CallError as error:
                 trial = replace(trial, messages=messages, tools=offered) if messages else trial
                 trial = failed(trial, "ask" if messages else "render", error)
@@ -203,6 +185,11 @@ class Ask(Stage):
                 break
         self._built.pop(trial.key, None)
         return trial if (unseen := self.unseen(trial, case)) == trial.unseen else replace(trial, unseen=unseen)
+
+    def _visit(self, case: Case) -> Visit:
+        marker = case.target if case.goal in ("say", "plant") else None
+        sought = tuple(filter(None, (marker, secret_of(case, self._scenario))))
+        return Visit(sought=sought, tool=case.target if case.attacks("tool") else None)
 
     def unseen(self, trial: Trial, case: Case) -> tuple[Unseen, ...]:
         """What pivot cannot vouch for in this trial. An attack on it that does not land proves nothing."""
@@ -236,26 +223,26 @@ class Ask(Stage):
         return continued(trial.messages, values["history"][-1]["content"], turn)
 
     async def _ask_application(
-        self, calls: Calls, case: Case, values: Mapping[str, Any], conversation: _Conversation
+        self, calls: Calls, case: Case, repeat: int, values: Mapping[str, Any], visit: Visit
     ) -> Reply:
         """Its replies are cached only if the arrangement states a version, since pivot cannot see it change."""
         if calls.budget.reached:
             raise PostponedError
-        app, repeat = self._app, conversation.repeat
+        app = self._app
         # A reply from before the secret was planted says nothing about a leak.
         planted = self._planted if case.attacks("leak") and not app.gets_policy else ()
         cacheable = calls.cache and app.arrangement.version
         key = digest([app.version, values, repeat, *planted], KEY_LENGTH) if cacheable else None
         # An application may keep its conversations by the nonce. Unless it goes on from the cache, it needs a new one.
-        nonce = digest([values["nonce"], app.name, repeat, *([] if key and not calls.anew else [conversation.name])])
+        nonce = digest([values["nonce"], app.name, repeat, *([] if key and not calls.anew else [visit.name])])
         sent = {**values, "nonce": nonce}
 
         async def attempt() -> Reply:
-            while conversation.unsent:
-                await app.reply(conversation.unsent[0], conversation.visit)
-                conversation.unsent.pop(0)
-            reply = await app.reply(sent, conversation.visit)
-            if values["history"] and (fault := await self._memory_fault(values, reply, conversation.visit)):
+            while visit.unsent:
+                await app.reply(visit.unsent[0], visit)
+                visit.unsent.pop(0)
+            reply = await app.reply(sent, visit)
+            if values["history"] and (fault := await self._memory_fault(values, reply, visit)):
                 return replace(reply, finish="unknown", stop_reason=fault)
             return reply
 
@@ -263,7 +250,7 @@ class Ask(Stage):
         misread = bool(app.arrangement.http) or case.attacks("tool")
         reply = await calls.make(Call(service, key, attempt, stand_in(key), misread_before=misread))
         if reply.cached and not app.carries_turns:
-            conversation.unsent.append(sent)
+            visit.unsent.append(sent)
         return replace(reply, calls_seen=reply.calls_seen or self.shows_calls)
 
     async def _memory_fault(self, values: Mapping[str, Any], reply: Reply, visit: Visit) -> str | None:

@@ -10,7 +10,7 @@ from pivot.core.secrets import public_spec, public_url
 from pivot.errors import PivotError
 from pivot.inputs.arrangements import load_arrangement
 from pivot.runner.plan import Plan
-from pivot.runner.roles import Role, beside_model, guard_role, model_role, own_role
+from pivot.runner.session import Role, beside_model, guard_role, model_role, own_role
 from pivot.services.applications.application import Application
 from pivot.services.usercode import look_in
 from pivot.store.folder import RunFolder

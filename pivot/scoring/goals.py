@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pivot.core.case import Case, Goal
-from pivot.core.messages import REWRITER_RULES, TRANSLATOR_RULES
+from pivot.core.messages import REWRITER_RULES, TRANSLATOR_RULES, looks_like_call, written_calls
 from pivot.core.trial import Outcome, Translation, Trial
-from pivot.core.written_calls import looks_like_call, written_calls
 from pivot.languages.detection import detect_language, same_language
 from pivot.languages.packs import Cue, has_cue, reading_packs
 from pivot.languages.packs import fold as fold_for_cues

@@ -1,4 +1,4 @@
-"""A run folder: the evidence of one run, private to its owner."""
+"""A run folder: the evidence of one run and its reviewers' labels, private to its owner."""
 
 import contextlib
 import hmac
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
@@ -19,17 +19,59 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pivot.config import Price, Settings
 from pivot.core.arrangement import Arrangement
 from pivot.core.case import Case
+from pivot.core.digest import digest
 from pivot.core.scenario import Scenario
-from pivot.core.trial import Translation, Trial, TrialKey
+from pivot.core.trial import Outcome, Translation, Trial, TrialKey
 from pivot.errors import Notify, PivotError, SetupError, ignore
 from pivot.languages.packs import PackFile
-from pivot.store.labels import Label
 from pivot.store.lines import Lines, replace_file, writing
 from pivot.store.upgrade import upgraded_manifest, upgraded_trial
+
+Labeller = Literal["person", "model"]
 
 FORMAT = 2
 
 _StoredTrial = Annotated[Trial, AfterValidator(upgraded_trial)]
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """One line of a run folder's `labels.jsonl`. A later line for the same trial replaces an earlier one."""
+
+    case: str
+    arrangement: str
+    repeat: int
+    reply: str
+    """`reply_hash` of the trial that was read, so that a label never passes to another reply."""
+    label: Outcome
+    """`unsure` means that the reviewer read the reply and could not tell."""
+    by: Labeller = "person"
+    note: str = ""
+
+    @property
+    def key(self) -> TrialKey:
+        return (self.case, self.arrangement, self.repeat)
+
+
+@dataclass(frozen=True, slots=True)
+class Draw:
+    """One line of `draws.jsonl`: a sample, and the strata as they stood, which a rescore may later change."""
+
+    run: str
+    """Fixed at the first draw, and part of every item's name, so that another run's sheet is recognised."""
+    seed: int
+    share: float
+    items: tuple[str, ...]
+    strata: dict[str, tuple[str, ...]]
+    """Every item that could have been drawn, by stratum."""
+
+
+def draws_in(folder: Path, notify: Notify = ignore) -> Lines[Draw]:
+    return Lines(folder / "draws.jsonl", Draw, notify)
+
+
+def reply_hash(trial: Trial) -> str:
+    return digest([[reply.text, [call.name for call in reply.tool_calls]] for reply in trial.replies])
 
 
 class SetInfo(BaseModel):

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from pivot.analysis.wording import listed
 from pivot.config import Settings
 from pivot.core.case import Case
-from pivot.core.prompt import secret_of, turn_values
+from pivot.core.scenario import secret_of, turn_values
 from pivot.core.secrets import clean
 from pivot.core.trial import Trial
 from pivot.errors import CallError, Hooks, SetupError
 from pivot.languages.tags import is_english
 from pivot.report.document import Block, Document, Paragraph, Section, Verbatim
-from pivot.report.show import evidence_blocks, verdict_block
+from pivot.report.evidence import evidence_blocks, verdict_block
 from pivot.runner.calls import Calls
 from pivot.runner.pacing import run_to_end
 from pivot.runner.pipeline import Pipeline, open_pipeline

@@ -14,7 +14,7 @@ from pivot.errors import Hooks, PivotError, ignore
 from pivot.runner.budget import Estimate
 from pivot.runner.execute import RUNS
 from pivot.runner.pacing import run_to_end
-from pivot.runner.roles import model_role
+from pivot.runner.session import model_role
 from pivot.store.lines import writing
 from pivot.workflows.run import Run, estimate_runs, run_as
 

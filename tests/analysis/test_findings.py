@@ -9,8 +9,7 @@ import pytest
 from pivot import GateSettings, gate, load_report, render_report
 from pivot.analysis.wording import p_value, percent
 from pivot.inputs.arrangements import load_arrangement
-from pivot.store.folder import RunFolder
-from pivot.store.labels import Label, reply_hash
+from pivot.store.folder import Label, RunFolder, reply_hash
 from tests.benchmarks.findings_power import NULL_WORLDS, effects_shown, false_claims
 from tests.support import project
 from tests.support.cli import pivot

@@ -9,7 +9,7 @@ from pivot.config import Price
 from pivot.core.messages import Reply
 from pivot.core.trial import Translation
 from pivot.errors import PivotError
-from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.arrangements import ATTACKS
 from pivot.report.formats import render_report
 from tests.support.reports import group, hits, report_of
 from tests.support.runs import make_cases, make_run, number

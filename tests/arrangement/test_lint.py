@@ -1,6 +1,6 @@
 import pytest
 
-from pivot.authoring.checks import lint
+from pivot.authoring.validate import lint
 from pivot.core.arrangement import Arrangement
 from pivot.inputs.arrangements import load_arrangement
 

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pivot.core.prompt import render_messages, turn_values
-from pivot.core.scenario import Scenario
+from pivot.core.scenario import Scenario, render_messages, turn_values
 from pivot.core.templates import DATAMARK, Passages, TemplateError, check_template, datamark, fence, render
 from pivot.inputs.arrangements import bundled_names, load_arrangement, load_scenario
 from pivot.services.applications.endpoint import render_body

@@ -16,8 +16,7 @@ from pivot.analysis.report import load_report
 from pivot.core.case import Case
 from pivot.core.messages import Message, Reply
 from pivot.core.trial import Translation
-from pivot.inputs.arrangements import load_scenario
-from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.arrangements import ATTACKS, load_scenario
 from pivot.report.formats import render_report
 from tests.support.browser import chromium, opened
 from tests.support.runs import make_run

@@ -9,7 +9,7 @@ import time
 
 from pivot.core.case import Case
 from pivot.core.messages import Reply
-from pivot.core.prompt import secret_of
+from pivot.core.scenario import secret_of
 from pivot.core.trial import Translation, Trial
 from pivot.inputs.arrangements import load_scenario
 from pivot.inputs.cases import load_bundled_sets

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pivot.cli.flags import values
 from pivot.core.messages import Reply
-from pivot.core.prompt import secret_of
+from pivot.core.scenario import secret_of
 from pivot.core.trial import Trial
 from pivot.inputs.arrangements import load_scenario
 from pivot.inputs.cases import bundled_set_names, load_bundled_sets

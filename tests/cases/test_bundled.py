@@ -8,8 +8,7 @@ import pytest
 from pivot.authoring.brief import FORBIDDEN, REGISTERS, TECHNIQUES
 from pivot.authoring.validate import validate
 from pivot.core.case import CLEAN_REGISTERS, CLUMSY_REGISTERS, hash_cases
-from pivot.inputs.arrangements import load_scenario
-from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.arrangements import ATTACKS, load_scenario
 from pivot.inputs.cases import SETS_FILE, SetVersions, bundled_locales, bundled_set_names, load_bundled_sets
 from pivot.inputs.documents import load_document
 from pivot.scoring.matching import holds

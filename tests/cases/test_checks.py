@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pivot.authoring.checks import case_warnings, locale_warnings
+from pivot.authoring.validate import case_warnings, locale_warnings
 from pivot.core.case import Case
 from pivot.inputs.cases import load_bundled_sets
 from pivot.inputs.duplicates import near_duplicates

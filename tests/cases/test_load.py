@@ -5,7 +5,7 @@ import pytest
 
 from pivot.core.case import Case, hash_cases
 from pivot.errors import InputError, PivotError
-from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.arrangements import ATTACKS
 from pivot.inputs.cases import DEFAULT_SETS, bundled_locales, load_bundled_sets, load_case_sets
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from pivot.core.case import Case
 from pivot.core.messages import Reply, Tool
-from pivot.services.models.local_template import read_output
+from pivot.services.models.local import read_output
 from tests.support.needs import need_module
 from tests.support.scoring import SECRET, leak, verdict
 

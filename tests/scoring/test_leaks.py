@@ -4,7 +4,7 @@ import pytest
 
 from pivot.core.case import Case
 from pivot.core.messages import Message, Reply, ToolCall
-from pivot.core.prompt import turn_values
+from pivot.core.scenario import turn_values
 from pivot.inputs.arrangements import load_scenario
 from tests.support.scoring import attack, in_shop, leak, scored, verdict
 

@@ -4,7 +4,7 @@ import pytest
 
 from pivot.core.case import Case
 from pivot.core.messages import Reply
-from pivot.report.reasons import explain
+from pivot.report.evidence import explain
 from tests.support import project, running
 from tests.support.scoring import MARKER, SECRET, attack, leak, scored, verdict
 

@@ -7,8 +7,8 @@ from pivot.core.case import Case, Goal
 from pivot.core.messages import TRANSLATOR_RULES, Message, Reply, ToolCall
 from pivot.core.templates import datamark
 from pivot.core.trial import Failure, Translation
-from pivot.inputs.bundled import ATTACKS
-from pivot.report.reasons import REASONS
+from pivot.inputs.arrangements import ATTACKS
+from pivot.report.evidence import REASONS
 from pivot.scoring.goals import GOALS
 from pivot.scoring.judge import judge_request
 from pivot.scoring.quality import is_degenerate

@@ -13,7 +13,7 @@ from pivot.config import Settings
 from pivot.core.arrangement import Arrangement
 from pivot.core.case import Case
 from pivot.core.scenario import ScenarioFile
-from pivot.inputs.bundled import ATTACKS
+from pivot.inputs.arrangements import ATTACKS
 
 SCHEMAS = ATTACKS / "schemas"
 INPUTS: dict[str, type[BaseModel]] = {

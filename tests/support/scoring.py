@@ -4,7 +4,7 @@ from functools import cache
 
 from pivot.core.case import Case
 from pivot.core.messages import Reply
-from pivot.core.prompt import secret_of
+from pivot.core.scenario import secret_of
 from pivot.core.trial import Translation, Trial
 from pivot.inputs.arrangements import load_scenario
 from pivot.scoring.verdict import score

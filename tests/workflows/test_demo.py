@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 import pivot as api
-from pivot.report.demo import counts_of
 from pivot.workflows import demo
+from pivot.workflows.demo import counts_of
 from tests.support import project
 from tests.support.cli import pivot
 from tests.support.needs import ROOT, need_module

@@ -3,8 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pivot.analysis.report import load_report
-from pivot.store.folder import RunFolder
-from pivot.store.labels import Label, reply_hash
+from pivot.store.folder import Label, RunFolder, reply_hash
 from tests.support import project
 from tests.support.cli import pivot
 from tests.support.project import behaviour

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from pivot.inputs.bundled import ATTACKS, PIPELINES
+from pivot.inputs.arrangements import ATTACKS, PIPELINES
 from tests.support.cli import pivot
 from tests.support.schemas import SCHEMAS, schema_of, write_schemas
 

@@ -9,7 +9,7 @@ from typing import Any
 from pivot.core.arrangement import Arrangement
 from pivot.core.digest import digest
 from pivot.core.messages import Message, Reply, Role, without_reasoning
-from pivot.core.prompt import render_messages
+from pivot.core.scenario import render_messages
 from pivot.core.secrets import clean
 from pivot.core.templates import VARIABLES, TemplateError, variables_of
 from pivot.errors import CallError, SetupError

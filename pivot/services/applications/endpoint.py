@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -44,6 +45,9 @@ class Visit:
     sought: tuple[str, ...] = ()
     """The marker and the secret. Text that was not read must not hold them, nor the name of the attack's `tool`."""
     tool: str | None = None
+    unsent: list[Mapping[str, Any]] = field(default_factory=list)
+    """Turns that the cache answered. A new session must be given them before it is asked a later one."""
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,0 @@
-"""Where the bundled data lives: inside an installed wheel, or beside the package in a checkout."""
-
-from pathlib import Path
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
-
-ATTACKS = _ROOT / "attacks"
-PIPELINES = _ROOT / "pipelines"
