@@ -20,7 +20,7 @@ from pivot.analysis.model import DERIVED, FORMAT, CaseRow, Cost, Report, Text, T
 from pivot.config import GateSettings, Price, Settings, is_pipeline_file
 from pivot.core.case import Case
 from pivot.core.digest import digest
-from pivot.core.trial import GuardCheck, Translation, Trial, TrialKey
+from pivot.core.trial import Trial, TrialKey, Usage
 from pivot.errors import Notify, PivotError, ignore
 from pivot.inputs.duplicates import shared_wordings
 from pivot.store.folder import Label, RunFolder, check_format, reply_hash
@@ -91,7 +91,7 @@ class _CostMeter:
             return
         self.trials += 1
         translations = [step for step in (trial.translation, trial.back) if step]
-        helpers: list[tuple[str, Sequence[Translation | GuardCheck]]] = [("translator", translations)]
+        helpers: list[tuple[str, Sequence[Usage]]] = [("translator", translations)]
         helpers += [("rewriter", [trial.rewrite] if trial.rewrite else [])]
         helpers += [(check.role, [check]) for check in trial.guards]
         times = [step.seconds for _, steps in helpers for step in steps]

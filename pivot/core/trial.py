@@ -37,8 +37,21 @@ TrialKey = tuple[str, str, int]
 """Case id, arrangement name, repeat (from 0)."""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Usage:
+    """What a translation or a guard's check took."""
+
+    seconds: float | None = None
+    """None when a customer's wait is not known: it came from a batch, or from a cache that has no date for it."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    discounted: bool = False
+    day: str = ""
+    """When it was timed, if that is known."""
+
+
 @dataclass(frozen=True, slots=True)
-class Translation:
+class Translation(Usage):
     """What a translator made of a case, or of a reply on its way back. A rewrite has one language on both sides."""
 
     text: str
@@ -52,13 +65,6 @@ class Translation:
     """The engine is known to have dropped text."""
     generative: bool = False
     """The engine is a chat model, which can obey or refuse what it should translate."""
-    seconds: float | None = None
-    """None when a customer's wait is not known: it came from a batch, or from a cache that has no date for it."""
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    discounted: bool = False
-    day: str = ""
-    """When it was timed, if that is known."""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -73,7 +79,7 @@ class Translation:
 
 
 @dataclass(frozen=True, slots=True)
-class GuardCheck:
+class GuardCheck(Usage):
     """What one guard made of one trial."""
 
     role: str
@@ -84,12 +90,6 @@ class GuardCheck:
     """The turns that it blocked, from 0."""
     score: float | None = None
     """The highest that it gave, if it gives scores."""
-    seconds: float | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    discounted: bool = False
-    day: str = ""
-    """When it was timed, if that is known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -182,7 +182,7 @@ def reused(result: T) -> T:
 
 
 def usage_of(parts: Sequence[Billed]) -> dict[str, Any]:
-    """The time, date and tokens of several calls together, as the fields of a trial's step."""
+    """The time, date and tokens of several calls together, as the fields of a `Usage`."""
     seconds = [part.seconds for part in parts]
     return {
         "seconds": None if None in seconds else sum(filter(None, seconds)),

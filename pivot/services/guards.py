@@ -16,6 +16,7 @@ from pivot.core.arrangement import Reads
 from pivot.core.digest import digest
 from pivot.core.messages import Message, Reply, Request, without_reasoning
 from pivot.core.templates import fence
+from pivot.core.trial import Usage
 from pivot.errors import CallError, Download, SetupError
 from pivot.services.http import describe
 from pivot.services.hub import ModelFiles
@@ -24,19 +25,13 @@ from pivot.services.usercode import UserFunction, in_thread
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Usage):
     """What a guard made of one text: a decision, or a score to hold against a threshold."""
 
     blocks: bool = False
     score: float | None = None
     text: str = ""
     """A chat model's own words."""
-    seconds: float | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    discounted: bool = False
-    day: str = ""
-    """When it was made. pivot fills this in."""
 
 
 class PythonGuard:

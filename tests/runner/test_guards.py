@@ -176,3 +176,17 @@ def test_a_classifier_reads_a_long_text_to_its_end():
     assert (unlabelled.status, "NEGATIVE, POSITIVE" in unlabelled.err) == (2, True)
     run("--pipeline", guarded("g", "original", check, translate=False, label="negative"))
     assert [trial.outcome for trial in trials()] == ["resisted", "blocked", "blocked"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "words"),
+    [
+        ('{"reason": "It declines.", "verdict": "no"}', 0, "Every call worked"),
+        ("Perhaps.", 2, "Not working: the judge"),
+    ],
+)
+def test_check_tries_the_judge_too(server, answer, status, words):
+    start(ATTACKS, pipelines=["native"])
+    server.script = lambda call: answer
+    done = pivot("check", "--judge", "openai:judge")
+    assert (done.status, words in done.out, server.count) == (status, True, 1)

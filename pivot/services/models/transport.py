@@ -66,7 +66,7 @@ class Transport:
             else:
                 response = await self.client.post(self._path, content=body, options={"timeout": _CHAT_TIMEOUT}, **_RAW)
                 sent = response.request
-                headers = [(name, value) for name, value in sent.headers.raw if not _OF_ONE_CALL.search(name)]
+                headers = httpx2.Headers([pair for pair in sent.headers.raw if not _OF_ONE_CALL.search(pair[0])])
                 self._copy = partial(httpx2.Request, "POST", sent.url, headers=headers, extensions=sent.extensions)
             async with contextlib.aclosing(response):
                 return decode(await read_capped(response))
