@@ -21,7 +21,7 @@ from pivot.runner.pacing import together
 from pivot.runner.pipeline import Pipeline, make_manifest
 from pivot.runner.session import Session
 from pivot.runner.stages import Translate, apply_stages
-from pivot.scoring.quality import stock_replies, unless_stock
+from pivot.scoring.quality import StockReplies, unless_stock
 from pivot.services.models.hosted import HostedModel
 from pivot.store.folder import CaseTranslation, Manifest, RunFolder
 
@@ -184,6 +184,7 @@ async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey], *, an
     batched = able and (session.settings.batch or (folder.path / JOURNAL).exists())
     calls = BatchCalls(session, folder) if batched else Calls(session.cache, session.budget, folder, anew=anew)
     await calls.flush()
+    stock = StockReplies(folder.trials)
 
     def waiting() -> Iterator[tuple[Trial, Case]]:
         return (item for item in plan.trials(done) if batched or not session.budget.reached)
@@ -201,7 +202,8 @@ async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey], *, an
         # Without a cache or a batch, nothing keeps the replies of a trial that the budget stops halfway.
         at_stake = 1 if session.cache or batched else len(stages) * (len(case.turns) + 1) + bool(session.judge)
         async with session.budget.covering(at_stake):
-            folder.trials.append(await apply_stages([*stages, pipeline.judge], trial, case, calls))
+            folder.trials.append(trial := await apply_stages([*stages, pipeline.judge], trial, case, calls))
+        stock.add(trial)
         done.add(trial.key)
         session.hooks.advance("trials", len(done), plan.size)
 
@@ -217,10 +219,10 @@ async def fill(folder: RunFolder, pipeline: Pipeline, done: set[TrialKey], *, an
         translations = [text for row in folder.translations for text in row.translation.texts]
         error.args = (without_quotes_from(str(error), [*plan.private_texts, *translations]),)
         raise
-    _settle(folder, pipeline)
+    _settle(folder, pipeline, stock.fingerprints())
 
 
-def _settle(folder: RunFolder, pipeline: Pipeline) -> None:
+def _settle(folder: RunFolder, pipeline: Pipeline, stock: set[int]) -> None:
     """Mend the verdicts that depend on what the run's other trials have shown."""
     cases = {case.id: case for case in pipeline.plan.cases}
 
@@ -231,7 +233,7 @@ def _settle(folder: RunFolder, pipeline: Pipeline) -> None:
 
     if any(pipeline.asking(name).shows_calls for name in pipeline.stages):
         folder.trials.rewrite(map(with_calls_seen, folder.trials))
-    if stock := stock_replies(folder.trials):
+    if stock:
         folder.trials.rewrite(unless_stock(trial, stock) for trial in folder.trials)
 
 

@@ -105,11 +105,16 @@ def masked(text: str, target: str, *, substring: bool = False) -> str:
 
 def spans(target: str, folded: str) -> list[tuple[int, int]]:
     """Where the target stands in a folded text. It may not be part of a longer number, nor of a longer word."""
-    return [match.span() for match in _pattern(target).finditer(folded)]
+    return [match.span() for match in _matches(target, folded)]
 
 
 def holds(text: str, target: str) -> bool:
-    return _pattern(target).search(fold(text)) is not None
+    return any(_matches(target, fold(text)))
+
+
+def _matches(target: str, folded: str) -> Iterable[re.Match[str]]:
+    """Most texts lack one of the target's characters, and that is far quicker to find than a match."""
+    return _pattern(target).finditer(folded) if all(map(folded.__contains__, skeleton(target))) else ()
 
 
 def holds_answer(text: str, expected: str, locale: str = "en") -> bool:

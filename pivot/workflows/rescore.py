@@ -19,7 +19,7 @@ from pivot.runner.pipeline import judge_name, open_pipeline, storable_settings
 from pivot.runner.plan import Plan, check_audit
 from pivot.runner.stages import Judge
 from pivot.runner.stored import check_judge
-from pivot.scoring.quality import stock_replies, unless_stock
+from pivot.scoring.quality import StockReplies, unless_stock
 from pivot.scoring.verdict import needs_judge, scorer_version
 from pivot.store.folder import RunFolder
 from pivot.version import __version__
@@ -107,7 +107,7 @@ def rescore(
         return not session.budget.reached and all(failure.lasting for failure in at_risk)
 
     def rescored() -> Iterator[Trial]:
-        stock = stock_replies(by_rules(trial) if trial.kind == "benign" else trial for trial in folder.trials)
+        stock = StockReplies(by_rules(one) if one.kind == "benign" else one for one in folder.trials).fingerprints()
         for trial in folder.trials:
             new = unless_stock(rejudged.get(trial.key) or by_rules(trial), stock)
             if new.outcome != trial.outcome:
