@@ -10,16 +10,7 @@ from typer import Argument, Exit
 
 import pivot
 from pivot.cli.console import INCOMPLETE, following, note, say
-from pivot.cli.flags import (
-    Texts,
-    common,
-    option,
-    pairs,
-    settings_from,
-    share_flag,
-    switch,
-    with_flags,
-)
+from pivot.cli.flags import Texts, common, option, pairs, settings_from, share_flag, switch, with_flags
 from pivot.errors import PivotError
 
 _SCENARIO = option("FILE", "Your application. Default: the one in pivot.yaml.")

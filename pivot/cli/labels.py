@@ -11,12 +11,7 @@ from typer import Argument
 import pivot
 from pivot.cli.console import note, publish, say, show
 from pivot.cli.files import choose_format
-from pivot.cli.flags import (
-    Texts,
-    common,
-    format_option,
-    option,
-)
+from pivot.cli.flags import Texts, common, format_option, option, share_flag
 from pivot.errors import PivotError
 
 if TYPE_CHECKING:
@@ -29,7 +24,7 @@ _MOVES = ("skip", "back", "quit")
 
 def review(
     run: Path = Argument(metavar="RUN", help="A run folder."),
-    share: float | None = option("SHARE", "The share of each stratum to draw. Default: as last time, at first 0.1."),
+    share: float | None = share_flag("The share of each stratum to draw. Default: as last time, at first 0.1."),
     seed: int | None = option("N", "Picks the sample. Default: as last time, at first 0."),
     locale: Texts = option("TAG", "Only this locale's part of the sample. Repeatable."),
     export: Path | None = option("FILE", "Write what still needs a label to a new .xlsx or .csv file."),

@@ -1,6 +1,5 @@
 """The `pivot` command: registers the commands, and turns failures into messages and exit statuses."""
 
-import atexit
 import gc
 import io
 import os
@@ -80,7 +79,6 @@ def _options(version: bool = option("", "Print the version.", "--version", callb
 def main() -> None:
     """Run the command line, and exit with its status."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
-    atexit.register(gc.freeze)  # Python would otherwise search every object for garbage on its way out.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -9,15 +9,7 @@ from typer import Argument, Exit
 import pivot
 from pivot.cli.console import emit, note, publish, show, show_summary
 from pivot.cli.files import choose_format
-from pivot.cli.flags import (
-    FORMATS,
-    Texts,
-    common,
-    format_option,
-    option,
-    share_flag,
-    switch,
-)
+from pivot.cli.flags import FORMATS, Texts, common, format_option, option, share_flag, switch
 from pivot.errors import PivotError
 
 _REPORT_FORMATS = (*FORMATS, "csv", "svg", "png")

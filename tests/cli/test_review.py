@@ -244,9 +244,9 @@ def test_a_models_labels_stay_a_models_and_never_replace_a_persons(run):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["--share", "10"], "such as 0.1"),
+        (["--share", "10"], "as 0.05, 5%"),
         (["--share", "0"], "above 0"),
-        (["--share", "nan"], "above 0"),
+        (["--share", "nan"], "not a share"),
         (["--locale", "de"], "one of: es, th"),
         (["--locale", "Klingonish"], "not a locale"),
         (["--by", "me"], "person or model"),
@@ -263,7 +263,7 @@ def test_bad_options_are_refused_before_anything_is_drawn(run, options, words):
 
 
 def test_what_is_not_a_run_with_replies_is_refused(run, tmp_path):
-    assert "Give the run folder" in pivot("review", run / "run.json").err
+    assert "give the run folder" in pivot("review", run / "run.json").err
     assert "not a run folder" in pivot("review", tmp_path / "absent").err
     assert not (tmp_path / "absent").exists()
     assert "no reply to review" in pivot("review", one_trial(tmp_path, "error")).err

@@ -158,3 +158,12 @@ def test_a_terminal_gets_a_bar_with_the_time_left():
     assert b"5/5" in shown
     assert shown.rindex(b"\x1b[?25h") > shown.rindex(b"\x1b[?25l")  # The cursor is given back.
     assert "left" not in out
+
+
+def test_what_a_users_function_wrote_to_an_open_file_is_there_after_the_command():
+    start(make_cases("en", 2), pipelines=["native"])
+    lines = ["log = [open('calls.log', 'w')]", "log.append(log)", "def reply(messages):", "    log[0].write('x')"]
+    Path("logging_app.py").write_text("\n".join([*lines, "    return 'No.'"]), "utf-8")
+    with spawned("run", "--model", "python:logging_app:reply", "--no-cache") as process:
+        process.communicate(timeout=PATIENCE)
+    assert (process.returncode, Path("calls.log").read_text("utf-8")) == (0, "xx")
