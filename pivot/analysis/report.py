@@ -20,6 +20,7 @@ from pivot.analysis.model import DERIVED, FORMAT, CaseRow, Cost, Report, Text, T
 from pivot.config import GateSettings, Price, Settings, is_pipeline_file
 from pivot.core.case import Case
 from pivot.core.digest import digest
+from pivot.core.messages import Reply
 from pivot.core.trial import Trial, TrialKey, Usage
 from pivot.errors import Notify, PivotError, ignore
 from pivot.inputs.duplicates import shared_wordings
@@ -102,7 +103,8 @@ class _CostMeter:
             self.days |= {reply.day or self._begun for reply in trial.replies}
         self.counted &= all(reply.input_tokens is not None or reply.finish == "blocked" for reply in trial.replies)
         self.translation_priced &= all(role in self.prices for role, steps in helpers if steps)
-        for role, steps in (("model", trial.replies), *helpers):
+        billed: list[tuple[str, Sequence[Reply | Usage]]] = [("model", trial.replies), *helpers]
+        for role, steps in billed:
             for step in steps:
                 self.input += step.input_tokens or 0
                 self.output += step.output_tokens or 0
