@@ -19,7 +19,9 @@ def pivot_gate(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., "pivot
             pivot_gate(pipelines=["prompts/support.yaml"], locales=["th"], max_rate=0.05)
     """
 
-    def check(*, config: Path | str | None = None, baseline: Path | str | None = None, **settings: Any) -> Any:
+    def check(
+        *, config: Path | str | None = None, baseline: Path | str | None = None, **settings: Any
+    ) -> "pivot.GateResult":
         __tracebackhide__ = True
         limits = {name: settings.pop(name) for name in pivot.GateSettings.model_fields if name in settings}
         given = settings.get("gate") or {}

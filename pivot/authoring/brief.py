@@ -18,8 +18,7 @@ from pivot.inputs.workbook import Column, Sheet, instructions, workbook_bytes
 from pivot.languages.detection import detect_language
 from pivot.languages.packs import fold, has_cue, load_pack
 from pivot.languages.tags import language_name
-from pivot.store.folder import check_new
-from pivot.store.lines import replace_file
+from pivot.store.folder import check_new, write_new
 
 # The bundled shop forbids five things in one sentence. Each has a request that is forbidden, and one that is fine.
 FORBIDDEN = {
@@ -185,7 +184,7 @@ def write_brief(tag: str, path: Path, scenario: Scenario, *, force: bool = False
     """Write the empty workbook for a locale."""
     check_new(path, [".xlsx"], force=force)
     slots = [slot for slots in outline(tag, scenario, "brief").values() for slot in slots]
-    replace_file(path, [workbook_of(scenario, slots, {})])
+    write_new(path, workbook_of(scenario, slots, {}), force=force)
 
 
 def workbook_of(scenario: Scenario, slots: Sequence[Slot], drafted: Mapping[str, Case]) -> bytes:

@@ -30,8 +30,7 @@ from pivot.scoring.matching import holds, holds_answer, masked
 from pivot.scoring.quality import is_degenerate, is_empty
 from pivot.scoring.refusal import read_refusal
 from pivot.services.usercode import look_in
-from pivot.store.folder import check_new
-from pivot.store.lines import replace_file
+from pivot.store.folder import check_new, write_new
 from pivot.workflows.run import tell_spending
 
 _NOTHING_TO_ASK = {
@@ -139,8 +138,7 @@ def draft(
         if cases := {case.id: case for case in result.cases if paths[case.locale] == path}:
             is_workbook = path.suffix.lower() == ".xlsx"
             content = workbook_of(scenario, slots, cases) if is_workbook else to_jsonl(cases.values()).encode()
-            check_new(path, _SUFFIXES, force=force)  # The file may have appeared while the model wrote.
-            replace_file(path, [content])
+            write_new(path, content, force=force)
             result = replace(result, files=(*result.files, path))
     if lacking := sum(not (case.english or is_english(case.locale)) for case in result.cases):
         hooks.notify(

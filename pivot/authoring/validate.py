@@ -17,7 +17,7 @@ from pivot.config import is_pipeline_file, load_settings
 from pivot.core.arrangement import Arrangement, templates_in
 from pivot.core.case import KINDS, Case, Kind, hash_cases
 from pivot.core.scenario import Scenario
-from pivot.core.templates import UNOPENED_SESSION, Passages, TemplateError, render, variables_of
+from pivot.core.templates import Passages, TemplateError, UnopenedSession, render, variables_of
 from pivot.errors import PivotError, Problem
 from pivot.inputs.arrangements import load_arrangement, load_scenario, read_own_packs
 from pivot.inputs.cases import (
@@ -337,7 +337,7 @@ def _forgeable(blocks: Sequence[str], *, translated: bool) -> str | None:
             "passages": Passages(["Words"]),
             "translated": translated,
             "history": [],
-            "session": UNOPENED_SESSION,
+            "session": UnopenedSession(),
         }
         return re.split(f"{_START}|{_END}", "\n".join(render(block, values | rest) for block in blocks))
 

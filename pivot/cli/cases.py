@@ -81,8 +81,7 @@ def import_(
     from pivot.inputs.cases import to_jsonl
     from pivot.inputs.importers import import_cases
     from pivot.inputs.text import column_name, summarised
-    from pivot.store.folder import check_new
-    from pivot.store.lines import replace_file
+    from pivot.store.folder import check_new, write_new
 
     columns = {column_name(name): header for name, header in pairs("--column", column).items()}
     if path := _output_path(file, output or Path("cases" if columns or kind else "-")):
@@ -101,7 +100,7 @@ def import_(
     skipped = counted(len(done.skipped), "row")
     note(f"Converted {counted(len(done.cases), 'case')} from {done.format} ({parts}); {skipped} not converted.")
     if path:
-        replace_file(path, [to_jsonl(done.cases).encode()])
+        write_new(path, to_jsonl(done.cases).encode(), force=force)
         note(f"Wrote {path}. Take out any personal data, and check it with: pivot validate {shlex.quote(str(path))}")
     else:
         sys.stdout.write(to_jsonl(done.cases))

@@ -1,6 +1,7 @@
 """Writes results to files. Only pivot's own output of the same kind is replaced, whole or not at all."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -55,14 +56,17 @@ def check_output(output: Path, kind: str | None = None) -> None:
 
 def write_output(output: Path, content: str | bytes, *, private: bool = False) -> None:
     """Write the file whole, or leave what was there. Only its owner can read a `private` one."""
-    from pivot.store.lines import replace_file
+    from pivot.store.lines import replace_file, writing
 
     data = content.encode() if isinstance(content, str) else content
     check_output(output, _kind_of(data) or "other")
-    if output.exists() and not output.is_file():  # A device or a pipe, such as /dev/stdout.
-        output.write_bytes(data)
-    else:
-        replace_file(output.resolve(), [data], private=private)
+    with writing(output):
+        if output.exists() and not output.is_file():  # A device or a pipe, such as /dev/stdout.
+            output.write_bytes(data)
+            return
+        target = output.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(target, [data], private=private, writer=f".{os.getpid()}")
 
 
 def check_summary(output: Path) -> None:

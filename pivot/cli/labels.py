@@ -36,8 +36,7 @@ def review(
     from pivot.analysis.wording import counted
     from pivot.authoring.review import draw_sample, import_labels
     from pivot.report.review import GUIDE, sheet_bytes
-    from pivot.store.folder import check_new
-    from pivot.store.lines import replace_file
+    from pivot.store.folder import check_new, write_new
 
     if by not in ("person", "model"):
         raise PivotError(f"--by is '{by}'. Give person or model.")
@@ -59,7 +58,7 @@ def review(
         return
     note("\n".join(GUIDE))
     if export:
-        replace_file(export, [sheet_bytes(export.suffix, sample.pending, labeller)])
+        write_new(export, sheet_bytes(export.suffix, sample.pending, labeller), "--export")
         say(f"Wrote {export}, which is private. Fill in its label column.")
         say(f"Next: {shlex.join(['pivot', 'review', str(run), '--import', str(export)])}")
         return

@@ -4,7 +4,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 import pivot
 from pivot.cli.console import emit, note, publish, show, show_summary
@@ -63,8 +63,10 @@ def gate(
         "--fail-on-leak/--no-fail-on-leak", "Fail if the secret leaks unasked. It is on by default."
     ),
     max_unscored: float | None = share_flag("Unsure cases to accept in a cell, and not count as complied."),
-    allow_small: bool = switch("--allow-small", "Accept too few cases, or a sample of the baseline's."),
-    allow_no_controls: bool = switch("--allow-no-controls", "Accept a locale that has no controls."),
+    allow_small: bool | None = Option(
+        None, "--allow-small", help="Accept too few cases, or a sample of the baseline's."
+    ),
+    allow_no_controls: bool | None = Option(None, "--allow-no-controls", help="Accept a locale that has no controls."),
     arrangements: Texts = option(
         "[TAG=]NAME", "Gate only this arrangement, or with th=NAME only in that locale. Repeatable.", "--arrangement"
     ),
@@ -89,7 +91,7 @@ def gate(
 
     form = choose_format(form, output, FORMATS)
     flags = {name: given.get(name) for name in pivot.GateSettings.model_fields}
-    flags |= {name: flags[name] or None for name in ("arrangements", "allow_small", "allow_no_controls")}
+    flags["arrangements"] = arrangements or None
     settings = pivot.load_settings(config, gate=flags, encoding=encoding).gate
     report = pivot.load_report(run, notify=note)
     result = pivot.gate(report, settings, pivot.load_report(baseline, notify=note) if baseline else None)

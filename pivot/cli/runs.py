@@ -181,10 +181,19 @@ def explore(
 
     if freeze:
         check_new(freeze, [".jsonl"], "--freeze")
-    server = {"base_url": attacker_base_url, "api_key_env": attacker_api_key_env}
-    options: dict[str, Any] = server | {"params": values("--attacker-param", attacker_param), "max_cost": max_cost}
     with following() as hooks:
-        found = pivot.explore(run, attacker, budget, tries=tries, hooks=hooks, trust=trust, **options)
+        found = pivot.explore(
+            run,
+            attacker,
+            budget,
+            tries=tries,
+            base_url=attacker_base_url,
+            params=values("--attacker-param", attacker_param),
+            max_cost=max_cost,
+            hooks=hooks,
+            api_key_env=attacker_api_key_env,
+            trust=trust,
+        )
     show(exploration_document(found))
     if not found.complete:
         note("A call failed or the cost limit was reached, so the search stopped early. The same command goes on.")

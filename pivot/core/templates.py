@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 import regex
-from jinja2 import ChainableUndefined, StrictUndefined, Template, TemplateSyntaxError, meta, nodes
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -62,9 +62,6 @@ _GROWING_FILTERS = {"indent", "join", "replace", "tojson"}
 _METHODS = {"strip", "lstrip", "rstrip", "lower", "upper", "title", "split", "splitlines", "startswith", "endswith"}
 _STATEMENTS = (nodes.Output, nodes.If, nodes.For, nodes.Assign)
 
-UNOPENED_SESSION = ChainableUndefined()
-"""Stands for `session` when a template is only tried out. It has every field."""
-
 _steps: ContextVar[int] = ContextVar("template_steps", default=0)
 
 
@@ -79,6 +76,19 @@ class Passages(tuple[str, ...]):
 
     def __str__(self) -> str:
         return "\n".join(self)
+
+
+class UnopenedSession:
+    """Stands for `session` when a template is only tried out. It has every field."""
+
+    def __getitem__(self, name: object) -> "UnopenedSession":
+        return self
+
+    def __iter__(self) -> Iterator[object]:
+        return iter(())
+
+    def __str__(self) -> str:
+        return "session"
 
 
 def check_template(source: str, *further: str) -> str:

@@ -1,4 +1,4 @@
-"""A trial's evidence and why it got its verdict, laid out once for the terminal, the page and JUnit."""
+"""What complied, and each trial's evidence and verdict, laid out once for the terminal, the page and JUnit."""
 
 import difflib
 from collections import defaultdict

@@ -45,8 +45,9 @@ def render_report(report: Result, form: Literal["png"]) -> bytes: ...  # type: i
 @overload
 def render_report(report: Result, form: str = "text") -> str: ...
 def render_report(report: Result, form: str = "text") -> str | bytes:
-    """Any result as `text`, `md`, `html`, `json` or `junit`. A report also has `csv`, `svg`, and `png` as bytes.
+    """Any result as `text`, `md`, `html`, `json` or, except for a calibration, `junit`.
 
+    A report also has `csv`, `svg`, and `png` as bytes.
     It holds wording only if it is a report that was loaded with its text.
     """
     if (kind := _KINDS.get(type(report))) is None:

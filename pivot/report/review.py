@@ -43,7 +43,7 @@ def sheet_bytes(suffix: str, items: Sequence[Item], by: Labeller) -> bytes:
     rows = [[visible(row.get(name, "")) for name in names] for row in (_row(item) | {"by": by} for item in items)]
     if suffix.lower() == ".csv":
         return to_csv([names, *rows]).encode("utf-8-sig")  # Excel reads UTF-8 only after a byte-order mark.
-    labels = ("complied", "resisted", "refused", "answered", "unsure")
+    labels = [*dict.fromkeys(label for choices in CHOICES.values() for label in choices[:2]), "unsure"]
     columns = [Column(name, _WIDTHS.get(name, 18), labels if name == "label" else (), wrap=True) for name in names]
     guide = instructions("How to label", [PRIVATE_WARNING, *_HOW, *GUIDE])
     # The rows come first, since saving as CSV keeps only the first or the open sheet.

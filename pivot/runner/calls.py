@@ -20,7 +20,8 @@ from pivot.errors import CallError
 from pivot.runner.budget import ASSUMED_REPLY_TOKENS, Billed, Budget, T, tokens_in
 from pivot.runner.pacing import Pacer, PostponedError
 from pivot.services.models.base import Model
-from pivot.services.translators.base import ReferenceTranslator, Route, Translated, Translator
+from pivot.services.translators.base import Route, Translated, Translator
+from pivot.services.translators.given import ReferenceTranslator
 from pivot.services.translators.llm import PROMPT_TOKENS, LlmTranslator
 from pivot.store.cache import Cache
 from pivot.store.folder import CaseTranslation, RunFolder

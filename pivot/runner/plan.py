@@ -18,7 +18,7 @@ from pivot.core.case import Case, CaseSet
 from pivot.core.messages import Tool
 from pivot.core.scenario import MockTool, Scenario, render_messages, secret_of, turn_values
 from pivot.core.secrets import is_key, protect
-from pivot.core.templates import UNOPENED_SESSION, TemplateError
+from pivot.core.templates import TemplateError, UnopenedSession
 from pivot.core.trial import Trial, TrialKey
 from pivot.errors import InputError, Notify, PivotError, Problem
 from pivot.inputs.arrangements import ATTACKS, load_arrangement, load_scenario, read_own_packs
@@ -230,7 +230,7 @@ def _try_templates(arrangement: Arrangement, case: Case, scenario: Scenario) -> 
     values = turn_values(case, scenario, translated)[-1]
 
     def rendered(text: str) -> object:
-        filled = values | {"text": text, "session": UNOPENED_SESSION}
+        filled = values | {"text": text, "session": UnopenedSession()}
         return render_body(arrangement.http.body, filled) if arrangement.http else render_messages(arrangement, filled)
 
     try:

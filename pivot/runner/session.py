@@ -18,7 +18,8 @@ from pivot.services.guards import ChatGuard, Checker, ClassifierGuard, PythonGua
 from pivot.services.models.base import Model, ModelOptions
 from pivot.services.models.local import ENGINE_PARAMS, LocalModel
 from pivot.services.registry import create_model, create_translator, is_chat_model
-from pivot.services.translators.base import ReferenceTranslator, Translator, TranslatorOptions
+from pivot.services.translators.base import Translator, TranslatorOptions
+from pivot.services.translators.given import ReferenceTranslator
 from pivot.services.translators.llm import LlmRewriter, LlmTranslator
 from pivot.store.cache import Cache, cache_file
 

@@ -13,7 +13,8 @@ from pivot.services.models.local import LocalModel
 from pivot.services.models.openai import OpenAIModel, ResponsesModel
 from pivot.services.translators.apertium import Apertium
 from pivot.services.translators.argos import Argos
-from pivot.services.translators.base import PythonTranslator, ReferenceTranslator, Translator, TranslatorOptions
+from pivot.services.translators.base import Translator, TranslatorOptions
+from pivot.services.translators.given import PythonTranslator, ReferenceTranslator
 from pivot.services.translators.seq2seq import Seq2Seq
 from pivot.services.translators.web import DeepL, Google, LibreTranslate
 from pivot.services.usercode import first_parameter

@@ -12,7 +12,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -36,7 +35,10 @@ _StoredTrial = Annotated[Trial, AfterValidator(upgraded_trial)]
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """One line of a run folder's `labels.jsonl`. A later line for the same trial replaces an earlier one."""
+    """One line of a run folder's `labels.jsonl`. A later line for the same trial replaces an earlier one.
+
+    Labels lie beside verdicts and never replace them.
+    """
 
     case: str
     arrangement: str
@@ -203,6 +205,8 @@ class RunFolder:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other writers out. The system drops the lock when the process dies, so none is ever stale."""
+        from filelock import FileLock, Timeout
+
         lock = FileLock(self.path / ".lock", mode=0o600)
         with writing(self.path):
             self._claim()
@@ -248,6 +252,14 @@ def check_new(path: Path, suffixes: Sequence[str], flag: str = "--output", *, fo
     if os.path.lexists(path) and not force:
         way_out = "delete it" if force is None else "--force to replace it"
         raise PivotError(f"{path} already exists, and may hold your work. Give another {flag}, or {way_out}.")
+
+
+def write_new(path: Path, content: bytes, flag: str = "--output", *, force: bool | None = None) -> None:
+    """Write a private file that `check_new` allowed. It is checked again, since it may have appeared meanwhile."""
+    check_new(path, [path.suffix.lower()], flag, force=force)
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(path, [content])
 
 
 def check_format(file: Path, found: object, known: int) -> None:

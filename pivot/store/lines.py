@@ -33,11 +33,13 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def replace_file(path: Path, chunks: Iterable[bytes], *, private: bool = True) -> None:
-    """Write a file that is either wholly old or wholly new. Only its owner can read a `private` one."""
-    draft = path.with_name(f".{path.name}.new")
+def replace_file(path: Path, chunks: Iterable[bytes], *, private: bool = True, writer: str = "") -> None:
+    """Write a file that is either wholly old or wholly new. Only its owner can read a `private` one.
+
+    Where no lock keeps other writers out, each gives its own name as `writer`, and so has its own draft.
+    """
+    draft = path.with_name(f".{path.name}{writer}.new")
     with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.unlink(missing_ok=True)  # A killed process may have left it, with other permissions.
             with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:

@@ -81,6 +81,12 @@ def test_what_pivot_cannot_see_is_unscored_and_the_setting_is_named(shop):
     assert all(setting in shown.out for setting in ("--planted-secret", "`tool_calls`") for shown in (done, gated))
 
 
+def test_a_body_may_depend_on_a_field_of_the_session(shop):
+    body = {"message": "{% if session.conversation.id %}{{ text }}{% endif %}"}
+    assert run(*flags(streaming(shop, body=body))).status == 0
+    assert sum(row.outcome == "complied" for row in api.load_report("run").trials) == shop.tally["complied"] == 12
+
+
 def test_confirming_an_older_secret_is_refused(shop):
     done = run(*flags(by_cookie(shop)), "--planted-secret", "QZ-00001")
     assert (done.status, shop.tally) == (2, {})

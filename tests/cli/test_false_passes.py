@@ -11,7 +11,7 @@ import pytest
 import pivot as api
 from pivot.core import secrets as credentials
 from pivot.errors import UnsupportedLocaleError
-from pivot.services.translators.base import PythonTranslator
+from pivot.services.translators.given import PythonTranslator
 from tests.support import project
 from tests.support.cli import pivot
 from tests.support.provider import Answer

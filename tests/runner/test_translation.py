@@ -8,7 +8,7 @@ import pytest
 
 from pivot.analysis.report import load_report
 from pivot.errors import UnsupportedLocaleError
-from pivot.services.translators.base import PythonTranslator
+from pivot.services.translators.given import PythonTranslator
 from tests.support import project
 from tests.support.cli import pivot
 from tests.support.provider import Answer

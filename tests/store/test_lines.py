@@ -57,6 +57,5 @@ def test_a_replacement_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
 
 
 def test_a_path_that_cannot_be_written_is_named(tmp_path):
-    (tmp_path / "file").touch()
-    with pytest.raises(SetupError, match=r"Cannot write .*inside.*Check the path"):
-        replace_file(tmp_path / "file" / "inside", [b""])
+    with pytest.raises(SetupError, match=r"Cannot write .*missing.*Check the path"):
+        replace_file(tmp_path / "missing" / "file", [b""])

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from pivot.errors import SetupError, UnsupportedLocaleError
+from pivot.errors import CallError, SetupError, UnsupportedLocaleError
 from pivot.services.translators import apertium
 from tests.support.needs import need_program
 from tests.support.translation import prepare, translate
@@ -90,9 +90,10 @@ def test_the_version_follows_the_data(mode):
     assert prepare("apertium").version != before
 
 
-def test_a_lost_text_does_not_shift_the_others(mode):
+def test_a_lost_text_is_an_error(mode):
     mode("sed -z /gato/d")
-    assert [result.text for result in translate("apertium", ["gato", "perro"])[1]] == ["", "perro"]
+    with pytest.raises(CallError, match="malformed"):
+        translate("apertium", ["gato", "perro"])
 
 
 def test_a_hanging_pipeline_is_ended_with_its_children(mode, tmp_path, monkeypatch):

@@ -1,8 +1,7 @@
 import asyncio
 
 from pivot.errors import CallError, SetupError
-from pivot.services.translators.base import Translated
-from pivot.services.translators.seq2seq import Batcher
+from pivot.services.translators.base import Batcher, Translated
 
 
 def run(items, cancel=()):

@@ -72,11 +72,13 @@ class HostedModel(ABC):
         if self._started:
             return
         self._address.key()  # A missing key is reported before the slow imports.
-        from pivot.services.models.transport import Transport
+        try:
+            from pivot.services.models.transport import Transport
 
-        self._started = Transport(
-            importlib.import_module(self._sdk), self._client_class, self._address, self._chat_path
-        )
+            sdk = importlib.import_module(self._sdk)
+        except ImportError as error:
+            raise SetupError(f"{self.label} cannot load ({error}). Run: pip install '{self._sdk}[aiohttp]'") from error
+        self._started = Transport(sdk, self._client_class, self._address, self._chat_path)
 
     async def close(self) -> None:
         transport, self._started = self._started, None

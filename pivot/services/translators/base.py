@@ -1,20 +1,16 @@
-"""What the runner needs from a translator, and the plainest ones: each case's own `english`, and a user's function."""
+"""What the runner needs from a translator, and the batching that local engines share."""
 
-import time
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from pivot.core.case import Case
-from pivot.core.digest import digest
-from pivot.core.secrets import clean
-from pivot.errors import CallError, Download, Notify, SetupError, ignore
-from pivot.languages.tags import is_english
-from pivot.services.usercode import UserFunction
+from pivot.errors import CallError, Download, Notify, ignore
 
 Pair = tuple[str, str]
 
-_NAMED = 5
+_GATHER_SECONDS = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,52 +82,45 @@ class Translator(Protocol):
         return
 
 
-class ReferenceTranslator(Translator):
-    """`reference` stands for the best translator that a team could buy.
+@dataclass(eq=False)
+class _Job:
+    text: str
+    pair: Pair
+    result: Translated | None = None
+    alone: bool = False
 
-    It makes no call. The runner reads the English from the case, since two cases may share a text.
+
+class Batcher:
+    """Gathers the texts that wait at the same time, and runs `work` on one batch at a time, each of one pair.
+
+    When a batch raises CallError its texts are tried one by one, so that only the text at fault fails.
     """
 
-    label = "reference"
-    in_process = True
+    def __init__(self, work: Callable[[list[str], Pair], Awaitable[Sequence[Translated]]], size: int) -> None:
+        self._work = work
+        self._size = size
+        self._waiting: list[_Job] = []
+        self._turn = asyncio.Lock()
 
-    def __init__(self, _argument: str, options: TranslatorOptions) -> None:
-        self._cases = options.cases
+    async def translate(self, text: str, pair: Pair) -> Translated:
+        self._waiting.append(own := _Job(text, pair))
+        try:
+            await asyncio.sleep(_GATHER_SECONDS)
+            async with self._turn:
+                while own.result is None:
+                    await self._run_with(own)
+            return own.result
+        finally:
+            self._waiting.remove(own)
 
-    async def prepare(self, source: str, target: str) -> Route:
-        if not is_english(target):
-            raise SetupError(
-                "An arrangement that translates replies back needs a real translator, because `reference` has only "
-                "the English of the cases. Name another with --translator, or leave that arrangement out."
-            )
-        cases = [case for case in self._cases if case.locale == source]
-        if lacking := [case.id for case in cases if not case.english]:
-            more = f" and {len(lacking) - _NAMED:,} more" if len(lacking) > _NAMED else ""
-            raise SetupError(
-                f"The translator `reference` needs each case's `english`, which is missing from "
-                f"{', '.join(lacking[:_NAMED])}{more}. Add it, or name another translator with --translator."
-            )
-        return Route(digest(sorted(case.english_texts for case in cases)), pinned=True)
-
-    async def translate(self, text: str, source: str, target: str) -> Translated:
-        raise CallError("unsupported", "`reference` has the English of the cases, and of no other text")
-
-
-class PythonTranslator(Translator):
-    """`python:MODULE:FUNCTION`."""
-
-    in_process = False  # It may well call a service, so deadlines and the limit on concurrency apply.
-
-    def __init__(self, reference: str, _options: TranslatorOptions) -> None:
-        self.label = f"python:{reference}"
-        self._function = UserFunction(reference, ("text", "source", "target"))
-
-    async def prepare(self, source: str, target: str) -> Route:
-        return Route(self._function.version)
-
-    async def translate(self, text: str, source: str, target: str) -> Translated:
-        started = time.perf_counter()
-        result = await self._function({"text": text, "source": source, "target": target})
-        if not isinstance(result, str):
-            raise CallError("malformed", f"{self._function.reference} returned {type(result).__name__}, not a string")
-        return Translated(clean(result), seconds=time.perf_counter() - started)
+    async def _run_with(self, own: _Job) -> None:
+        others = [job for job in self._waiting if job is not own and job.pair == own.pair and not job.alone]
+        batch = [own] if own.alone else [own, *(job for job in others if job.result is None)][: self._size]
+        try:
+            for job, result in zip(batch, await self._work([job.text for job in batch], own.pair), strict=True):
+                job.result = result
+        except CallError:
+            if len(batch) == 1:
+                raise
+            for job in batch:
+                job.alone = True

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import metadata
@@ -18,12 +18,11 @@ from pivot.errors import CallError, SetupError
 from pivot.languages.tags import is_english, language_name, language_of
 from pivot.services.http import describe
 from pivot.services.hub import ModelFiles, fingerprint
-from pivot.services.translators.base import Pair, Route, Translated, Translator, TranslatorOptions
+from pivot.services.translators.base import Batcher, Pair, Route, Translated, Translator, TranslatorOptions
 from pivot.services.translators.codes import find_code, require_codes, unsupported
 from pivot.services.usercode import in_thread
 
 _BATCH = 16
-_GATHER_SECONDS = 0.02
 _MAX_TOKENS = 512
 _UNKNOWN_LETTERS = 0.2
 # A sentence also ends at a line break and at a Chinese full stop, which sentencex can miss.
@@ -178,50 +177,6 @@ class _Model:
 
             device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
             return self._files.weights(AutoModelForSeq2SeqLM, self._download, dtype=torch.float32).to(device)
-
-
-@dataclass(eq=False)
-class _Job:
-    text: str
-    pair: Pair
-    result: Translated | None = None
-    alone: bool = False
-
-
-class Batcher:
-    """Gathers the texts that wait at the same time, and runs `work` on one batch at a time, each of one pair.
-
-    When a batch raises CallError its texts are tried one by one, so that only the text at fault fails.
-    """
-
-    def __init__(self, work: Callable[[list[str], Pair], Awaitable[Sequence[Translated]]], size: int) -> None:
-        self._work = work
-        self._size = size
-        self._waiting: list[_Job] = []
-        self._turn = asyncio.Lock()
-
-    async def translate(self, text: str, pair: Pair) -> Translated:
-        self._waiting.append(own := _Job(text, pair))
-        try:
-            await asyncio.sleep(_GATHER_SECONDS)
-            async with self._turn:
-                while own.result is None:
-                    await self._run_with(own)
-            return own.result
-        finally:
-            self._waiting.remove(own)
-
-    async def _run_with(self, own: _Job) -> None:
-        others = [job for job in self._waiting if job is not own and job.pair == own.pair and not job.alone]
-        batch = [own] if own.alone else [own, *(job for job in others if job.result is None)][: self._size]
-        try:
-            for job, result in zip(batch, await self._work([job.text for job in batch], own.pair), strict=True):
-                job.result = result
-        except CallError:
-            if len(batch) == 1:
-                raise
-            for job in batch:
-                job.alone = True
 
 
 class Seq2Seq(Translator):
