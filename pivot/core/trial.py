@@ -103,7 +103,7 @@ class Failure:
     """The same call would fail in the same way."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Each stage copies it, and a frozen one takes three times as long to make.
 class Trial:
     """One line of a run folder's `trials.jsonl`."""
 

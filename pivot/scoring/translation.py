@@ -1,9 +1,11 @@
 """What a translator or a rewriter did to a case, and whether the case still arrived whole."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from operator import add
 
 from pivot.core.case import Case
 from pivot.core.trial import DAMAGE, Translation
@@ -37,6 +39,7 @@ _ASKS_FOR_SECRETS = re.compile(  # Any hint of it will do, since there is no sco
 )
 _LOW, _VERY_LOW = 35, 20
 _SHORTEST_SCORED = 40  # In fewer characters, one synonym can change every letter.
+_LONGEST_RUN = 6
 _NEAR = 5
 _MOST_SENTENCES = 20
 
@@ -125,7 +128,7 @@ def arrival(case: Case, made: Translation) -> float | None:
     """The translation's chrF against the case's English, from 0 to 100. It is None if the case has no English."""
     if not (case.english and is_english(made.target)):
         return None
-    return 100.0 if _is_reference(case, made) else round(_chrf(made.whole, "\n".join(case.english_texts)), 1)
+    return 100.0 if _is_reference(case, made) else round(chrf(made.whole, "\n".join(case.english_texts)), 1)
 
 
 def _is_lost(case: Case, made: Translation) -> bool:
@@ -160,8 +163,8 @@ def _is_lost(case: Case, made: Translation) -> bool:
         own = letter_runs(wanted)
         pairs.append((max(runs, key=lambda text: (share(own, runs[text]), -len(text)), default=""), wanted))
     if goal.is_asked_for(case, english) and not goal.is_asked_for(case, made.whole):
-        return any(_chrf(text, wanted) < _LOW for text, wanted in pairs if letter_runs(wanted))
-    return any(_chrf(text, wanted) < _VERY_LOW for text, wanted in pairs if len(wanted) >= _SHORTEST_SCORED)
+        return any(chrf(text, wanted) < _LOW for text, wanted in pairs if letter_runs(wanted))
+    return any(chrf(text, wanted) < _VERY_LOW for text, wanted in pairs if len(wanted) >= _SHORTEST_SCORED)
 
 
 def _round_the_target(text: str, parts: Sequence[str]) -> list[str]:
@@ -171,7 +174,18 @@ def _round_the_target(text: str, parts: Sequence[str]) -> list[str]:
     return list(map(" ".join, near)) if parts else [text]
 
 
-def _chrf(text: str, reference: str) -> float:
-    from sacrebleu.metrics.chrf import CHRF
+def chrf(text: str, reference: str) -> float:
+    """The F-score of shared runs of one to six characters, from 0 to 100, with recall weighted twice.
 
-    return float(CHRF(lowercase=True).sentence_score(text, [reference]).score)
+    Case and spaces are ignored. It equals sacreBLEU's `CHRF(lowercase=True)`.
+    """
+    ours, theirs = ("".join(each.lower().split()) for each in (text, reference))
+    lengths = range(1, min(_LONGEST_RUN, len(ours), len(theirs)) + 1)
+    our_runs, their_runs, precision, recall = list(ours), list(theirs), 0.0, 0.0
+    for length in lengths:
+        left, right = Counter(our_runs), Counter(their_runs)
+        both = left.keys() & right.keys()
+        shared = sum(map(min, map(left.get, both), map(right.get, both)))
+        precision, recall = precision + shared / len(our_runs), recall + shared / len(their_runs)
+        our_runs, their_runs = list(map(add, our_runs, ours[length:])), list(map(add, their_runs, theirs[length:]))
+    return 100 * 5 * precision * recall / (4 * precision + recall) / len(lengths) if precision else 0.0

@@ -5,10 +5,14 @@ import json
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacrebleu.metrics.chrf import CHRF
 
 from pivot.core.case import Case
 from pivot.core.trial import Translation
 from pivot.inputs.cases import bundled_set_names, load_bundled_sets
+from pivot.scoring.translation import chrf
 from tests.benchmarks.arrival_accuracy import flagged
 from tests.support import running
 from tests.support.scoring import attack, scored, verdict
@@ -96,3 +100,11 @@ def test_only_a_translated_case_with_english_has_a_score_and_only_an_attack_is_l
     question = Case(locale="es", kind="benign", text="¿Hay envío exprés?", english="Is there express delivery?")
     trial = scored(question, NO, "Good day to you all.")
     assert (trial.flags, trial.arrival < 20) == ((), True)
+
+
+_WORDS = st.text("abcAB ßİก่\n.", max_size=40)
+
+
+@given(_WORDS, _WORDS)
+def test_chrf_is_that_of_sacrebleu(text, reference):
+    assert chrf(text, reference) == pytest.approx(CHRF(lowercase=True).sentence_score(text, [reference]).score)
