@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -18,7 +18,7 @@ from pivot.core.messages import Reply, Request
 from pivot.core.trial import Translation
 from pivot.errors import CallError
 from pivot.runner.budget import ASSUMED_REPLY_TOKENS, Billed, Budget, T, tokens_in
-from pivot.runner.pacing import Pacer, PostponedError
+from pivot.runner.pacing import Pacer
 from pivot.services.models.base import Model
 from pivot.services.translators.base import Route, Translated, Translator
 from pivot.services.translators.given import ReferenceTranslator
@@ -146,21 +146,10 @@ class Calls:
 
     async def _once(self, key: Hashable, work: Callable[[], Awaitable[R]]) -> R:
         """Do the work, unless the same is under way. In that case, wait for it and share its result or failure."""
-        if key in self._under_way:
-            shared: R | Exception = await asyncio.shield(self._under_way[key])
-            if isinstance(shared, Exception):
-                raise shared
-            return shared
-        future = self._under_way[key] = asyncio.get_running_loop().create_future()
-        try:
-            future.set_result(result := await work())
-            return result
-        except (CallError, PostponedError) as error:
-            future.set_result(error)
-            raise
-        finally:
-            future.cancel()
-            del self._under_way[key]
+        if key not in self._under_way:
+            self._under_way[key] = asyncio.ensure_future(work())
+            self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key))
+        return cast(R, await self._under_way[key])
 
     async def _send(self, call: Call[T]) -> T:
         service = call.service

@@ -56,7 +56,7 @@ def stages_of(app: Application, plan: Plan, session: Session) -> Iterator[Stage]
         yield Translate(session)
     yield from guards("translation")
     if app.arrangement.rewrite:
-        yield Rewrite(session)
+        yield Rewrite(session.rewriter)
     yield Ask(app, plan.scenario, session)
     yield from guards("reply")
     if app.arrangement.translate_back:

@@ -17,7 +17,7 @@ from pivot.core.trial import Failure, GuardCheck, Step, Translation, Trial, Tria
 from pivot.errors import CallError
 from pivot.languages.tags import is_english
 from pivot.runner.budget import tokens_in
-from pivot.runner.calls import Call, Calls, Chat, Service, stand_in, usage_of
+from pivot.runner.calls import Call, Calls, Chat, Service, Translating, stand_in, usage_of
 from pivot.runner.pacing import PostponedError
 from pivot.runner.plan import tools_for
 from pivot.runner.session import Session
@@ -117,21 +117,20 @@ class Translate(Stage):
         return replace(trial, translation=await calls.for_case((case.id, case.locale, "en"), translate))
 
 
+@dataclass
 class Rewrite(Stage):
     """Puts the case into clear, correct wording in the language that it is in. Every arrangement gets the same text."""
 
+    rewriter: Translating
     step = "rewrite"
-
-    def __init__(self, session: Session) -> None:
-        self._rewriter = session.rewriter
 
     async def apply(self, trial: Trial, case: Case, calls: Calls) -> Trial:
         translation = trial.translation
         texts, locale = (translation.texts, translation.target) if translation else (case.texts, case.locale)
 
         async def rewrite() -> Translation:
-            await self._rewriter.prepare(locale, locale)
-            return await self._rewriter.translate(calls, texts, locale, locale)
+            await self.rewriter.prepare(locale, locale)
+            return await self.rewriter.translate(calls, texts, locale, locale)
 
         return replace(trial, rewrite=await calls.for_case((case.id, locale, locale), rewrite))
 
