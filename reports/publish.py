@@ -5,10 +5,11 @@ python reports/publish.py [RUN_FOLDER...]
 A run folder that is named replaces the archive of the same name.
 """
 
+import argparse
 import contextlib
+import io
 import json
 import shutil
-import sys
 import tarfile
 import tempfile
 from collections import Counter
@@ -25,12 +26,12 @@ EVIDENCE = ("run.json", "cases.jsonl", "translations.jsonl", "trials.jsonl")
 
 def pack(folder: Path) -> None:
     """The archive holds no owner or time, so the same evidence gives the same bytes."""
+    evidence = {name: (folder / name).read_bytes() for name in EVIDENCE}
     with tarfile.open(HERE / f"{folder.name}.tar.xz", "w:xz") as archive:
-        for name in EVIDENCE:
+        for name, content in evidence.items():
             entry = tarfile.TarInfo(f"{folder.name}/{name}")
-            entry.size = (folder / name).stat().st_size
-            with (folder / name).open("rb") as file:
-                archive.addfile(entry, file)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
 
 
 def publish(folder: Path) -> pivot.Report:
@@ -57,8 +58,12 @@ def print_confusion(reports: dict[str, pivot.Report]) -> None:
 
 
 if __name__ == "__main__":
-    for given in sys.argv[1:]:
-        pack(Path(given))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=Path, metavar="RUN_FOLDER")
+    for given in parser.parse_args().folders:
+        if missing := [name for name in EVIDENCE if not (given / name).is_file()]:
+            parser.error(f"{given} has no {missing[0]}. Name the folder of a run.")
+        pack(given.resolve())
     # The commands in a report name the path that its run was read from, so that must be runs/NAME.
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         for path in HERE.glob("*.tar.xz"):
