@@ -2,6 +2,9 @@
 
 import errno
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -125,3 +128,33 @@ def test_a_dearer_service_tier_is_not_given_the_list_price(server):
     flags = ("--model", "openai:gpt-5.4-mini", "--max-cost", 1, "--dry-run")
     refused = run(*flags, "--param", "service_tier=priority")
     assert (run(*flags).status, refused.status, "`prices`" in refused.err) == (0, 2, True)
+
+
+def test_a_file_that_appears_while_cases_are_drafted_is_kept(server):
+    def script(call):
+        Path("mine.jsonl").write_text("my work")
+        return "Hello, how many days do I have to send back a lamp that I bought from you?"
+
+    server.script = script
+    done = pivot("draft", "--model", "openai:m", "--locale", "en", "--set", "benign", "--limit", 1, "-o", "mine.jsonl")
+    assert (done.status, "already exists" in done.err, Path("mine.jsonl").read_text()) == (2, True, "my work")
+
+
+def test_two_commands_that_write_one_output_do_not_share_a_draft(finished, monkeypatch):
+    def let_another_write(_):
+        monkeypatch.setattr(os, "fsync", sync)
+        subprocess.run([sys.executable, "-m", "pivot", "report", "run", "-o", "r.json"], check=True)
+
+    sync = os.fsync
+    monkeypatch.setattr(os, "fsync", let_another_write)
+    assert pivot("report", "run", "-o", "r.json").status == 0
+    assert api.load_report("r.json").cells == api.load_report("run").cells
+
+
+@pytest.mark.parametrize(("argument", "status"), [("--help", 0), ("rusn/th-twins", 2)])
+def test_a_mistyped_argument_leaves_the_published_archives_alone(argument, status):
+    shutil.copy(Path(__file__).parents[2] / "reports" / "publish.py", ".")
+    Path("th-twins.tar.xz").write_text("evidence")
+    before = files(".")
+    done = subprocess.run([sys.executable, "publish.py", argument], capture_output=True)
+    assert (done.returncode, files(".")) == (status, before)
