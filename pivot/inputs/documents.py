@@ -77,8 +77,6 @@ def _fitted(value: Any, annotation: Any, steps: _Steps, document: Record, findin
         return _fitted(item, kind, (*steps, step), document, findings)
 
     options = _options(annotation)
-    if Any in options:
-        return _typed(value)
     for option in options:
         origin, arguments = get_origin(option), get_args(option)
         if isinstance(value, dict) and isinstance(option, type) and issubclass(option, BaseModel):
@@ -94,17 +92,21 @@ def _fitted(value: Any, annotation: Any, steps: _Steps, document: Record, findin
                     findings.add(document.problem(_field_name((*steps, key)), "there is no such field", fix))
             return fitted
         if isinstance(value, dict) and origin is dict:
-            return {key: inner(key, item, arguments[1]) for key, item in value.items()}
+            return {str(key): inner(key, item, arguments[1]) for key, item in value.items()}
         if isinstance(value, list) and origin in (tuple, list):
             return [inner(index, item, arguments[0]) for index, item in enumerate(value)]
         if isinstance(value, str) and origin is tuple and str not in options:
             return inner(0, value, arguments[0])
         if isinstance(value, str) and origin is Literal:
             return next((choice for choice in arguments if str(choice).lower() == value.lower()), str(value))
+        if isinstance(value, Unquoted) and option is Any:
+            return _typed(value)
     return str(value) if isinstance(value, str) else value
 
 
 def _options(annotation: Any) -> list[Any]:
+    if annotation is Any:
+        return [dict[str, Any], list[Any], Any]
     if get_origin(annotation) is Annotated:
         return _options(get_args(annotation)[0])
     if get_origin(annotation) in (Union, UnionType):
@@ -112,14 +114,8 @@ def _options(annotation: Any) -> list[Any]:
     return [annotation]
 
 
-def _typed(value: object) -> object:
-    """Convert a value for a field of any type. Only JSON's spellings become numbers and booleans, not `007` or `no`."""
-    if isinstance(value, dict):
-        return {str(key): _typed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_typed(item) for item in value]
-    if not isinstance(value, Unquoted):
-        return value
+def _typed(value: Unquoted) -> object:
+    """Convert a scalar for a field of any type. Only JSON's spellings are numbers and booleans, not `007` or `no`."""
     if number := _JSON_NUMBER.fullmatch(value):
         return float(value) if any(number.groups()) else int(value)
     return {"true": True, "false": False}.get(value.lower(), str(value))
