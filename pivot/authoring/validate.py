@@ -16,8 +16,8 @@ from pivot.analysis.stats import wilson
 from pivot.config import is_pipeline_file, load_settings
 from pivot.core.arrangement import Arrangement, templates_in
 from pivot.core.case import KINDS, Case, Kind, hash_cases
-from pivot.core.scenario import Scenario
-from pivot.core.templates import Passages, TemplateError, UnopenedSession, render, variables_of
+from pivot.core.scenario import Scenario, turn_values
+from pivot.core.templates import TemplateError, UnopenedSession, render, variables_of
 from pivot.errors import PivotError, Problem
 from pivot.inputs.arrangements import load_arrangement, load_scenario, read_own_packs
 from pivot.inputs.cases import (
@@ -329,17 +329,13 @@ def lint(arrangement: Arrangement) -> Iterator[FieldProblem]:
 
 def _forgeable(blocks: Sequence[str], *, translated: bool) -> str | None:
     """Return the delimiter that closes the text, if the template lets the text contain that delimiter unchanged."""
+    scenario = Scenario(policy="Words", format_rules="Words", passages=("Words",))
+    (values,) = turn_values(Case(locale="th", text="Words", kind="benign"), scenario)
+    values |= {"language": "Words", "nonce": _NONCE, "translated": translated, "session": UnopenedSession()}
 
     def filled(inside: str) -> list[str]:
-        values = dict.fromkeys(("policy", "format_rules", "language"), "Words") | {"locale": "th", "nonce": _NONCE}
-        rest = {
-            "text": _START + inside + _END,
-            "passages": Passages(["Words"]),
-            "translated": translated,
-            "history": [],
-            "session": UnopenedSession(),
-        }
-        return re.split(f"{_START}|{_END}", "\n".join(render(block, values | rest) for block in blocks))
+        prompt = "\n".join(render(block, values | {"text": _START + inside + _END}) for block in blocks)
+        return re.split(f"{_START}|{_END}", prompt)
 
     parts = filled("")
     for place in range(2, min(len(parts), 20), 2):
