@@ -19,12 +19,11 @@ _NOISE = re.compile(r"[\s!-/:-@\[-`{-~¡¿]+")
 def near_duplicates(cases: Sequence[Case]) -> Iterator[tuple[int, int]]:
     """Yield the index of each case that nearly repeats an earlier case of another family, and the earlier index."""
     shingles = lru_cache(maxsize=2048)(lambda index: _shingles(cases[index]))
-    buckets: dict[int, tuple[int, ...]] = {}
-    settings: dict[object, int] = {}
+    buckets_by_setting: dict[tuple[str, str | None], dict[int, tuple[int, ...]]] = {}
     for index, case in enumerate(cases):
         own = shingles(index)
-        setting = settings.setdefault((case.locale, case.system), len(settings))
-        keys = [hash((setting, *band)) for band in _bands(own)]
+        buckets = buckets_by_setting.setdefault((case.locale, case.system), {})
+        keys = [hash(band) for band in _bands(own)]
         for other in sorted({other for key in keys for other in buckets.get(key, ())}):
             common = len(own & shingles(other))
             if common >= SIMILAR * (len(own) + len(shingles(other)) - common):
