@@ -95,53 +95,11 @@ class HttpError(Exception):
         return CallError(reason, f"HTTP {status}: {self.message}", retry=retry, wait=retry_after(self.headers))
 
 
-class Client:
-    """The HTTP client of applications and translators. It keeps no cookie, and follows no redirect.
+def connect(client_class: Any = None, **options: Any) -> "httpx2.AsyncClient":
+    """A client of httpx2's, or an SDK's subclass. It keeps no cookie, and follows no redirect.
 
     So a key goes only to the host that the user named, and nothing that one call is given reaches another.
     """
-
-    def __init__(self, headers: Mapping[str, str] | None = None) -> None:
-        import httpx2
-
-        self._client = connect(httpx2.AsyncClient, headers=headers)
-
-    async def send(
-        self, method: str, url: str, *, seconds: float | None = None, **options: Any
-    ) -> tuple["httpx2.Response", bytes, CallError | None]:
-        """The response, whatever its status, the part of its body that arrived, and the error if the rest did not.
-
-        `options` are those of httpx2, such as `json`, `params` and `headers`. Without `seconds`, only connecting has a
-        time limit, and the runner sets the deadline. Raises CallError when there is no response, or it is too long.
-        """
-        import httpx2
-
-        response, body = None, bytearray()
-        timeout = httpx2.Timeout(seconds, connect=_CONNECT_SECONDS)
-        try:
-            async with self._client.stream(method, url, timeout=timeout, **options) as response:
-                return response, await read_capped(response, body), None
-        except httpx2.HTTPError as error:
-            broken = CallError("connection", describe(error), retry=True)
-            if response is None:
-                raise broken from error
-            return response, bytes(body), broken
-
-    async def json(self, method: str, url: str, *, seconds: float | None = None, **options: Any) -> Any:
-        """The whole answer's JSON, or its text if it is not JSON. Raises HttpError for any status but 200."""
-        response, body, broken = await self.send(method, url, seconds=seconds, **options)
-        if broken:
-            raise broken
-        if response.status_code != 200:
-            raise HttpError(response.status_code, decode(body), response.headers)
-        return decode(body)
-
-    async def close(self) -> None:
-        await self._client.aclose()
-
-
-def connect(client_class: Any, **options: Any) -> "httpx2.AsyncClient":
-    """A client of httpx2's, or an SDK's subclass. It follows no redirect, and its own jar takes no cookie."""
     import httpx2
 
     for proxy in getproxies().values():
@@ -150,7 +108,7 @@ def connect(client_class: Any, **options: Any) -> "httpx2.AsyncClient":
     try:
         trusted = _certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
         limit = httpx2.Limits(max_connections=_CONNECTIONS, max_keepalive_connections=_CONNECTIONS)
-        client: httpx2.AsyncClient = client_class(verify=trusted, limits=limit, **options)
+        client: httpx2.AsyncClient = (client_class or httpx2.AsyncClient)(verify=trusted, limits=limit, **options)
     except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
         raise SetupError(
             f"Cannot set up connections ({describe(error)}). "
@@ -165,6 +123,28 @@ def _certificates(*_variables: str | None) -> Any:
     import httpx2
 
     return httpx2.create_ssl_context()
+
+
+async def send(
+    client: "httpx2.AsyncClient", method: str, url: str, *, seconds: float | None = None, **options: Any
+) -> tuple["httpx2.Response", bytes, CallError | None]:
+    """The response, whatever its status, the part of its body that arrived, and the error if the rest did not.
+
+    `options` are those of httpx2, such as `json`, `params` and `headers`. Without `seconds`, only connecting has a
+    time limit, and the runner sets the deadline. Raises CallError when there is no response, or it is too long.
+    """
+    import httpx2
+
+    response, body = None, bytearray()
+    timeout = httpx2.Timeout(seconds, connect=_CONNECT_SECONDS)
+    try:
+        async with client.stream(method, url, timeout=timeout, **options) as response:
+            return response, await read_capped(response, body), None
+    except httpx2.HTTPError as error:
+        broken = CallError("connection", describe(error), retry=True)
+        if response is None:
+            raise broken from error
+        return response, bytes(body), broken
 
 
 async def read_capped(response: "httpx2.Response", into: bytearray | None = None) -> bytes:

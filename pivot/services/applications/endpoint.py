@@ -19,7 +19,7 @@ from pivot.core.templates import TemplateError, render
 from pivot.errors import CallError, SetupError
 from pivot.services.applications.events import objects_in
 from pivot.services.applications.reading import Reading
-from pivot.services.http import Client, HttpError, at, decode
+from pivot.services.http import HttpError, at, connect, decode, send
 
 if TYPE_CHECKING:
     import httpx2
@@ -74,7 +74,7 @@ class HttpApplication:
         routing += [public_url(self._session.url)] if self._session else []
         self.version = digest([clean(public_url(url)), *routing] if routing else clean(public_url(url)))
         self.exchanges: list[Exchange] | None = None
-        self._client: Client | None = None
+        self._client: httpx2.AsyncClient | None = None
 
     async def __call__(self, values: Mapping[str, Any], visit: Visit) -> Reply:
         if not visit.turns:
@@ -104,7 +104,7 @@ class HttpApplication:
 
     async def close(self) -> None:
         if self._client:
-            await self._client.close()
+            await self._client.aclose()
             self._client = None
 
     async def _open_session(self, request: HttpRequest, values: Mapping[str, Any], visit: Visit) -> Any:
@@ -126,7 +126,7 @@ class HttpApplication:
     ) -> tuple["httpx2.Response", bytes, CallError | None]:
         import httpx2
 
-        self._client = self._client or Client()
+        self._client = self._client or connect()
         url = _SESSION_FIELD.sub(lambda match: quote(_session_field(visit, match[1]), safe=""), request.url)
         headers = httpx2.Headers({key: _header(key, value, visit) for key, value in request.headers.items()})
         cookies = httpx2.Cookies(visit.cookies)
@@ -136,7 +136,7 @@ class HttpApplication:
             cookies.set_cookie_header(carrier := httpx2.Request(request.method, url))
             if "cookie" in carrier.headers:
                 headers["cookie"] = "; ".join(filter(None, (headers.get("cookie"), carrier.headers["cookie"])))
-            response, content, broken = await self._client.send(request.method, url, json=body, headers=headers)
+            response, content, broken = await send(self._client, request.method, url, json=body, headers=headers)
         except TemplateError as error:
             raise CallError("template", str(error)) from None
         except httpx2.InvalidURL:

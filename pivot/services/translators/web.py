@@ -14,7 +14,7 @@ from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
 from pivot.languages.tags import language_of
 from pivot.services.address import Address, Provider
-from pivot.services.http import Client, HttpError
+from pivot.services.http import HttpError, connect, decode, send
 from pivot.services.replies import WRONG_SHAPE
 from pivot.services.translators.base import Pair, Route, Translated, Translator, TranslatorOptions
 from pivot.services.translators.codes import find_code, require_codes, unsupported
@@ -34,7 +34,7 @@ class WebTranslator(Translator):
         """`suffix` is a path that users may or may not have put at the end of the address."""
         self._address = address
         self._url = address.url.removesuffix(suffix)
-        self._client = Client(headers | address.login())
+        self._client = connect(headers=headers | address.login())
         self._has_answered = False
         self._codes: dict[Pair, Pair] = {}
 
@@ -72,7 +72,7 @@ class WebTranslator(Translator):
         return Translated(result, cut=self._is_cut(text, result), seconds=time.perf_counter() - started)
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._client.aclose()
 
     @abstractmethod
     async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
@@ -106,14 +106,17 @@ class WebTranslator(Translator):
         too_long = status in (413, 414) or refusal.says("exceeds", "too long")
         return CallError("too-long", error.detail) if too_long and error.reason == "rejected" else error
 
-    async def _get(self, path: str, **query: str) -> Any:
-        params = self._address.query | query
-        answer = await self._client.json("GET", self._url + path, params=params, seconds=_LIST_SECONDS)
-        self._has_answered = isinstance(answer, dict | list)
+    async def _ask(self, path: str, body: dict[str, Any] | None = None, **query: str) -> Any:
+        """Post the body, or without one get a list of languages. Raises HttpError for any status but 200."""
+        method, seconds = ("POST", None) if body else ("GET", _LIST_SECONDS)
+        url, params = self._url + path, self._address.query | query
+        response, content, broken = await send(self._client, method, url, seconds=seconds, params=params, json=body)
+        answer = decode(content)
+        if broken or response.status_code != 200:
+            raise broken or HttpError(response.status_code, answer, response.headers)
+        if not body:
+            self._has_answered = isinstance(answer, dict | list)
         return answer
-
-    async def _post(self, path: str, body: dict[str, Any]) -> Any:
-        return await self._client.json("POST", self._url + path, params=self._address.query, json=body)
 
 
 _DEEPL = Provider("deepl.com", "https://api.deepl.com", ("DEEPL_AUTH_KEY",), "DEEPL_SERVER_URL")
@@ -147,7 +150,7 @@ class DeepL(WebTranslator):
         try:
             for side in ("source", "target"):
                 if side not in self._listed:
-                    entries = await self._get("/v2/languages", type=side)
+                    entries = await self._ask("/v2/languages", type=side)
                     self._listed[side] = [entry["language"].upper() for entry in entries]
         except HttpError as refusal:
             if refusal.status != 403:
@@ -164,7 +167,7 @@ class DeepL(WebTranslator):
             "source_lang": source.partition("-")[0].upper(),
             "target_lang": _DEFAULT_VARIANTS.get(target.upper(), target.upper()),
         }
-        (translation,) = (await self._post("/v2/translate", body))["translations"]
+        (translation,) = (await self._ask("/v2/translate", body))["translations"]
         return translation["text"]
 
 
@@ -184,13 +187,13 @@ class Google(WebTranslator):
         super().__init__(address, _GOOGLE_PATH, {"X-Goog-Api-Key": key} if (key := address.key()) else {})
 
     async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
-        codes = [entry["language"] for entry in (await self._get(f"{_GOOGLE_PATH}/languages"))["data"]["languages"]]
+        codes = [entry["language"] for entry in (await self._ask(f"{_GOOGLE_PATH}/languages"))["data"]["languages"]]
         return codes, codes
 
     async def _translate(self, text: str, source: str, target: str) -> Any:
         # Without `format` the text is taken for HTML, and comes back with entities.
         body = {"q": [text], "source": source, "target": target, "format": "text"}
-        (translation,) = (await self._post(_GOOGLE_PATH, body))["data"]["translations"]
+        (translation,) = (await self._ask(_GOOGLE_PATH, body))["data"]["translations"]
         return translation["translatedText"]
 
 
@@ -214,12 +217,12 @@ class LibreTranslate(WebTranslator):
         super().__init__(address, "/translate", {"Accept-Language": "en"})  # It translates its error messages too.
 
     async def _languages(self, source: str) -> tuple[Collection[str], Collection[str]]:
-        listed = {language["code"]: language.get("targets") for language in await self._get("/languages")}
+        listed = {language["code"]: language.get("targets") for language in await self._ask("/languages")}
         return listed, listed.get(find_code(source, listed)) or listed
 
     async def _translate(self, text: str, source: str, target: str) -> Any:
         body = {"q": text, "source": source, "target": target, "format": "text"}
-        return (await self._post("/translate", body | ({"api_key": self._key} if self._key else {})))["translatedText"]
+        return (await self._ask("/translate", body | ({"api_key": self._key} if self._key else {})))["translatedText"]
 
     def _is_cut(self, text: str, translation: str) -> bool:
         sides = ((text, _INPUT_TOKENS), (translation, _OUTPUT_TOKENS))
