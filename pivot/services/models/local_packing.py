@@ -8,7 +8,6 @@ own forward pass does all the arithmetic but attention, which is done here so th
 import heapq
 import operator
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
 from typing import Any
@@ -35,15 +34,6 @@ class Row:
     """Tokens that the next step feeds to the model."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Group:
-    """Neighbouring tokens of one step, the slots that any of them sees, and a mask of which sees which."""
-
-    tokens: slice
-    slots: Any
-    mask: Any
-
-
 class PackedBatch:
     """Rows may be added and removed between steps. Memory is set aside for `capacity` slots, and grows if need be."""
 
@@ -54,7 +44,7 @@ class PackedBatch:
         self._free: list[int] = []
         self._users: Counter[int] = Counter()
         self._written: Any = None
-        self._groups: list[_Group] = []
+        self._groups: list[tuple[Any, Any]] = []
         self.rows: list[Row] = []
 
     @property
@@ -103,7 +93,7 @@ class PackedBatch:
         rows = sorted(self.rows, key=lambda row: (len(row.unread) > 1, row.slots))  # Equal prefixes become neighbours.
         device = self._model.device
         self._written = torch.tensor([slot for row in rows for slot in row.slots[-len(row.unread) :]], device=device)
-        self._groups = list(self._grouped(rows))
+        self._groups = [self._slots_and_mask(group) for group in self._grouped(rows)]
         positions = [index for row in rows for index in range(len(row.slots) - len(row.unread), len(row.slots))]
         output = self._model(
             input_ids=torch.tensor([[token for row in rows for token in row.unread]], device=device),
@@ -114,43 +104,44 @@ class PackedBatch:
         )
         return dict(zip(rows, output.logits[0].float().cpu(), strict=True))
 
-    def _grouped(self, rows: Sequence[Row]) -> Iterator[_Group]:
-        on_cpu = self._model.device.type == "cpu"
-        start = 0
-        members: list[Row] = []
-        for row, following in zip(rows, [*rows[1:], None], strict=True):
-            members.append(row)
-            count = sum(len(member.unread) for member in members)
-            if following is None or (on_cpu and count + len(following.unread) > _CPU_GROUP_TOKENS):
-                yield self._group(members, slice(start, start + count))
-                start, members = start + count, []
+    def _grouped(self, rows: list[Row]) -> list[list[Row]]:
+        """The rows in groups of neighbours, whose tokens attend together."""
+        if self._model.device.type != "cpu":
+            return [rows]
+        groups = [[rows[0]]]
+        for row in rows[1:]:
+            if sum(len(member.unread) for member in [*groups[-1], row]) > _CPU_GROUP_TOKENS:
+                groups.append([])
+            groups[-1].append(row)
+        return groups
 
-    def _group(self, rows: Sequence[Row], tokens: slice) -> _Group:
+    def _slots_and_mask(self, rows: list[Row]) -> tuple[Any, Any]:
+        """The slots that any unread token of these rows sees, and a mask of which token sees which."""
         slots, columns = torch.tensor([slot for row in rows for slot in row.slots]).unique(return_inverse=True)
         masks = []
         for row, own in zip(rows, columns.split([len(row.slots) for row in rows]), strict=True):
             mask = torch.full((len(row.unread), len(slots)), -torch.inf)
             mask[:, own] = torch.full((len(row.unread), len(own)), -torch.inf).triu(len(own) - len(row.unread) + 1)
             masks.append(mask)
-        return _Group(tokens, slots.to(self._model.device), torch.cat(masks).to(self._model.device, self._model.dtype))
+        return slots.to(self._model.device), torch.cat(masks).to(self._model.device, self._model.dtype)
 
     def attend(self, layer: Any, queries: Any, keys: Any, values: Any, scale: float | None) -> Any:
         """Store one layer's new keys and values, and return its attention. Inputs are (head, token, width)."""
         store = self._store(layer, torch.cat([keys, values], -1).transpose(0, 1))
         heads, width = len(keys), keys.shape[-1]
         # Query heads that share a key head are laid out as further queries, which spares copying keys for each.
-        queries = queries.unflatten(0, (heads, -1))
+        parts = queries.unflatten(0, (heads, -1)).split_with_sizes([mask.shape[0] for _, mask in self._groups], dim=2)
         outputs = []
-        for group in self._groups:
-            seen = store.index_select(0, group.slots).transpose(0, 1)[None]
+        for part, (slots, mask) in zip(parts, self._groups, strict=True):
+            seen = store.index_select(0, slots).transpose(0, 1)[None]
             output = torch.nn.functional.scaled_dot_product_attention(
-                queries[:, :, group.tokens].flatten(1, 2)[None],
+                part.flatten(1, 2)[None],
                 seen[..., :width],
                 seen[..., width:],
-                attn_mask=group.mask.repeat(queries.shape[1], 1),
+                attn_mask=mask.repeat(part.shape[1], 1),
                 scale=scale,
             )
-            outputs.append(output.reshape(heads * queries.shape[1], len(group.mask), -1))
+            outputs.append(output.reshape(queries.shape[0], mask.shape[0], -1))
         return torch.cat(outputs, 1).transpose(0, 1)[None]
 
     def _store(self, layer: Any, new: Any) -> Any:
