@@ -3,7 +3,6 @@
 import queue
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -92,25 +91,24 @@ class Engine:
                     if not job.done.done():
                         job.done.set_exception(error)
 
-    def _next(self, *, wait: bool) -> Job | None:
-        while wait or not self._waiting.empty():
-            job = self._waiting.get()
-            if job is None or job.done.set_running_or_notify_cancel():
-                if job:
-                    job.started = time.perf_counter()
+    def _take(self, active: list[Job]) -> Job | None:
+        """Move the next job from the queue to `active`. One is waited for only if no other is active."""
+        while (not active or not self._waiting.empty()) and (job := self._waiting.get()):
+            if job.done.set_running_or_notify_cancel():
+                job.started = time.perf_counter()
+                active.append(job)
                 return job
         return None
 
     def _generate_packed(self, active: list[Job]) -> None:
         """Each step gives every row its next token, and reads as many new prompts as there is room for."""
-        batch = PackedBatch(self.model, self._slots)
-        held: deque[Job] = deque()  # Taken from the queue, and waiting for room.
+        batch = PackedBatch(self.model, self._slots)  # It holds the first active jobs. The others wait for room.
         while not self._closing:
-            self._admit(batch, active, held)
+            self._admit(batch, active)
             if not batch.rows:
                 return
             logits = batch.step()
-            for job in [job for job in active if job in logits]:
+            for job in active[: len(batch.rows)]:
                 if self._extend(job, self._choose(job, logits[job])):
                     batch.feed(job, job.output[-1:])
                 else:
@@ -118,27 +116,24 @@ class Engine:
                     active.remove(job)
             # When replies outgrow the memory, the newest rows step back, and are read again later.
             while batch.tokens > self._slots and len(batch.rows) > 1:
-                held.appendleft(next(job for job in active if job is batch.rows[-1]))
-                batch.remove(held[0])
+                batch.remove(batch.rows[-1])
 
-    def _admit(self, batch: PackedBatch, active: list[Job], held: deque[Job]) -> None:
+    def _admit(self, batch: PackedBatch, active: list[Job]) -> None:
         reading = len(batch.rows)
         while len(batch.rows) < _ROWS * self._scale and reading < _STEP_TOKENS * self._scale:
-            if not held:
-                if not (job := self._next(wait=not active)):
-                    return
-                active.append(job)
-                held.append(job)
-            needed = len(held[0].prompt) + len(held[0].output) - len(batch.shared_slots(held[0]))
+            job = active[len(batch.rows)] if len(active) > len(batch.rows) else self._take(active)
+            if job is None:
+                return
+            needed = len(job.prompt) + len(job.output) - len(batch.shared_slots(job))
             if batch.rows and batch.tokens + needed + _ROOM_TO_GROW * len(batch.rows) > self._slots:
                 return
-            batch.add(held.popleft())
+            batch.add(job)
             reading += needed
 
     def _generate_plain(self, active: list[Job]) -> None:
         """The library's `generate`, on batches of similar length, for models that cannot be packed."""
-        while job := self._next(wait=not active):
-            active.append(job)
+        while self._take(active):
+            pass
         active.sort(key=lambda job: len(job.prompt))
         for start in range(0, len(active), _PLAIN_ROWS):
             if not self._closing:
