@@ -70,9 +70,8 @@ class ClassifierGuard:
     in_process = True
 
     def __init__(self, name: str, label: str | Sequence[str] | None, download: Download | None = None) -> None:
-        self._files = ModelFiles("classifier", name)
+        self._files = ModelFiles("classifier", name, download)
         self._wanted = label
-        self._download = download
         self._model: Any = None
         self._one_at_a_time = asyncio.Lock()
         self.label, self.pinned = self._files.label, self._files.pinned
@@ -111,7 +110,7 @@ class ClassifierGuard:
         with self._files.loading():
             from transformers import AutoModelForSequenceClassification as Classifier
 
-            model, loading = self._files.weights(Classifier, self._download, output_loading_info=True)
+            model, loading = self._files.weights(Classifier, output_loading_info=True)
         if loading["missing_keys"]:  # The library would fill them with random numbers.
             raise SetupError(f"{self.label} is not a trained text classifier. Name one that is.")
         return model.eval()

@@ -21,7 +21,7 @@ _one_at_a_time = threading.Lock()  # transformers changes torch's global setting
 class ModelFiles:
     """A model that is named by its hub id or by its folder. `kind` is the prefix of its spec."""
 
-    def __init__(self, kind: str, name: str) -> None:
+    def __init__(self, kind: str, name: str, download: Download | None = None) -> None:
         if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
             raise SetupError(f'{kind}: needs torch and transformers. In a clone, run: pip install ".[local]"')
         self.folder = Path(name).expanduser() if Path(name).expanduser().is_dir() else None
@@ -30,6 +30,7 @@ class ModelFiles:
         self.pinned = not self.file("adapter_config.json")
         """`identity` covers all of its weights. A fine-tuned adapter names further ones, which lie elsewhere."""
         self._revision: str | None = None
+        self._download = download
 
     @property
     def revision(self) -> str | None:
@@ -73,13 +74,13 @@ class ModelFiles:
             options = {"revision": self._revision, "trust_remote_code": False, "local_files_only": offline}
             return config, AutoTokenizer.from_pretrained(self.name, **options)
 
-    def weights(self, auto_class: Any, download: Download | None, **options: Any) -> Any:
+    def weights(self, auto_class: Any, **options: Any) -> Any:
         """The model, made by one of transformers' classes. Call it inside `loading`."""
         from huggingface_hub import snapshot_download
 
         # transformers would fetch the same files, but can only show that with a bar of its own.
-        for pattern in _WEIGHTS if download and not self.folder else ():
-            wanted, bar = [pattern, "config.json"], _bar_class(self.name, download)
+        for pattern in _WEIGHTS if self._download and not self.folder else ():
+            wanted, bar = [pattern, "config.json"], _bar_class(self.name, self._download)
             folder = snapshot_download(self.name, revision=self._revision, allow_patterns=wanted, tqdm_class=bar)
             if any(Path(folder).glob(pattern)):
                 break

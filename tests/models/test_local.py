@@ -292,7 +292,7 @@ def test_a_download_is_reported_in_bytes(tmp_path, monkeypatch):
     )  # A small file stands in for them.
     told = []
     loader = SimpleNamespace(from_pretrained=lambda *_, **__: None)
-    ModelFiles("local", NAME).weights(loader, lambda *news: told.append(news))
+    ModelFiles("local", NAME, lambda *news: told.append(news)).weights(loader)
     size = next(tmp_path.rglob("merges.txt")).stat().st_size
     assert told[-1][:2] == (NAME, size)
 

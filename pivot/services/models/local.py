@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pivot.core.digest import digest
@@ -57,13 +56,13 @@ class LocalModel:
     in_process = True
 
     def __init__(self, name: str, options: ModelOptions) -> None:
-        self._files = ModelFiles("local", name)
+        self._files = ModelFiles("local", name, options.download)
         dtype, self._threads, self._template_options = _read_params(options.params)
         # Threads that spin while they wait starve each other on a busy machine. torch reads this when it is imported.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from pivot.services.models.local_weights import default_dtype
 
-        self._options = options
+        self._notify = options.notify
         self._key = ""
         self._turn = asyncio.Lock()
         self.label, self.pinned = self._files.label, self._files.pinned
@@ -136,16 +135,14 @@ class LocalModel:
 
     async def _engine(self) -> "Engine":
         from pivot.services.models.local_engine import Engine
-        from pivot.services.models.local_weights import load_model
 
         key, dtype = self._key, self.sampling["dtype"]
 
         def load() -> None:
             with self._files.loading():
                 if key not in _engines:  # Another role may have been loading it meanwhile.
-                    self._options.notify(f"Loading {self._files.name} ({dtype}); it is downloaded first if need be.")
-                    weights = partial(load_model, self._files, dtype, self._options.download)
-                    _engines[key] = Engine(weights, self._tokenizer, self._threads)
+                    self._notify(f"Loading {self._files.name} ({dtype}); it is downloaded first if need be.")
+                    _engines[key] = Engine(self._files, dtype, self._tokenizer, self._threads)
 
         async with self._turn:
             if key not in _engines:

@@ -3,7 +3,6 @@
 import queue
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,8 +10,9 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
+from pivot.services.hub import ModelFiles
 from pivot.services.models.local_packing import PackedBatch, Row, switch_to_packing
-from pivot.services.models.local_weights import device_name
+from pivot.services.models.local_weights import device_name, load_model
 
 _ROWS = 64
 _STEP_TOKENS = 384  # No further prompt joins a step that has this many tokens to read.
@@ -45,10 +45,10 @@ class Job(Row):
 class Engine:
     """Generates for many callers at once. Decoding is greedy unless a job has a temperature."""
 
-    def __init__(self, load: Callable[[], Any], tokenizer: Any, threads: int | None = None) -> None:
+    def __init__(self, files: ModelFiles, dtype: str, tokenizer: Any, threads: int | None = None) -> None:
         self._threads = threads
         self._use_threads()
-        self.model = load()
+        self.model = load_model(files, dtype)
         ends = self.model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
         self._pad = min(self._ends, default=0)

@@ -15,7 +15,6 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM
 
-from pivot.errors import Download
 from pivot.services.hub import ModelFiles
 
 _PIECE = 2**22  # Weights converted at a time while loading.
@@ -36,12 +35,12 @@ def default_dtype() -> str:
     return "bfloat16" if device_name() == "mps" or native() else "float32"
 
 
-def load_model(files: ModelFiles, dtype: str, download: Download | None) -> Any:
+def load_model(files: ModelFiles, dtype: str) -> Any:
     """The model on its device, ready to compute in `dtype`."""
     number_type = getattr(torch, dtype)
     if device_name() != "cpu":
-        return files.weights(AutoModelForCausalLM, download, dtype=number_type).to(device_name()).eval()
-    model = files.weights(AutoModelForCausalLM, download, dtype="auto" if dtype == "float32" else number_type)
+        return files.weights(AutoModelForCausalLM, dtype=number_type).to(device_name()).eval()
+    model = files.weights(AutoModelForCausalLM, dtype="auto" if dtype == "float32" else number_type)
     owners = Counter(weight.data_ptr() for _, weight in model.named_parameters(remove_duplicate=False))
     with torch.no_grad():
         for path in [path for path, _ in model.named_modules()]:

@@ -129,10 +129,10 @@ def _unlisted(label: str, source: str, target: str) -> str:
 class _Model:
     """One model of a translator. Its weights are loaded for the first text."""
 
-    def __init__(self, files: ModelFiles, options: TranslatorOptions) -> None:
-        self._files, self._download = files, options.download
+    def __init__(self, files: ModelFiles, *, offline: bool) -> None:
+        self._files = files
         self._weights: Any = None
-        self.config, self.tokenizer = files.open(offline=not options.install)
+        self.config, self.tokenizer = files.open(offline=offline)
         if not self.config.is_encoder_decoder:
             raise SetupError(f"{files.name} is no sequence-to-sequence model. For a chat model, write local: instead.")
         if files.folder:
@@ -176,7 +176,7 @@ class _Model:
             from transformers import AutoModelForSeq2SeqLM
 
             device = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
-            return self._files.weights(AutoModelForSeq2SeqLM, self._download, dtype=torch.float32).to(device)
+            return self._files.weights(AutoModelForSeq2SeqLM, dtype=torch.float32).to(device)
 
 
 class Seq2Seq(Translator):
@@ -196,10 +196,10 @@ class Seq2Seq(Translator):
     async def prepare(self, source: str, target: str) -> Route:
         name = self._name.replace("{source}", language_of(source)).replace("{target}", language_of(target))
         if name not in self._models:
-            files = ModelFiles("seq2seq", name)
+            files = ModelFiles("seq2seq", name, self._options.download)
             if not self._options.install and not self._is_folder and not files.revision:
                 return Route("not downloaded", f"{name} is not downloaded yet. A real run will fetch it.")
-            self._models[name] = await in_thread(partial(_Model, files, self._options))
+            self._models[name] = await in_thread(partial(_Model, files, offline=not self._options.install))
         model = self._models[name]
         direction = await in_thread(
             partial(find_direction, self.label, model.config.model_type, model.tokenizer, source, target)
