@@ -36,7 +36,6 @@ class AnthropicModel(HostedModel):
         url_variable="ANTHROPIC_BASE_URL",
         headers_variable="ANTHROPIC_CUSTOM_HEADERS",
     )
-    _client_class = "AsyncAnthropic"
     _chat_path = "/v1/messages"
     batch_requests, batch_bytes = 100_000, 240_000_000
 

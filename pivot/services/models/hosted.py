@@ -52,8 +52,8 @@ class HostedModel(ABC):
     _prefix: str
     _provider: Provider
     _sdk: str
-    _client_class: str
     _chat_path: str
+    _transport: "Transport"
     batch_requests: int
     batch_bytes: int
 
@@ -66,7 +66,7 @@ class HostedModel(ABC):
         self.pinned = self._address.official and bool(_SNAPSHOT.fullmatch(name))
         self._settings = {**({"temperature": 0} if options.greedy else {}), **self.sampling}
         """What is sent, under the names that this server wants."""
-        self._started: Transport | None = None
+        self._started = False
 
     async def start(self) -> None:
         if self._started:
@@ -78,12 +78,13 @@ class HostedModel(ABC):
             sdk = importlib.import_module(self._sdk)
         except ImportError as error:
             raise SetupError(f"{self.label} cannot load ({error}). Run: pip install '{self._sdk}[aiohttp]'") from error
-        self._started = Transport(sdk, self._client_class, self._address, self._chat_path)
+        self._transport = Transport(sdk, self._address, self._chat_path)
+        self._started = True
 
     async def close(self) -> None:
-        transport, self._started = self._started, None
-        if transport:
-            await transport.client.close()
+        if self._started:
+            self._started = False
+            await self._transport.client.close()
 
     async def ask(self, request: Request) -> Reply:
         settings, sent = self._settings, encode(self._body(request))
@@ -125,11 +126,6 @@ class HostedModel(ABC):
             yield name, result
         if refusal:
             raise BatchRefusedError(str(refusal))
-
-    @property
-    def _transport(self) -> "Transport":
-        assert self._started, "start() comes first"
-        return self._started
 
     def _read(self, body: Any, prompt: Request | _Size | None) -> Reply:
         """A gateway that has begun its answer with 200 puts a later error, and its status, into the body."""

@@ -33,7 +33,6 @@ class OpenAIModel(HostedModel):
         url_variable="OPENAI_BASE_URL",
         headers_variable="OPENAI_CUSTOM_HEADERS",
     )
-    _client_class = "AsyncOpenAI"
     _chat_path = "/chat/completions"
     batch_requests, batch_bytes = 50_000, 190_000_000
 

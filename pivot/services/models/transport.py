@@ -32,7 +32,7 @@ _RAW = {"cast_to": httpx2.Response, "stream": True}
 class Transport:
     """Raises HttpError for an error that the provider sent, and CallError when no whole answer came."""
 
-    def __init__(self, sdk: ModuleType, client_class: str, address: Address, chat_path: str) -> None:
+    def __init__(self, sdk: ModuleType, address: Address, chat_path: str) -> None:
         self._sdk = sdk
         self._url, self._path = address.url, chat_path
         self._copy: Callable[..., httpx2.Request] | None = None
@@ -45,7 +45,7 @@ class Transport:
         own = [name for name in os.environ if name.startswith(f"{sdk.__name__.upper()}_")]
         hidden = {} if address.trusted else {name: os.environ.pop(name) for name in own}
         try:
-            self.client = getattr(sdk, client_class)(
+            self.client = sdk.AsyncClient(
                 **key,
                 base_url=address.url,
                 default_query=address.query,
