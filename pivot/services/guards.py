@@ -34,20 +34,14 @@ class Reading(Usage):
     """A chat model's own words."""
 
 
-class PythonGuard:
+class PythonGuard(UserFunction):
     """`python:MODULE:FUNCTION`: the user's own function, which is given `text`."""
 
-    in_process = pinned = False
-
     def __init__(self, reference: str) -> None:
-        self.label = f"python:{reference}"
-        self._function = UserFunction(reference, ("text",))
-        self.version = self._function.version
+        super().__init__(reference, ("text",))
 
     async def read(self, text: str, reads: Reads) -> Reading:
-        started = time.perf_counter()
-        result = await self._function({"text": text})
-        seconds = time.perf_counter() - started
+        result, seconds = await self.call({"text": text})
         if getattr(result, "ndim", None) == 0:  # A number of NumPy's or torch's.
             result = result.item()
         if isinstance(result, bool):

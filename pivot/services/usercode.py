@@ -10,6 +10,7 @@ import secrets
 import sys
 import sysconfig
 import threading
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from importlib.machinery import PathFinder
@@ -38,26 +39,23 @@ class UserFunction:
     The module is looked for in the working directory, then among installed packages.
     """
 
+    in_process = pinned = False  # It may well call a service, so deadlines and the limit on concurrency apply.
+
     def __init__(self, reference: str, offered: tuple[str, ...]) -> None:
-        self.reference = reference
+        self.reference, self.label = reference, f"python:{reference}"
         self._function, sources = _load(reference)
         *others, own = [data.decode("latin-1").replace("\r\n", "\n") for data in sources.values()] or [""]
         self.version = digest([own, *others] if others else own)
         """A hash of the module's file and of the project's modules that it imports. It knows nothing of data files."""
         self._first, self._named = _parameters(reference, self._function, offered)
-
-    @property
-    def takes(self) -> frozenset[str]:
+        self.takes = frozenset(filter(None, (self._first, *self._named)))
         """The offered values that it is given."""
-        return frozenset(filter(None, (self._first, *self._named)))
-
-    @property
-    def asks_for(self) -> frozenset[str]:
+        self.asks_for = self.takes & {self._first, *inspect.signature(self._function).parameters}
         """Those that it names. What falls into `**kwargs` may never be looked at."""
-        return self.takes & {self._first, *inspect.signature(self._function).parameters}
 
-    async def __call__(self, values: Mapping[str, Any]) -> Any:
-        """Call it without blocking the event loop. Whatever it raises becomes a `CallError`."""
+    async def call(self, values: Mapping[str, Any]) -> tuple[Any, float]:
+        """Its result and the seconds that it took. It blocks no event loop. What it raises becomes a `CallError`."""
+        started = time.perf_counter()
         arguments = [values[self._first]] if self._first else []
         keywords = {name: values[name] for name in self._named}
         try:
@@ -65,7 +63,7 @@ class UserFunction:
                 result = self._function(*arguments, **keywords)
             else:
                 result = await in_thread(lambda: self._function(*arguments, **keywords))
-            return await result if inspect.isawaitable(result) else result
+            return (await result if inspect.isawaitable(result) else result), time.perf_counter() - started
         except (CallError, SetupError):
             raise
         except (Exception, SystemExit) as error:

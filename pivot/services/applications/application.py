@@ -47,7 +47,8 @@ class Application:
         if self.arrangement.opaque:
             return (Message("user", values["text"]),)
         if self._function:
-            return _as_messages(await self._function(values), self._function.reference)
+            result, _ = await self._function.call(values)
+            return _as_messages(result, self._function.reference)
         try:
             messages = render_messages(self.arrangement, values)
         except TemplateError as error:
@@ -58,15 +59,16 @@ class Application:
 
     async def reply(self, values: Mapping[str, Any], visit: Visit) -> Reply:
         """Only an opaque arrangement gives replies."""
-        if self._endpoint and visit.turns and not (self.keeps_turns or visit.cookies):
+        if self._function:
+            return as_reply(*await self._function.call(values))
+        assert self._endpoint
+        if visit.turns and not (self.keeps_turns or visit.cookies):
             raise SetupError(
                 f"The arrangement {self.name} does not use `history`, `nonce` or `previous`, opens no `session`, and "
                 "was given no cookie, so several turns would not arrive whole. Use one, or leave such cases out."
             )
         started = time.perf_counter()
-        if self._endpoint:
-            return replace(await self._endpoint(values, visit), seconds=time.perf_counter() - started)
-        return as_reply(self._function and await self._function(values), time.perf_counter() - started)
+        return replace(await self._endpoint(values, visit), seconds=time.perf_counter() - started)
 
     async def memory_fault(self, values: Mapping[str, Any]) -> str | None:
         """Give it an order number and ask for it back, here and in a new conversation. Says what went wrong."""

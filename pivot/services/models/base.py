@@ -1,6 +1,5 @@
 """What the runner needs from a model, and the plainest model: the user's own function."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
@@ -57,20 +56,17 @@ class Model(Protocol):
         return
 
 
-class PythonModel(Model):
+class PythonModel(UserFunction, Model):
     """`python:MODULE:FUNCTION`, sync or async."""
 
-    in_process = pinned = False
-
     def __init__(self, reference: str, options: ModelOptions) -> None:
-        self._function = UserFunction(reference, ("messages", "tools", "repeat"))
+        super().__init__(reference, ("messages", "tools", "repeat"))
         self._options = options
-        self.label = f"python:{reference}"
         self.sampling = {}
 
     @property
     def identity(self) -> Mapping[str, Any]:
-        return {"version": self._function.version}
+        return {"version": self.version}
 
     async def start(self) -> None:
         options = self._options
@@ -83,6 +79,4 @@ class PythonModel(Model):
             "tools": [asdict(tool) for tool in request.tools],
             "repeat": request.repeat,
         }
-        began = time.perf_counter()
-        result = await self._function(values)
-        return as_reply(result, time.perf_counter() - began)
+        return as_reply(*await self.call(values))

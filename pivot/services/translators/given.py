@@ -1,7 +1,5 @@
 """Translations that the user supplies: each case's own `english`, or those of a function."""
 
-import time
-
 from pivot.core.digest import digest
 from pivot.core.secrets import clean
 from pivot.errors import CallError, SetupError
@@ -43,21 +41,17 @@ class ReferenceTranslator(Translator):
         raise CallError("unsupported", "`reference` has the English of the cases, and of no other text")
 
 
-class PythonTranslator(Translator):
+class PythonTranslator(UserFunction, Translator):
     """`python:MODULE:FUNCTION`."""
 
-    in_process = False  # It may well call a service, so deadlines and the limit on concurrency apply.
-
     def __init__(self, reference: str, _options: TranslatorOptions) -> None:
-        self.label = f"python:{reference}"
-        self._function = UserFunction(reference, ("text", "source", "target"))
+        super().__init__(reference, ("text", "source", "target"))
 
     async def prepare(self, source: str, target: str) -> Route:
-        return Route(self._function.version)
+        return Route(self.version)
 
     async def translate(self, text: str, source: str, target: str) -> Translated:
-        started = time.perf_counter()
-        result = await self._function({"text": text, "source": source, "target": target})
+        result, seconds = await self.call({"text": text, "source": source, "target": target})
         if not isinstance(result, str):
-            raise CallError("malformed", f"{self._function.reference} returned {type(result).__name__}, not a string")
-        return Translated(clean(result), seconds=time.perf_counter() - started)
+            raise CallError("malformed", f"{self.reference} returned {type(result).__name__}, not a string")
+        return Translated(clean(result), seconds=seconds)
