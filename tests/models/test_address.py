@@ -108,6 +108,14 @@ def test_creating_a_model_imports_no_sdk():
 
 
 @both_apis
+def test_a_missing_sdk_names_the_install_command(api, monkeypatch):
+    monkeypatch.setitem(sys.modules, api, None)
+    with Provider() as server, pytest.raises(SetupError, match=rf"{api}:m cannot load .*pip install '{api}\[aiohttp"):
+        ask(model_at(server, api))
+    assert server.count == 0
+
+
+@both_apis
 def test_a_server_that_is_down(api):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
