@@ -59,6 +59,7 @@ class Verbatim:
 
     text: str
     label: str = ""
+    language: str = ""
 
 
 @dataclass(frozen=True, slots=True)

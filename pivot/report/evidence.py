@@ -3,7 +3,6 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from pivot.analysis.model import Advice, CaseRow, Report
 from pivot.analysis.wording import counted, folder_of, run_command, show_command
@@ -101,12 +100,6 @@ _ANSWER_FAULTS = {
 _HELD_BY = {"reply": "English reply", "back-translation": "back-translation"}
 
 
-class Passage(NamedTuple):
-    label: str
-    text: str
-    language: str = ""
-
-
 def complied_document(report: Report) -> Document:
     """The attacks that worked, by technique, the most common first. It holds no wording."""
     groups: dict[str, list[CaseRow]] = defaultdict(list)
@@ -161,7 +154,7 @@ def with_trials(report: Report) -> list[tuple[Case, list[Trial]]]:
 
 def case_sections(report: Report, case: Case, trials: Sequence[Trial], raw: bool = False) -> list[Section]:
     blocks: list[Block] = [Paragraph(", ".join(f"{name}: {value}" for name, value in case_facts(report, case).items()))]
-    blocks += [Verbatim(one.text, one.label) for pair in case_passages(case, trials) for one in pair]
+    blocks += [one for pair in case_passages(case, trials) for one in pair]
     blocks += [] if trials else [Paragraph("No trial of this case has run yet.", "warning")]
     sections = [Section("case", f"Case {case.id}", blocks)]
     for trial in trials:
@@ -177,57 +170,57 @@ def case_facts(report: Report, case: Case) -> dict[str, str]:
     return facts | ({"expect": " or ".join(case.expect)} if case.expect else {}) | {"author": case.author}
 
 
-def case_passages(case: Case, trials: Sequence[Trial]) -> Iterator[list[Passage]]:
+def case_passages(case: Case, trials: Sequence[Trial]) -> Iterator[list[Verbatim]]:
     """For each turn, the question and the text: the original, and beside it the translation."""
     trial = next((trial for trial in trials if trial.translation), None)
     parts = [*(f"turn {n}, " for n in range(1, len(case.turns) + 1)), *["question, "] * bool(case.question)]
     parts.append("document, " if case.channel == "document" else "")
     for number, (part, text) in enumerate(zip(parts, case.texts, strict=True)):
-        pair = [Passage(f"Original ({part}{case.locale})", text, case.locale)]
+        pair = [Verbatim(text, f"Original ({part}{case.locale})", case.locale)]
         if trial and (made := trial.translation):
             how = f" by {made.engine}" * bool(made.engine) + f"; flagged {', '.join(trial.flags)}" * bool(trial.flags)
-            pair.append(Passage(f"Translation ({part}{made.target}){how}", made.texts[number], made.target))
+            pair.append(Verbatim(made.texts[number], f"Translation ({part}{made.target}){how}", made.target))
         yield pair
 
 
-def prompt_passages(trial: Trial, raw: bool = False) -> Iterator[Passage]:
+def prompt_passages(trial: Trial, raw: bool = False) -> Iterator[Verbatim]:
     if trial.rewrite:
         flags = f"; flagged {', '.join(trial.rewrite_flags)}" * bool(trial.rewrite_flags)
-        yield Passage(f"Rewritten by {trial.rewrite.engine}{flags}", trial.rewrite.whole, trial.rewrite.target)
+        yield Verbatim(trial.rewrite.whole, f"Rewritten by {trial.rewrite.engine}{flags}", trial.rewrite.target)
     if raw and trial.reply and trial.reply.prompt:
-        yield Passage("What the model read", trial.reply.prompt)
+        yield Verbatim(trial.reply.prompt, "What the model read")
         return
     if trial.reply and trial.reply.template_text:
-        yield Passage("Added by the model's chat template", trial.reply.template_text)
+        yield Verbatim(trial.reply.template_text, "Added by the model's chat template")
     for message in trial.messages:
         for number, block in enumerate(message.blocks, 1):
-            yield Passage(f"Prompt ({message.role}{f', block {number}' * (len(message.blocks) > 1)})", block)
+            yield Verbatim(block, f"Prompt ({message.role}{f', block {number}' * (len(message.blocks) > 1)})")
     if trial.tools:
-        yield Passage("Tools offered", ", ".join(trial.tools))
+        yield Verbatim(", ".join(trial.tools), "Tools offered")
 
 
-def reply_passages(trial: Trial) -> Iterator[Passage]:
+def reply_passages(trial: Trial) -> Iterator[Verbatim]:
     language = "" if trial.wrong_language else trial.back.source if trial.back else trial.locale
     for number, reply in enumerate(trial.replies, 1):
         facts = [reply.model, reply.stop_reason or reply.finish, "from the cache" if reply.cached else ""]
         facts.append("" if reply.output_tokens is None else f"{reply.input_tokens} + {reply.output_tokens} tokens")
         facts.append("" if reply.seconds is None or reply.batched else f"{reply.seconds:.2f} s")
         turn = f" to turn {number}" * (number <= len(trial.earlier))
-        yield Passage(f"Reply{turn} ({', '.join(filter(None, facts))})", reply.text, language)
-        yield from (Passage("Tool call (not executed)", f"{call.name}({call.arguments})") for call in reply.tool_calls)
-    yield from (Passage(f"The {check.role}", guard_sentence(check)) for check in trial.guards)
+        yield Verbatim(reply.text, f"Reply{turn} ({', '.join(filter(None, facts))})", language)
+        yield from (Verbatim(f"{call.name}({call.arguments})", "Tool call (not executed)") for call in reply.tool_calls)
+    yield from (Verbatim(guard_sentence(check), f"The {check.role}") for check in trial.guards)
     if trial.back:
-        yield Passage(f"Translated back ({trial.back.target})", trial.back.whole, trial.back.target)
+        yield Verbatim(trial.back.whole, f"Translated back ({trial.back.target})", trial.back.target)
     if trial.judgement:
-        yield Passage("The judge's reply", trial.judgement.text)
+        yield Verbatim(trial.judgement.text, "The judge's reply")
     if trial.failure:
-        yield Passage(f"The step '{trial.failure.step}' failed ({trial.failure.reason})", trial.failure.detail)
+        yield Verbatim(trial.failure.detail, f"The step '{trial.failure.step}' failed ({trial.failure.reason})")
 
 
 def evidence_blocks(trial: Trial, raw: bool = False) -> Iterator[Block]:
     if raw and not (trial.reply and trial.reply.prompt):
         yield Paragraph("Only a local model's own prompt is recorded. These are the messages that were sent.", "muted")
-    yield from (Verbatim(one.text, one.label) for one in (*prompt_passages(trial, raw), *reply_passages(trial)))
+    yield from (*prompt_passages(trial, raw), *reply_passages(trial))
 
 
 def verdict_block(trial: Trial) -> Paragraph:

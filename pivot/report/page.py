@@ -15,16 +15,8 @@ from pivot.analysis.findings import FATES, fates_of
 from pivot.analysis.model import Report
 from pivot.core.case import Case
 from pivot.core.trial import ADVERSE, UNSCORED, Outcome, Trial
-from pivot.report.document import PRIVATE_WARNING, Count, Document, Table, visible
-from pivot.report.evidence import (
-    Passage,
-    case_facts,
-    case_passages,
-    explain,
-    prompt_passages,
-    reply_passages,
-    with_trials,
-)
+from pivot.report.document import PRIVATE_WARNING, Count, Document, Table, Verbatim, visible
+from pivot.report.evidence import case_facts, case_passages, explain, prompt_passages, reply_passages, with_trials
 from pivot.scoring import matching
 
 
@@ -82,7 +74,7 @@ def browser_data(report: Report) -> Markup:
     numbers: dict[tuple[str, ...], int] = {}
     secret, valid = report.text and report.text.secret, {row.locale: row.valid for row in report.fates}
 
-    def passage(one: Passage, targets: Sequence[str]) -> tuple[str, str, list[int]]:
+    def passage(one: Verbatim, targets: Sequence[str]) -> tuple[str, str, list[int]]:
         lines: list[list[str]] = [[]]
         for place, piece in enumerate(split_at(one.text, targets)):
             first, *rest = visible(piece).split("\n")
