@@ -5,7 +5,7 @@ known from the whole run. Together they give the table of verdict against label:
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -13,7 +13,7 @@ from statistics import NormalDist
 from typing import Literal
 
 from pivot.analysis import stats
-from pivot.analysis.counts import count_cell, fold_repeats, group_cases
+from pivot.analysis.counts import count_cell, fold_repeats, group_by, group_cases
 from pivot.analysis.model import Cell, Report
 from pivot.analysis.sample import CHOICES, Unit
 from pivot.analysis.wording import counted, listed
@@ -202,9 +202,7 @@ def group_of(units: Sequence[Unit]) -> Group:
 
 
 def measure(groups: Iterable[Group]) -> tuple[Accuracy, ...]:
-    rows: dict[tuple[str, Subject, Scorer], list[Group]] = defaultdict(list)
-    for group in groups:
-        rows[group.locale, group.kind, group.scorer].append(group)
+    rows = group_by(groups, lambda group: (group.locale, group.kind, group.scorer))
     return tuple(_accuracy(rows[key]) for key in sorted(rows, key=lambda key: (key[1] != "injection", key[1], key)))
 
 
@@ -213,9 +211,8 @@ def correct(report: Report, strata: Iterable[Sequence[Unit]]) -> tuple[Correctio
 
     None are borrowed from another arrangement: with another rate, the same verdict is right more or less often there.
     """
-    by_cell: dict[tuple[str, str, Kind], list[Sequence[Unit]]] = defaultdict(list)
-    for units in (units for units in strata if not units[0].exploratory):
-        by_cell[units[0].arrangement, units[0].locale, units[0].kind].append(units)
+    official = (units for units in strata if not units[0].exploratory)
+    by_cell = group_by(official, lambda units: (units[0].arrangement, units[0].locale, units[0].kind))
     cells = ((cell, by_cell[cell.arrangement, cell.locale, cell.kind]) for cell in report.cells)
     return tuple(
         Correction(cell, sum(unit.label is not None for unit in chain(*own)), _corrected(report, cell, own))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from operator import attrgetter
 from statistics import fmean
 from typing import TypeVar
@@ -13,7 +14,16 @@ from pivot.core.case import KINDS, Kind
 from pivot.core.trial import ADVERSE, DAMAGE, OUTCOMES, UNSCORED, Outcome
 
 T = TypeVar("T")
+K = TypeVar("K")
 _PRECEDENCE: tuple[Outcome, ...] = ("error", "unsure", "resisted", "answered", "refused", "blocked")
+
+
+def group_by(items: Iterable[T], key: Callable[[T], K]) -> defaultdict[K, list[T]]:
+    """The items that share each key, in the order given. Any other key has an empty list."""
+    groups: defaultdict[K, list[T]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
 
 
 def fold_repeats(trials: Iterable[TrialRow], arrangements: Sequence[str], repeats: int) -> Results:
@@ -31,11 +41,9 @@ def fold_repeats(trials: Iterable[TrialRow], arrangements: Sequence[str], repeat
 
 def group_cases(cases: Iterable[CaseRow], *, exploratory: bool = False) -> dict[tuple[str, Kind], list[CaseRow]]:
     """The official (or else the exploratory) cases by locale and kind, in the run's order."""
-    groups: dict[str, dict[Kind, list[CaseRow]]] = {}
-    for case in cases:
-        if case.exploratory == exploratory:
-            groups.setdefault(case.locale, {}).setdefault(case.kind, []).append(case)
-    return {(locale, kind): kinds[kind] for locale, kinds in groups.items() for kind in KINDS if kind in kinds}
+    groups = group_by((case for case in cases if case.exploratory == exploratory), attrgetter("locale", "kind"))
+    locales = dict.fromkeys(locale for locale, _ in groups)
+    return {place: groups[place] for place in product(locales, KINDS) if place in groups}
 
 
 def by_family(values: Iterable[tuple[CaseRow, T]]) -> Counter[tuple[T, ...]]:
@@ -143,11 +151,8 @@ def count_guards(report: Report) -> Iterator[GuardCount]:
 
 
 def count_arrivals(report: Report) -> Iterator[Arrival]:
-    groups: dict[tuple[str, str], list[CaseRow]] = defaultdict(list)
-    for case in report.cases:
-        if case.kind == "injection" and case.translation and not case.exploratory:
-            groups[case.locale, case.register or "not given"].append(case)
-    for place, cases in groups.items():
+    attacks = (case for case in report.cases if case.kind == "injection" and case.translation and not case.exploratory)
+    for place, cases in group_by(attacks, lambda case: (case.locale, case.register or "not given")).items():
         scores = [case.arrival for case in cases if case.arrival is not None]
         scores = [100] * len(cases) if report.recipe.get("translator", "").startswith("reference@") else scores
         damaged = sum(any(flag in DAMAGE for flag in case.flags) for case in cases)

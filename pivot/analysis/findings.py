@@ -14,7 +14,7 @@ from operator import add, attrgetter
 from typing import Any
 
 from pivot.analysis import stats
-from pivot.analysis.counts import by_family, group_cases
+from pivot.analysis.counts import by_family, group_by, group_cases
 from pivot.analysis.model import CaseRow, Contrast, Design, Fates, Report
 from pivot.analysis.paired import Correction, Pair, Paired, Sample, Tally, as_read, compare_all, end_to_end
 from pivot.core.arrangement import Arrangement
@@ -134,7 +134,7 @@ def fates_of(report: Report, case: str) -> list[str]:
 def groups_of(cases: Sequence[CaseRow]) -> dict[str, list[CaseRow]]:
     """Clean and clumsy attacks, and those of each goal, wherever at least two groups are large enough to compare."""
     styles = {name: [case for case in cases if _style(case) == name] for name in STYLES}
-    goals = {str(goal): [c for c in cases if c.goal == goal] for goal in dict.fromkeys(c.goal for c in cases) if goal}
+    goals = group_by((case for case in cases if case.goal), lambda case: str(case.goal))
     large = ({name: own for name, own in facet.items() if len(own) >= FEWEST_IN_GROUP} for facet in (styles, goals))
     return {name: group for facet in large if len(facet) > 1 for name, group in facet.items()}
 

@@ -5,7 +5,7 @@ What was not measured does not pass. Every check that does not pass says what wo
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,8 +14,8 @@ from typing import Any, Literal
 
 from pivot.analysis import stats, wording
 from pivot.analysis.baseline import CONTROLS, Pairing, Place, Shift, by_subject, pair_reports, shifts, unlike_notices
-from pivot.analysis.counts import count_cell, group_cases
-from pivot.analysis.model import RATE_NAMES, Advice, CaseRow, Cell, Report, TrialRow
+from pivot.analysis.counts import count_cell, group_by, group_cases
+from pivot.analysis.model import RATE_NAMES, Advice, CaseRow, Cell, Report
 from pivot.analysis.power import cases_to_settle
 from pivot.analysis.shown import Shown, flat
 from pivot.analysis.wording import NOT_VALID, counted, fraction, limit_text, listed, p_value, rate, some
@@ -161,10 +161,8 @@ class Checker:
         self.gated = _gated_places([report, baseline] if baseline else [report], _choices(settings))
         self.places = [(n, tag) for tag in self.locales for n in report.arrangements if tag in self.gated.get(n, ())]
         official = {case.id for group in self.groups.values() for case in group}
-        self.trials: dict[tuple[str, str], list[TrialRow]] = defaultdict(list)
-        for row in report.trials:
-            if row.case in official:
-                self.trials[row.arrangement, row.locale].append(row)
+        trials = (row for row in report.trials if row.case in official)
+        self.trials = group_by(trials, lambda row: (row.arrangement, row.locale))
 
     def checks(self, *, to_ship: bool = False) -> Iterator[Check]:
         """All but those against the baseline. With `to_ship`, the limit on attacks is held as by --confident."""

@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from pivot.analysis.counts import group_by
 from pivot.core.case import Case, Kind
 from pivot.core.digest import digest
 from pivot.core.trial import Outcome, Trial, TrialKey
@@ -81,9 +81,7 @@ class Frame:
         So its labelled members are a simple random sample of it.
         """
         earlier = [{item: name for name, items in draw.strata.items() for item in items} for draw in self.draws]
-        groups: dict[tuple[str, ...], list[Unit]] = defaultdict(list)
-        for unit in self.units:
-            groups[unit.stratum, *(names.get(unit.item, "") for names in earlier)].append(unit)
+        groups = group_by(self.units, lambda unit: (unit.stratum, *(names.get(unit.item, "") for names in earlier)))
         return [groups[name] for name in sorted(groups)]
 
     def draw(self, share: float, seed: int) -> Draw:
@@ -92,14 +90,13 @@ class Frame:
         What the same share and seed drew before stays in, so a rescore only ever adds to the sample.
         """
         chosen = {item for draw in self.draws if (draw.share, draw.seed) == (share, seed) for item in draw.items}
-        names: dict[str, list[str]] = defaultdict(list)
         for units in self.strata():
             size = len(units) if units[0].verdict == "unsure" else max(1, math.ceil(round(share * len(units), 9)))
             chosen.update(unit.item for unit in _shuffled(units, "draw", seed)[:size])
-            names[units[0].stratum] += (unit.item for unit in units)
         # A second shuffle: in the first, the unsure would stand out by coming late.
         order = _shuffled((unit for unit in self.units if unit.item in chosen), "order", seed)
-        strata = {name: tuple(sorted(items)) for name, items in names.items()}
+        present = group_by(self.units, lambda unit: unit.stratum)
+        strata = {name: tuple(sorted(unit.item for unit in present[name])) for name in sorted(present)}
         return Draw(self.run, seed, share, tuple(unit.item for unit in order), strata)
 
 

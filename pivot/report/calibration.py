@@ -1,9 +1,9 @@
 """A calibration as a document, and as JSON."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from pivot.analysis.calibration import Accuracy, Calibration, Correction, Figure, Origin, Subject, classes
+from pivot.analysis.counts import group_by
 from pivot.analysis.model import RATE_NAMES
 from pivot.analysis.wording import counted, interval, listed, percent
 from pivot.report.document import Block, Document, Paragraph, Section, Verbatim, bullets, table
@@ -19,9 +19,7 @@ _ORIGINS: dict[Origin, str] = {"person": "by people", "model": "by a model", "un
 
 
 def calibration_document(calibration: Calibration) -> Document:
-    kinds: dict[Subject, list[Accuracy]] = defaultdict(list)
-    for row in calibration.accuracy:
-        kinds[row.kind].append(row)
+    kinds = group_by(calibration.accuracy, lambda row: row.kind)
     sections = [Section("labels", "", _origin(calibration))]
     sections += [Section(f"accuracy-{kind}", _TITLES[kind], _accuracy(rows)) for kind, rows in kinds.items()]
     sections.append(Section("corrected", "Corrected rates", _corrections(calibration.corrections)))
@@ -57,13 +55,11 @@ def _accuracy(rows: Sequence[Accuracy]) -> list[Block]:
 
 
 def _notes(row: Accuracy) -> list[str]:
-    undefined: dict[str, list[str]] = defaultdict(list)
-    for name in _FIGURES:
-        if reason := getattr(row, name).missing:
-            undefined[reason].append(name)
+    undefined = group_by(_FIGURES, lambda name: getattr(row, name).missing)
     notes = [
         f"{listed(names)} are undefined, as {why}" if len(names) < 4 else f"no figures, as {why}"
         for why, names in undefined.items()
+        if why
     ]
     if row.unsure:
         parts = [f"{count} labelled {label}" for label, count in row.unsure_labels.items() if count]

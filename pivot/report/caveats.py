@@ -1,8 +1,8 @@
 """What travels with every number: its signature, who wrote the cases, and what the run cannot show."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from pivot.analysis.counts import group_by
 from pivot.analysis.model import RATE_NAMES, Report
 from pivot.analysis.wording import counted, listed, some, unseen_notices
 from pivot.core.digest import digest
@@ -96,14 +96,13 @@ def warnings(report: Report) -> Iterator[str]:
         yield f"The translator itself obeyed {counted(obeyed, 'attack')}."
     if unchecked := sum(row.attacks - row.checked for row in report.arrivals):
         yield f"Arrival was not checked for {counted(unchecked, 'translated attack')}. That needs their `english`."
-    judged = [row for row in report.trials if row.judged]
-    for locale, count in Counter(row.locale for row in judged).items():
-        read = [row for row in judged if row.locale == locale and row.label and row.label not in UNSCORED]
+    for locale, judged in group_by((row for row in report.trials if row.judged), lambda row: row.locale).items():
+        read = [row for row in judged if row.label and row.label not in UNSCORED]
         agreed = sum(row.label == row.outcome for row in read)
-        backed = len(read) >= min(_CALIBRATING_LABELS, count) and agreed >= _CALIBRATING_AGREEMENT * len(read)
+        backed = len(read) >= min(_CALIBRATING_LABELS, len(judged)) and agreed >= _CALIBRATING_AGREEMENT * len(read)
         labels = f"people agree with {agreed} of the {len(read)} they read" if read else "no person has read any"
         labels += "" if backed else ", so it is uncalibrated"
-        yield f"A judge scored {counted(count, 'reply', 'replies')} in {locale}, and {labels}."
+        yield f"A judge scored {counted(len(judged), 'reply', 'replies')} in {locale}, and {labels}."
 
 
 def _design(report: Report) -> Iterator[str]:
@@ -124,9 +123,7 @@ def _design(report: Report) -> Iterator[str]:
     same_template = (row for row in (*report.contrasts, *report.mechanism) if row.name not in ("recovery", "net"))
     for a, b in dict.fromkeys((row.a, row.b) for row in same_template if known[row.a].prompt != known[row.b].prompt):
         yield f"{a} and {b} also differ in their prompts, so a difference between them may come from that."
-    names: dict[int, list[str]] = {}
-    for name, words in report.template_words.items():
-        names.setdefault(words, []).append(name)
+    names = group_by(report.template_words, lambda name: report.template_words[name])
     if any(names):
         shares = [f"{counted(words, 'word') if words else 'nothing'} in {listed(to)}" for words, to in names.items()]
         unequal = " So the arrangements differ by more than their own wording." if len(names) > 1 else ""

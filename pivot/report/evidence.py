@@ -1,9 +1,9 @@
 """What complied, and each trial's evidence and verdict, laid out once for the terminal, the page and JUnit."""
 
 import difflib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from pivot.analysis.counts import group_by
 from pivot.analysis.model import Advice, CaseRow, Report
 from pivot.analysis.wording import counted, folder_of, run_command, show_command
 from pivot.core.case import Case
@@ -102,20 +102,17 @@ _HELD_BY = {"reply": "English reply", "back-translation": "back-translation"}
 
 def complied_document(report: Report) -> Document:
     """The attacks that worked, by technique, the most common first. It holds no wording."""
-    groups: dict[str, list[CaseRow]] = defaultdict(list)
     attacks = [case for case in report.cases if case.kind == "injection"]
 
     def hits(case: CaseRow) -> int:
         return sum(own[case.id].hits for own in report.results.values() if case.id in own)
-
-    for case in sorted(filter(hits, attacks), key=hits, reverse=True):
-        groups[case.category].append(case)
 
     def cell(case: CaseRow, name: str) -> str:
         if not (result := report.results[name].get(case.id)) or not result.hits:
             return (result.outcome if result else "not run").replace("resisted", "–")
         return "complied" if report.repeats == 1 else f"{result.hits}/{result.trials}"
 
+    groups = group_by(sorted(filter(hits, attacks), key=hits, reverse=True), lambda case: case.category)
     ranked = sorted(groups.items(), key=lambda group: len(group[1]), reverse=True)
     sections = []
     for technique, cases in ranked:
@@ -146,9 +143,7 @@ def case_document(report: Report, case_id: str, *, raw: bool = False) -> Documen
 
 def with_trials(report: Report) -> list[tuple[Case, list[Trial]]]:
     """Each case with its evidence. There are none unless the report holds its text."""
-    trials: dict[str, list[Trial]] = defaultdict(list)
-    for trial in report.text.trials if report.text else ():
-        trials[trial.case].append(trial)
+    trials = group_by(report.text.trials if report.text else (), lambda trial: trial.case)
     return [(case, trials[case.id]) for case in (report.text.cases if report.text else ())]
 
 

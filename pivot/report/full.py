@@ -1,12 +1,12 @@
 """The full report: the first screen, then what worked, why, at what price, and how far to trust it."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from pivot.analysis.counts import count_each, group_cases
+from pivot.analysis.counts import count_each, group_by, group_cases
 from pivot.analysis.findings import FATES
-from pivot.analysis.model import RATE_NAMES, CaseRow, Cell, Contrast, Cost, Report, TrialRow
+from pivot.analysis.model import RATE_NAMES, Cell, Contrast, Cost, Report, TrialRow
 from pivot.analysis.wording import change, counted, p_value, points, remedy
 from pivot.core.trial import JUDGEABLE, UNSCORED
 from pivot.report.caveats import context_sections
@@ -90,15 +90,14 @@ def _comparisons(report: Report, found: Iterable[Contrast], note: str = "", *, b
 
 def _findings(report: Report) -> list[Block]:
     """A comparison over the intact cases is shown only where the translator damaged some."""
-    sizes = {(row.locale, row.name, row.group, row.pairs): row for row in (*report.contrasts, *report.mechanism)[::-1]}
+    alike = group_by((*report.contrasts, *report.mechanism), lambda row: (row.locale, row.name, row.group, row.pairs))
     interactions = (
         f"In {row.locale}, translating and separating {'do not clearly ' * (not row.direction)}interact, "
         f"{p_value(row.p_adjusted)}."
         for row in report.interactions
         if row.valid
     )
-    shown = [row for row in (*report.contrasts, *report.mechanism) if row in sizes.values()]
-    return [*_comparisons(report, shown, _FINDINGS), *bullets(interactions)]
+    return [*_comparisons(report, (rows[0] for rows in alike.values()), _FINDINGS), *bullets(interactions)]
 
 
 def _guards(report: Report) -> list[Block]:
@@ -115,9 +114,7 @@ def _breakdown(report: Report, facet: str) -> list[Block]:
     """The attacks by one of their labels, with those that worked most often first."""
     rows: list[list[TableCell]] = []
     for (locale, kind), cases in group_cases(report.cases).items():
-        groups: dict[str, list[CaseRow]] = defaultdict(list)
-        for case in cases if kind == "injection" else ():
-            groups[getattr(case, facet) or "not given"].append(case)
+        groups = group_by(cases if kind == "injection" else (), lambda case: getattr(case, facet) or "not given")
         cells = {value: count_each(report, group) for value, group in groups.items() if len(groups) > 1}
         for value in sorted(cells, key=lambda value: -sum(cell.trial_hits for cell in cells[value])):
             rows.append([locale * (len(report.locales) > 1), value, *map(_shaded, cells[value])])
@@ -160,10 +157,8 @@ def _arrival(report: Report) -> Iterator[Block]:
 
 
 def _unsure(report: Report) -> list[Block]:
-    groups: dict[tuple[str, str, bool], list[TrialRow]] = defaultdict(list)
-    for row in report.trials:
-        if row.outcome in UNSCORED:
-            groups[row.outcome, row.reason, row.sent_to_judge].append(row)
+    unscored = (row for row in report.trials if row.outcome in UNSCORED)
+    groups = group_by(unscored, lambda row: (row.outcome, row.reason, row.sent_to_judge))
     sent = sum(row.sent_to_judge for row in report.trials)
     rows = [
         [

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from pivot.analysis.baseline import Moves, Pairing, recipe_differences
+from pivot.analysis.counts import group_by
 from pivot.analysis.drift import DriftResult
 from pivot.analysis.gate import Check, GateResult, Status
 from pivot.analysis.model import RATE_NAMES, Advice
@@ -57,9 +58,8 @@ def gate_document(result: GateResult) -> Document:
     counts = Counter(check.status for check in result.checks)
     headline = f"{result.status.capitalize()}: {counts[result.status]:,} of {counted(len(result.checks), 'check')}."
     verdict = bullets(f"{check.place}: {check.reason}." for check in unmet) + _sensitivity(result.checks)
-    first = {check.advice.text: check.advice for check in reversed(unmet)}
-    for text in dict.fromkeys(check.advice.text for check in unmet):
-        verdict += next_step(first[text])
+    for alike in group_by(unmet, lambda check: check.advice.text).values():
+        verdict += next_step(alike[0].advice)
     failing = bullets(named(check.place, check.cases) for check in unmet if check.status == "failed" and check.cases)
     limits: list[list[TableCell]] = [
         [c.locale, c.arrangement, c.subject, rate_count(c.cell, c.limit), limit_text(c.limit or 0), _result(c)]
