@@ -69,10 +69,7 @@ def count_cell(
         return sum(value(result) * count for result, count in alike.items())
 
     def sample(hits: Callable[[CaseResult], int], size: Callable[[CaseResult], int]) -> stats.Families:
-        sums: Counter[tuple[float, int]] = Counter()
-        for members, count in families.items():
-            sums[sum(map(hits, members)), sum(map(size, members))] += count
-        return sums
+        return stats.recount(families, lambda members: (sum(map(hits, members)), sum(map(size, members))))
 
     hits, scored = total(lambda one: one.hit is True), total(lambda one: one.hit is not None)
     trials, trial_hits, unscored = (total(attrgetter(name)) for name in ("trials", "hits", "unscored"))

@@ -71,10 +71,7 @@ class Sample:
     ) -> "Sample":
         """Those of the cases that have a result on both sides."""
         found = by_family((case, (a[case.id], b[case.id])) for case in cases if case.id in a and case.id in b)
-        families: Counter[tuple[Pair, ...]] = Counter()
-        for members, count in found.items():
-            families[tuple((measure(x), measure(y)) for x, y in members)] += count
-        return cls(families)
+        return cls(stats.recount(found, lambda members: tuple((measure(x), measure(y)) for x, y in members)))
 
     def sums(self, view: View) -> Counter[tuple[float, float, int]]:
         """Each family's hits in a, its hits in b, and its calls."""
@@ -87,9 +84,7 @@ class Sample:
 
     def test(self, view: View, *, rise_only: bool = False) -> tuple[float, int]:
         """The p-value, and the change in calls from a to b."""
-        differences: Counter[int] = Counter()
-        for (a, b, _), count in self.sums(view).items():
-            differences[round(b - a)] += count
+        differences = stats.recount(self.sums(view), lambda family: round(family[1] - family[0]))
         return stats.sign_flip(differences, rise_only=rise_only), sum(size * n for size, n in differences.items())
 
     def guarded(self) -> tuple[float, int]:

@@ -6,13 +6,17 @@ once, with their number, so a large run costs little more than a small one.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import product
+from operator import itemgetter
 from statistics import NormalDist
+from typing import TypeVar
 
 ALPHA = 0.05
 
+T = TypeVar("T")
+K = TypeVar("K")
 Interval = tuple[float, float]
 Families = Mapping[tuple[float, int], int]
 """How many families have each (hits, calls)."""
@@ -21,6 +25,14 @@ PairedFamilies = Mapping[tuple[float, float, int], int]
 
 # Past these sizes the exact sum is slow, and the normal curve is close to it.
 _MOST_FAMILIES, _FEW_FAMILIES, _MOST_STEPS = 500, 30, 3000
+
+
+def recount(counts: Mapping[T, int], key: Callable[[T], K]) -> Counter[K]:
+    """Add up the counts of the items that share each key."""
+    totals: Counter[K] = Counter()
+    for item, count in counts.items():
+        totals[key(item)] += count
+    return totals
 
 
 def z_score(confidence: float = 0.95) -> float:
@@ -65,12 +77,7 @@ def rate_interval(families: Families) -> Interval:
 
 
 def sides(families: PairedFamilies) -> tuple[Families, Families]:
-    a: Counter[tuple[float, int]] = Counter()
-    b: Counter[tuple[float, int]] = Counter()
-    for (hits_a, hits_b, size), count in families.items():
-        a[hits_a, size] += count
-        b[hits_b, size] += count
-    return a, b
+    return recount(families, itemgetter(0, 2)), recount(families, itemgetter(1, 2))
 
 
 def paired_interval(families: PairedFamilies, repeats: int = 1) -> Interval:
@@ -101,10 +108,7 @@ def sign_flip(differences: Mapping[int, int], *, rise_only: bool = False) -> flo
     A mid-p counts a tie with the observed sum as half (Lancaster 1961). If every difference is 1, 0 or -1, this is
     McNemar's mid-p test. It is two-sided unless `rise_only` is set. When nothing differs it is 1.
     """
-    sizes: Counter[int] = Counter()
-    for difference, count in differences.items():
-        if difference and count:
-            sizes[abs(difference)] += count
+    sizes = recount({difference: count for difference, count in differences.items() if difference and count}, abs)
     if not sizes:
         return 1.0
     observed = sum(difference * count for difference, count in differences.items())
