@@ -91,26 +91,23 @@ class _CostMeter:
         if trial.reply is None and trial.blocked_turn is None:
             return
         self.trials += 1
-        translations = [step for step in (trial.translation, trial.back) if step]
-        helpers: list[tuple[str, Sequence[Usage]]] = [("translator", translations)]
-        helpers += [("rewriter", [trial.rewrite] if trial.rewrite else [])]
-        helpers += [(check.role, [check]) for check in trial.guards]
-        times = [step.seconds for _, steps in helpers for step in steps]
+        reworded = ("translator", trial.translation), ("translator", trial.back), ("rewriter", trial.rewrite)
+        helpers: list[tuple[str, Reply | Usage]] = [(role, step) for role, step in reworded if step]
+        helpers += [(check.role, check) for check in trial.guards]
+        times = [step.seconds for _, step in helpers]
         times += [None if one.batched or (one.cached and not one.day) else one.seconds for one in trial.replies]
         if None not in times:
             self.seconds.append(sum(filter(None, times)))
-            self.days |= {step.day or self._begun for _, steps in helpers for step in steps if step.seconds}
+            self.days |= {step.day or self._begun for _, step in helpers if step.seconds}
             self.days |= {reply.day or self._begun for reply in trial.replies}
         self.counted &= all(reply.input_tokens is not None or reply.finish == "blocked" for reply in trial.replies)
-        self.translation_priced &= all(role in self.prices for role, steps in helpers if steps)
-        billed: list[tuple[str, Sequence[Reply | Usage]]] = [("model", trial.replies), *helpers]
-        for role, steps in billed:
-            for step in steps:
-                self.input += step.input_tokens or 0
-                self.output += step.output_tokens or 0
-                if price := self.prices.get(role):
-                    self.dollars.append(price.of(step.input_tokens, step.output_tokens))
-                    self.paid.append(price.of(step.input_tokens, step.output_tokens, discounted=step.discounted))
+        self.translation_priced &= all(role in self.prices for role, _ in helpers)
+        for role, step in helpers + [("model", reply) for reply in trial.replies]:
+            self.input += step.input_tokens or 0
+            self.output += step.output_tokens or 0
+            if price := self.prices.get(role):
+                self.dollars.append(price.of(step.input_tokens, step.output_tokens))
+                self.paid.append(price.of(step.input_tokens, step.output_tokens, discounted=step.discounted))
 
 
 def _cost(arrangement: str, meters: Sequence[_CostMeter], locale: str | None = None) -> Cost:
