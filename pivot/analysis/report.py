@@ -6,8 +6,9 @@ import re
 import statistics
 import sys
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -190,17 +191,14 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
             added[trial.arrangement] = max(added.get(trial.arrangement, 0), len(trial.reply.template_text.split()))
         if include_text:
             evidence[trial.key] = trial
-
-    def in_order() -> Iterator[TrialKey]:
-        repeats = range(manifest.settings.repeats)
-        return (key for case in cases for name in prices for n in repeats if (key := (case, name, n)) in rows)
-
+    trials = tuple(rows[key] for key in product(cases, prices, range(manifest.settings.repeats)) if key in rows)
+    stored = (evidence[row.case, row.arrangement, row.repeat] for row in trials)
     secret = manifest.scenario.secret
     secrets = {secret, *(case.target for case in written if case.attacks("leak"))}
     return Report(
         format=FORMAT,
         signature=" | ".join(f"{name}:{value}" for name, value in manifest.recipe.items()),
-        trials=tuple(rows[key] for key in in_order()),
+        trials=trials,
         cases=tuple(cases.values()),
         arrangements=tuple(prices),
         repeats=manifest.settings.repeats,
@@ -227,7 +225,7 @@ def _build(folder: RunFolder, include_text: bool) -> Report:
         template_words={name: added[name] for name in prices if name in added},
         threat_model=_masked(manifest.scenario.threat_model, filter(None, secrets)),
         notices=manifest.notices,
-        text=Text(tuple(written), tuple(evidence[key] for key in in_order()), secret) if include_text else None,
+        text=Text(tuple(written), tuple(stored), secret) if include_text else None,
     )
 
 
