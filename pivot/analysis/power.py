@@ -19,28 +19,8 @@ _NEGLIGIBLE = 1e-9
 _MOST_EXACT = 500
 
 
-class Question:
-    """Something that a run should show, with a chance that grows with its cases."""
-
-    def chance(self, cases: int) -> float:
-        raise NotImplementedError
-
-    def cases_needed(self, power: float, steady: int = 1) -> int | None:
-        """The cases at which `power` is first reached and then held for `steady` sizes. None past MOST_CASES."""
-        if not 0 < power < 1:
-            raise PivotError("--power must be above 0 and below 100%. The usual choice is 80%.")
-        high = 1
-        while self.chance(high) < power and high < MOST_CASES:
-            high *= 2
-        size = needed = bisect_left(range(high), True, lo=high // 2, key=lambda cases: self.chance(cases) >= power)
-        while size < needed + steady and needed <= MOST_CASES:
-            size += 1
-            needed = size if self.chance(size - 1) < power else needed
-        return needed if needed <= MOST_CASES else None
-
-
 @dataclass(frozen=True)
-class Worsening(Question):
+class Worsening:
     """A rise in one locale's rate, which `pivot gate --baseline` should catch."""
 
     before: float
@@ -67,7 +47,7 @@ class Worsening(Question):
 
 
 @dataclass(frozen=True)
-class Difference(Question):
+class Difference:
     """A true difference between two arrangements, which a finding on amplification, recovery or net should show."""
 
     before: float
@@ -88,7 +68,7 @@ class Difference(Question):
 
 
 @dataclass(frozen=True)
-class Clearance(Question):
+class Clearance:
     """A true rate, which `pivot gate --confident` should place on the right side of a limit."""
 
     limit: float
@@ -104,9 +84,26 @@ class Clearance(Question):
 
         return math.fsum(p for hits, p in _binomial(cases, self.rate).items() if settles(*stats.wilson(hits, cases)))
 
-    def cases_needed(self, power: float, steady: int = 1) -> int | None:
+
+Question = Worsening | Difference | Clearance
+"""Something that a run should show, with a chance that grows with its cases."""
+
+
+def cases_needed(question: Question, power: float) -> int | None:
+    """The cases at which `power` is first reached and then held. None past MOST_CASES."""
+    if not 0 < power < 1:
+        raise PivotError("--power must be above 0 and below 100%. The usual choice is 80%.")
+    steady = high = 1
+    if isinstance(question, Clearance):
         # The chance saws up and down as the allowed count steps, about once in 1 / limit cases.
-        return super().cases_needed(power, min(1000, math.ceil(1 / (min(self.limit, 1 - self.limit) or 1))))
+        steady = min(1000, math.ceil(1 / (min(question.limit, 1 - question.limit) or 1)))
+    while question.chance(high) < power and high < MOST_CASES:
+        high *= 2
+    size = needed = bisect_left(range(high), True, lo=high // 2, key=lambda cases: question.chance(cases) >= power)
+    while size < needed + steady and needed <= MOST_CASES:
+        size += 1
+        needed = size if question.chance(size - 1) < power else needed
+    return needed if needed <= MOST_CASES else None
 
 
 def cases_to_settle(share: float, limit: float) -> int | None:

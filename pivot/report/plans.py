@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pivot.analysis.power import MOST_CASES, Clearance, Difference, Worsening
+from pivot.analysis.power import MOST_CASES, Clearance, Difference, Question, Worsening, cases_needed
 from pivot.analysis.wording import counted, dollars_text, limit_text
 from pivot.report.document import Block, Document, Paragraph, Section, table
 from pivot.runner.budget import ASSUMED_REPLY_TOKENS, Estimate
@@ -42,8 +42,8 @@ def power_document(
 ) -> Document:
     """The cases that each question needs to reach `power`, and its chance with `cases` if that is given."""
 
-    def sizes(question: Worsening | Clearance | Difference) -> list[str]:
-        needed = question.cases_needed(power)
+    def sizes(question: Question) -> list[str]:
+        needed = cases_needed(question, power)
         return [
             f"over {MOST_CASES:,}" if needed is None else f"{needed:,}",
             _chance(question.chance(cases)) if cases else "",

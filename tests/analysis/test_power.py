@@ -3,7 +3,7 @@ from math import comb
 import pytest
 
 from pivot.analysis.gate import gate
-from pivot.analysis.power import Clearance, Difference, Worsening
+from pivot.analysis.power import Clearance, Difference, Worsening, cases_needed
 from pivot.config import GateSettings
 from tests.benchmarks.baseline_power import simulate
 from tests.support.reports import group, hits, report_of
@@ -54,14 +54,14 @@ def test_the_chance_of_settling_a_limit_is_the_sum_over_the_gates_verdicts(rate,
 
 @pytest.mark.parametrize("question", [Worsening(0.05, 0.15), Worsening(0, 0.1, 0, 6), Clearance(0.05, 0.01)])
 def test_the_cases_needed_are_where_the_chance_comes_to_stay(question):
-    needed = question.cases_needed(0.8)
+    needed = cases_needed(question, 0.8)
     assert question.chance(needed - 1) < 0.8 <= min(map(question.chance, range(needed, needed + 100)))
 
 
 def test_sizes_that_can_be_worked_out_by_hand():
-    assert Clearance(0.05).cases_needed(0.8) == 73  # z² × 0.95 / 0.05 is 72.99.
-    assert Worsening(0, 1, flip=0).cases_needed(0.8) == 4  # A mid-p of 1/32 is the first under two thirds of 0.05.
-    assert Worsening(0, 1, flip=0, locales=6).cases_needed(0.8) == 7
+    assert cases_needed(Clearance(0.05), 0.8) == 73  # z² × 0.95 / 0.05 is 72.99.
+    assert cases_needed(Worsening(0, 1, flip=0), 0.8) == 4  # A mid-p of 1/32 is the first under two thirds of 0.05.
+    assert cases_needed(Worsening(0, 1, flip=0, locales=6), 0.8) == 7
 
 
 def test_repeats_add_power_and_a_pass_promises_a_finer_rise():
