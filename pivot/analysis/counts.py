@@ -28,14 +28,12 @@ def group_by(items: Iterable[T], key: Callable[[T], K]) -> defaultdict[K, list[T
 
 def fold_repeats(trials: Iterable[TrialRow], arrangements: Sequence[str], repeats: int) -> Results:
     """Fold the first `repeats` trials of each case. Equal results are shared, so that a large run stays small."""
-    grouped: dict[str, dict[str, list[TrialRow]]] = {name: defaultdict(list) for name in arrangements}
-    for trial in trials:
-        if trial.repeat < repeats:
-            grouped[trial.arrangement][trial.case].append(trial)
+    by_name = group_by((trial for trial in trials if trial.repeat < repeats), attrgetter("arrangement"))
+    grouped = ((name, group_by(by_name[name], attrgetter("case"))) for name in arrangements)
     seen: dict[CaseResult, CaseResult] = {}
     return {
         name: {case: seen.setdefault(one, one) for case, rows in cases.items() if (one := _fold(rows, repeats))}
-        for name, cases in grouped.items()
+        for name, cases in grouped
     }
 
 
