@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import ssl
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -141,10 +142,22 @@ async def send(
         async with client.stream(method, url, timeout=timeout, **options) as response:
             return response, await read_capped(response, body), None
     except httpx2.HTTPError as error:
+        check_certificate(url, error)
         broken = CallError("connection", describe(error), retry=True)
         if response is None:
             raise broken from error
         return response, bytes(body), broken
+
+
+def check_certificate(url: str, error: BaseException) -> None:
+    """Raise SetupError if the error comes from a certificate that is not trusted, since no retry can mend that."""
+    if cause := error.__cause__ or error.__context__:
+        check_certificate(url, cause)
+    elif isinstance(error, ssl.SSLCertVerificationError):
+        raise SetupError(
+            f"The certificate of {clean(public_url(url))} is not trusted ({error.verify_message}). "
+            "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
+        ) from None
 
 
 async def read_capped(response: "httpx2.Response", into: bytearray | None = None) -> bytes:

@@ -13,9 +13,11 @@ import pytest
 from pivot.errors import CallError, SetupError
 from pivot.services.models.base import ModelOptions
 from pivot.services.registry import create_model
+from tests.support.cli import pivot
 from tests.support.hosted import ask, both_apis, model_at, reply_to
 from tests.support.needs import need_program
 from tests.support.provider import KEY, Answer, Provider
+from tests.support.running import write_arrangement
 
 
 @pytest.fixture(autouse=True)
@@ -133,8 +135,9 @@ def test_proxy_variables(api, monkeypatch):
         assert ask(model_at(server, api)).text == "direct"
 
 
-@both_apis
-def test_a_private_certificate_authority(api, tmp_path, monkeypatch):
+@pytest.fixture
+def private_server(tmp_path):
+    """A server whose certificate, cert.pem, nobody has signed."""
     certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
     names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
@@ -142,7 +145,22 @@ def test_a_private_certificate_authority(api, tmp_path, monkeypatch):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     with Provider(tls=context) as server:
-        with pytest.raises(SetupError, match="SSL_CERT_FILE"):
-            ask(model_at(server, api))
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-        assert ask(model_at(server, api)).text == "Hello."
+        yield server
+
+
+@both_apis
+def test_a_private_certificate_authority(api, private_server, tmp_path, monkeypatch):
+    with pytest.raises(SetupError, match="SSL_CERT_FILE"):
+        ask(model_at(private_server, api))
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
+    assert ask(model_at(private_server, api)).text == "Hello."
+
+
+@pytest.mark.parametrize("service", ["application", "translator"])
+def test_every_service_names_a_certificate_that_is_not_trusted(service, private_server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    http = {"url": private_server.url, "body": {"message": "{{ text }}"}}
+    app = write_arrangement("app", http=http, translate=service == "translator")
+    translator = f"libretranslate:{private_server.url}"
+    done = pivot("run", "--pipeline", app, "--translator", translator, "--locale", "th", "--limit", 1)
+    assert (done.status, "set SSL_CERT_FILE" in done.err) == (2, True)

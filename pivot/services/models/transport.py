@@ -7,7 +7,6 @@ request, and later ones are copies of it with another body. Import this module l
 import contextlib
 import os
 import re
-import ssl
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from functools import partial
@@ -19,9 +18,9 @@ import aiohttp
 import httpx2
 
 from pivot.core import limits
-from pivot.errors import CallError, SetupError
+from pivot.errors import CallError
 from pivot.services.address import Address
-from pivot.services.http import HttpError, connect, decode, describe, read_capped
+from pivot.services.http import HttpError, check_certificate, connect, decode, describe, read_capped
 
 _BATCH_TIMEOUT = httpx2.Timeout(600, connect=30)
 _CHAT_TIMEOUT = httpx2.Timeout(None, connect=30)  # The runner sets the deadline.
@@ -95,11 +94,7 @@ class Transport:
                 cause = cause.__cause__
             if isinstance(cause, HttpError):
                 raise cause from None
-            if isinstance(cause, ssl.SSLCertVerificationError):
-                raise SetupError(
-                    f"The certificate of {self._url} is not trusted ({cause.verify_message}). "
-                    "If your network has its own certificate authority, set SSL_CERT_FILE to its PEM file."
-                ) from None
+            check_certificate(self._url, error)
             raise CallError("connection", f"{self._url}: {describe(cause)}", retry=True) from None
 
 
