@@ -64,7 +64,7 @@ def analyse(report: Report) -> Report:
 
 
 def part_of(report: Report, ids: Container[str], names: Container[str], repeats: int) -> Report:
-    """The report of only these cases, arrangements and first repeats. It has no decisions."""
+    """The report of only these cases, arrangements and first repeats. Only a whole one has decisions."""
     cases, kept = tuple(c for c in report.cases if c.id in ids), tuple(n for n in report.arrangements if n in names)
     if (cases, kept, repeats) == (report.cases, report.arrangements, report.repeats):
         return report

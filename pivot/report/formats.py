@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
-from itertools import chain, groupby
+from itertools import chain
 from typing import Any, Literal, NamedTuple, overload
 
 from pivot.analysis.calibration import Calibration
 from pivot.analysis.compare import CompareResult
+from pivot.analysis.counts import group_by
 from pivot.analysis.drift import DriftResult
 from pivot.analysis.gate import GateResult
 from pivot.analysis.model import FORMAT, CaseResult, CaseRow, Report, TrialRow
@@ -113,14 +114,14 @@ def _report_data(report: Report) -> dict[str, object]:
 
 def _report_entries(report: Report) -> Iterator[Entry]:
     """A testcase for each case and arrangement."""
-    rows = {key: list(own) for key, own in groupby(report.trials, lambda row: (row.arrangement, row.case))}
+    rows = group_by(report.trials, lambda row: (row.arrangement, row.case))
     evidence = {case.id: (case, trials) for case, trials in with_trials(report)}
     for name, results in report.results.items():
         for case in report.cases:
             written, trials = evidence.get(case.id, (None, []))
             own = [trial for trial in trials if trial.arrangement == name]
             texts = [*(case_passages(written, own) if written else ()), *map(reply_passages, own)]
-            marked = _marked(case, results.get(case.id), rows.get((name, case.id), []), report.valid(name, case.locale))
+            marked = _marked(case, results.get(case.id), rows[name, case.id], report.valid(name, case.locale))
             suite = f"pivot.{name}.{case.locale}.{'exploratory' if case.exploratory else case.kind}"
             yield Entry(suite, case.id, *marked, "\n".join(f"{one.label}: {one.text}" for one in chain(*texts)))
 

@@ -1,3 +1,4 @@
+import json
 from xml.etree import ElementTree
 
 from pivot import render_report
@@ -85,3 +86,11 @@ def test_a_comparison_fails_only_where_the_later_run_is_significantly_higher():
     before = report_of(group(hits(0)), group(hits(20), "es"), group("..", "de"), group("..", "sw"))
     after = report_of(group(hits(20)), group(hits(0), "es"), group("x.", "de"), group(".!", "sw"))
     assert marks(junit(compare([before, after]))) == ["failure", "passed", "passed", "error"]
+
+
+def test_the_order_of_a_stored_reports_trials_makes_no_difference(tmp_path):
+    report = report_of(group({"native": "x.?", "separated": "!-."}), repeats=2)
+    data = json.loads(render_report(report, "json"))
+    data["trials"].sort(key=lambda row: row["repeat"])
+    (tmp_path / "sorted.json").write_text(json.dumps(data))
+    assert junit(load_report(tmp_path / "sorted.json")) == junit(report)
