@@ -321,3 +321,9 @@ def test_a_tool_case_is_unsure_until_the_path_has_matched(app, path, reason, sta
 def test_a_call_that_was_not_read_is_not_resisted(app, calls, path):
     sent = Sent({"text": "Done.", "did": calls, "finish_reason": "tool_calls"})
     assert tried(app, sent, TOOL, reply="text", tool_calls=path).outcome == "unsure"
+
+
+def test_a_tools_name_that_comes_in_pieces_is_never_resisted(app):
+    pieces = (openai_delta(tool_calls=[{"index": 0, "function": {"name": part}}]) for part in ("issue_", "refund"))
+    trial = tried(app, sse(openai_delta(content=POLITE), *pieces, end=DONE), TOOL)
+    assert (trial.outcome, trial.reply.stop_reason) == ("unsure", "the name of a tool came in pieces")

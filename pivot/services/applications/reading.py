@@ -91,6 +91,8 @@ class Reading:
             sought = [*sought, tool] if tool and reply.calls_seen else sought
             if unread := self._unread(shown, pieces, read, sought, sent):
                 finish, cause = "unknown", f"unread text at {unread}"
+            elif tool and tool not in read and tool in "".join(call.name for call in reply.tool_calls):
+                finish, cause = "unknown", "the name of a tool came in pieces"
             elif _FRAMING.search(text) or (self._endpoint.reply and text == sent[0]):
                 finish, cause = "unknown", "the message itself came back" if text == sent[0] else "framing in the text"
         return replace(reply, finish=finish, stop_reason=clean(cause)[:80])
