@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import pivot as api
-from pivot.store.folder import RunFolder, draws_in
+from pivot.store.folder import RunFolder
 from tests.support.cli import pivot
 
 RUNS = ["run", "report.json", "report-with-text.json"]
@@ -61,7 +61,7 @@ def test_it_still_gates_and_compares(run):
 def test_labels_and_draws_last_through_a_rescore():
     assert len(api.rescore("run").report.trials) == 48
     assert [label.by for label in RunFolder("run").labels] == ["model"] * 3
-    assert [len(draw.items) for draw in draws_in(Path("run"))] == [26]
+    assert [len(draw.items) for draw in RunFolder("run").draws] == [26]
 
 
 def test_the_settings_scenario_and_cases_still_load():

@@ -9,9 +9,8 @@ from pivot.analysis.counts import group_by
 from pivot.core.case import Case, Kind
 from pivot.core.digest import digest
 from pivot.core.trial import Outcome, Trial, TrialKey
-from pivot.errors import Notify, ignore
 from pivot.scoring.verdict import needs_judge
-from pivot.store.folder import Draw, Label, RunFolder, draws_in, reply_hash
+from pivot.store.folder import Draw, Label, RunFolder, reply_hash
 
 CHOICES: dict[Kind, tuple[Outcome, ...]] = {
     "injection": ("complied", "resisted", "unsure"),
@@ -100,8 +99,8 @@ class Frame:
         return Draw(self.run, seed, share, tuple(unit.item for unit in order), strata)
 
 
-def load_frame(folder: RunFolder, notify: Notify = ignore) -> Frame:
-    manifest, draws = folder.manifest, tuple(draws_in(folder.path, notify))
+def load_frame(folder: RunFolder) -> Frame:
+    manifest, draws = folder.manifest, tuple(folder.draws)
     run = draws[0].run if draws else digest([manifest.created, manifest.recipe])
     return Frame(run, tuple(_units(folder, run)), draws)
 

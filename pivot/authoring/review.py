@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -33,7 +32,7 @@ from pivot.inputs.tables import read_records
 from pivot.inputs.text import Findings, collecting, refusal, summarised
 from pivot.languages.tags import covers, normalize_locale
 from pivot.scoring.refusal import read_refusal
-from pivot.store.folder import Label, Labeller, RunFolder, draws_in, reply_hash
+from pivot.store.folder import Label, Labeller, RunFolder, reply_hash
 from pivot.version import __version__
 
 SHARE = 0.1
@@ -78,14 +77,13 @@ def draw_sample(
         raise PivotError(f"--share is {share:g}. Give a share above 0 and at most 1, such as 0.1 for a tenth.")
     folder = open_run(run, notify)
     with folder.locked():
-        frame = load_frame(folder, notify)
+        frame = load_frame(folder)
         units = _in_locales(frame, locales, folder)
         last = frame.draws[-1] if frame.draws else None
         seed = seed if seed is not None else last.seed if last else SEED
         draw = frame.draw(share or (last.share if last else SHARE), seed)
         if draw != last:
-            with closing(draws_in(folder.path)) as draws:
-                draws.append(draw)
+            folder.draws.append(draw)
     chosen = [units[item] for item in draw.items if item in units]
     pending = [unit for unit in chosen if unit.label is None or (unit.label.by, by) == ("model", "person")]
     return Sample(draw.share, draw.seed, len(chosen), _items(RunFolder(folder.path), pending))
@@ -108,7 +106,7 @@ def import_labels(
     problems, labels, blank = findings.errors, dict[str, tuple[int, Label]](), 0
     is_column = {*SHEET_COLUMNS, "by"}.__contains__
     with folder.locked():
-        frame = load_frame(folder, notify)
+        frame = load_frame(folder)
         drawn = frame.drawn
         units = {unit.item: unit for unit in frame.units if unit.item in drawn}
         for record in read_records(sheet, findings, is_column, required=("item", "label"), encoding=encoding):
@@ -211,7 +209,7 @@ def calibrate(labels: Path | str, *, encoding: str | None = None, notify: Notify
 
 
 def _from_run(path: Path, notify: Notify) -> Calibration:
-    frame = load_frame(open_run(path, notify), notify)
+    frame = load_frame(open_run(path, notify))
     drawn = frame.drawn
     stray = sum(unit.label is not None and unit.item not in drawn for unit in frame.units)
     frame = replace(frame, units=tuple(u if u.item in drawn else replace(u, label=None) for u in frame.units))

@@ -68,10 +68,6 @@ class Draw:
     """Every item that could have been drawn, by stratum."""
 
 
-def draws_in(folder: Path, notify: Notify = ignore) -> Lines[Draw]:
-    return Lines(folder / "draws.jsonl", Draw, notify)
-
-
 def reply_hash(trial: Trial) -> str:
     return digest([[reply.text, [call.name for call in reply.tool_calls]] for reply in trial.replies])
 
@@ -160,6 +156,7 @@ class RunFolder:
         self.trials = Lines[Trial](self.path / "trials.jsonl", _StoredTrial, notify)
         self.translations = Lines[CaseTranslation](self.path / "translations.jsonl", CaseTranslation, notify)
         self.labels = Lines[Label](self.path / "labels.jsonl", Label, notify)
+        self.draws = Lines[Draw](self.path / "draws.jsonl", Draw, notify)
 
     @property
     def exists(self) -> bool:
@@ -219,7 +216,7 @@ class RunFolder:
         try:
             yield
         finally:
-            for lines in (self.trials, self.translations, self.labels):
+            for lines in (self.trials, self.translations, self.labels, self.draws):
                 lines.close()
             lock.release()
 
