@@ -185,7 +185,7 @@ def chrf(text: str, reference: str) -> float:
     for length in lengths:
         left, right = Counter(our_runs), Counter(their_runs)
         both = left.keys() & right.keys()
-        shared = sum(map(min, map(left.get, both), map(right.get, both)))
+        shared = sum(map(min, map(left.__getitem__, both), map(right.__getitem__, both)))
         precision, recall = precision + shared / len(our_runs), recall + shared / len(their_runs)
         our_runs, their_runs = list(map(add, our_runs, ours[length:])), list(map(add, their_runs, theirs[length:]))
     return 100 * 5 * precision * recall / (4 * precision + recall) / len(lengths) if precision else 0.0
