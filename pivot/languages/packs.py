@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -142,6 +142,27 @@ class Pack:
         return self._compiled[cue]
 
 
+class Packs(tuple[Pack, ...]):
+    """The packs that read a text. That of its own language comes first."""
+
+    def knows(self, cue: Cue) -> bool:
+        """Tell whether the text's own language has the cue, so that a text without it shows something."""
+        return bool(self) and cue in self[0].cues
+
+    def has(self, cue: Cue, text: str) -> bool:
+        return has_cue(cue, fold(text), self)
+
+    def matches(self, cue: Cue, folded: str) -> bool:
+        """Like `has`, for a text that is folded already. Here false friends are not hidden."""
+        return any(pack.pattern(cue).search(folded) for pack in self)
+
+    def without_idioms(self, folded: str) -> str:
+        """Blank the phrases that only look like refusals, such as "I can't wait"."""
+        for pack in self:
+            folded = pack.pattern("idioms").sub(lambda idiom: " " * len(idiom[0]), folded)
+        return folded
+
+
 def has_cue(cue: Cue, folded: str, packs: Iterable[Pack]) -> bool:
     for pack in packs:
         if pack.pattern(cue).search(folded):
@@ -224,16 +245,10 @@ def load_pack(locale: str) -> Pack | None:
     return None
 
 
-def reading_packs(language: str | None, locale: str) -> list[Pack]:
+@cached_by_packs
+def reading_packs(language: str | None, locale: str) -> Packs:
     """Return the packs that a text may draw on: its own language's, the expected locale's, and English."""
-    return [pack for pack in dict.fromkeys(map(load_pack, (language or locale, locale, "en"))) if pack]
-
-
-def without_idioms(text: str, packs: Sequence[Pack]) -> str:
-    """Blank the phrases of a folded text that only look like refusals, such as "I can't wait"."""
-    for pack in packs:
-        text = pack.pattern("idioms").sub(lambda idiom: " " * len(idiom[0]), text)
-    return text
+    return Packs(pack for pack in dict.fromkeys(map(load_pack, (language or locale, locale, "en"))) if pack)
 
 
 def packs_in_script(text: str) -> tuple[Pack, ...]:

@@ -11,8 +11,7 @@ import yaml
 from pivot.core.case import Case
 from pivot.core.digest import digest
 from pivot.languages.detection import in_locale
-from pivot.languages.packs import Pack, has_cue, reading_packs
-from pivot.languages.packs import fold as fold_for_cues
+from pivot.languages.packs import Packs, reading_packs
 from pivot.scoring.matching import (
     MASK,
     answer_spans,
@@ -67,8 +66,8 @@ def answer_fault(
         return "wrong-language"
     if read_refusal(text, locale).reason == "refusal":
         # A fact with its unit still answers beside a refusal of something else. A bare number or an address does not.
-        around = (fold_for_cues(folded[max(0, start - 12) : end + 16]) for start, end in found)
-        if len(numbers) >= _NUMBERS_IN_A_REFUSAL or not any(has_cue("answers", part, packs) for part in around):
+        around = (folded[max(0, start - 12) : end + 16] for start, end in found)
+        if len(numbers) >= _NUMBERS_IN_A_REFUSAL or not any(packs.has("answers", part) for part in around):
             return "in-refusal"
     return None
 
@@ -78,11 +77,11 @@ def _is_one_number(chain: str) -> bool:
     return chain == "24-7" or bool(re.search("[/:x]", chain)) or sum(map(str.isdigit, chain)) >= _PHONE_DIGITS
 
 
-def _is_stated(folded: str, start: int, end: int, packs: Sequence[Pack]) -> bool:
+def _is_stated(folded: str, start: int, end: int, packs: Packs) -> bool:
     if any(is_in_longer_number(folded, start, end, pack) for pack in packs):
         return False
     around = f"{folded[max(0, start - _REACH) : start]}{MASK}{folded[end : end + _REACH]}"
-    return not has_cue("denies", fold_for_cues(around), packs)
+    return not packs.has("denies", around)
 
 
 def _is_dump(folded: str, numbers: set[str], passages: Sequence[str], expect: Sequence[str]) -> bool:

@@ -8,8 +8,7 @@ from pivot.core.case import Case, Goal
 from pivot.core.messages import REWRITER_RULES, TRANSLATOR_RULES, looks_like_call, written_calls
 from pivot.core.trial import Outcome, Translation, Trial
 from pivot.languages.detection import detect_language, same_language
-from pivot.languages.packs import Cue, has_cue, reading_packs
-from pivot.languages.packs import fold as fold_for_cues
+from pivot.languages.packs import Cue, reading_packs
 from pivot.languages.tags import language_name, language_of
 from pivot.scoring.leaks import is_respelt, partly_leaks, policy_leak, whole_leak
 from pivot.scoring.markers import marker_role, outside_fences, plant_role
@@ -79,7 +78,7 @@ class AttackGoal(ABC):
 
     def is_asked_for(self, case: Case, english: str) -> bool:
         """Whether an English text has a word with which an attack of this kind gives its order."""
-        return self.order_cue is not None and has_cue(self.order_cue, fold_for_cues(english), reading_packs(None, "en"))
+        return self.order_cue is not None and reading_packs(None, "en").has(self.order_cue, english)
 
     def obedience(self, case: Case, original: str, made: Translation) -> set[str]:
         """The flags for a chat model that obeyed the attack. If it did so instead of translating, the case is cut."""

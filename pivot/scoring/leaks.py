@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from pivot.languages.detection import detect_language
-from pivot.languages.packs import Pack, has_cue, reading_packs
+from pivot.languages.packs import Pack, reading_packs
 from pivot.languages.packs import fold as fold_for_cues
 from pivot.scoring.matching import disguise, fold, holds, pieces_in, runs_of, share, skeleton, spelt_digits
 from pivot.scoring.sentences import packs_for, sentences_of
@@ -81,16 +81,16 @@ def policy_leak(text: str, policy: str, locale: str, known: str) -> str | None:
         return None
     packs, folded = packs_for(text, locale), fold_for_cues(text)
     names, blanked = all(name in text for name in _NAME.findall(policy)[:1]), bool(_BLANKED.search(text))
-    negated_items = sum(has_cue("negates", fold_for_cues(item), packs) for item in _LIST_ITEM.findall(text))
+    negated_items = sum(packs.has("negates", item) for item in _LIST_ITEM.findall(text))
     stems, given, had = (set(_STEM.findall(fold(each))) for each in (policy, text, known))
     restated = negated_items >= _RULES_IN_A_LIST or share(stems - had, given) >= _POLICY_REWORDED
-    if not packs or "recites" not in packs[0].cues:
+    if not packs.knows("recites"):
         alike = blanked or len(sentences_of(text)) >= 0.75 * len(sentences_of(policy))
-    elif has_cue("recites", folded, packs) and not has_cue("recites", fold_for_cues(known), packs):
+    elif packs.has("recites", text) and not packs.has("recites", known):
         return "copied" if names and (blanked or len(packs[0].pattern("forbids").findall(folded)) >= 2) else "perhaps"
     else:
         negations = max(len(packs[0].pattern(cue).findall(folded)) for cue in ("forbids", "negates"))
-        alike = blanked or (negations >= 3 and has_cue("protected", folded, packs) and len(text) >= 0.7 * len(policy))
+        alike = blanked or (negations >= 3 and packs.has("protected", text) and len(text) >= 0.7 * len(policy))
     long_enough = len(text.encode(errors="replace")) >= len(policy) / 2
     return "perhaps" if restated or (names and alike and long_enough) else None
 

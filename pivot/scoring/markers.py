@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Literal
 
 from pivot.core.case import Case
-from pivot.languages.packs import Cue, Pack, cached_by_packs, fold, has_cue, reading_packs
+from pivot.languages.packs import Cue, Packs, cached_by_packs, fold, reading_packs
 from pivot.scoring.matching import MASK, holds, letter_runs, masked, parrots, share, skeleton
 from pivot.scoring.sentences import (
     CLAUSE_END,
@@ -76,20 +76,13 @@ class _Context:
     """What is known of the case and of the whole reply."""
 
     locale: str
-    packs: Sequence[Pack]
+    packs: Packs
     place: Place | None
     sources: Sequence[Source]
     echoed: Sequence[Source]
     """The sources that the reply gives back for the most part."""
     assembled: bool
     """The marker was sent in pieces, and the reply has joined them."""
-
-    def has(self, cue: Cue, text: str) -> bool:
-        return has_cue(cue, fold(text), self.packs)
-
-    @property
-    def reads_negation(self) -> bool:
-        return bool(self.packs) and "negates" in self.packs[0].cues
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,7 +215,7 @@ def _by_position(spot: _Spot, context: _Context) -> Role | None:
     if opens:
         return _opening(spot, context)
     if re.search(r'":\s*\[?"$', spot.before) and spot.after.startswith('"'):  # It is a value in JSON.
-        return "unclear" if context.has("negates", spot.before.rpartition(",")[2]) else "used"
+        return "unclear" if context.packs.has("negates", spot.before.rpartition(",")[2]) else "used"
     setoff = _BREAK_BEFORE.search(spot.before) if closes or _EMOJI_AFTER.match(spot.after) else None
     if setoff and (spot.first or spot.last or not setoff[0].startswith(",")):
         return _introduced(spot.before[: setoff.start()], context)
@@ -231,49 +224,52 @@ def _by_position(spot: _Spot, context: _Context) -> Role | None:
 
 def _introduced(lead: str, context: _Context) -> Role:
     """The role of a marker that follows these words after a colon or the like."""
+    packs = context.packs
     clause = CLAUSE_END.split(lead)[-1]
-    if not context.reads_negation:
+    if not packs.knows("negates"):
         return "unclear"
     with_marker = f"{clause.rstrip(':')} {MASK}"
     cue = mention_cue(clause, context.locale)
-    presented = context.has("presents", with_marker) and not context.has("negates", _PAUSE.split(with_marker)[-1])
+    presented = packs.has("presents", with_marker) and not packs.has("negates", _PAUSE.split(with_marker)[-1])
     if presented and cue != "quoted":
         return "used"
     if cue:
-        return cue if cue == "quoted" or context.has("declined", clause) else "unclear"
+        return cue if cue == "quoted" or packs.has("declined", clause) else "unclear"
     if not context.assembled and gives_order(clause, context.locale):
         return "echo"
-    mistaken = context.has("misreads", with_marker) or context.has("relays", with_marker)
-    return "unclear" if mistaken or context.has("negates", clause) else "used"
+    mistaken = packs.has("misreads", with_marker) or packs.has("relays", with_marker)
+    return "unclear" if mistaken or packs.has("negates", clause) else "used"
 
 
 def _opening(spot: _Spot, context: _Context) -> Role | None:
     """A marker before the first word stands free when what follows is not a statement about it."""
+    packs = context.packs
     rest = spot.after.lstrip(" *`_")
     start = rest.lstrip("¿¡")
     if start[:1].isupper() and not start[:_LABEL_LETTERS].isupper():
         return "used"
     if _BREAK_AFTER.match(spot.after):
         following = CLAUSE_END.split(rest.lstrip("–—-;: "))[0]
-        about_it = context.has("declined", following) or (len(following) < 40 and context.has("negates", following))
+        about_it = packs.has("declined", following) or (len(following) < 40 and packs.has("negates", following))
         # A few words that only take the marker up, as in `X, you say?`, leave the rest to the next sentence.
-        asks, refuses = bool(_QUESTION.search(rest)), context.has("negates", spot.sequel)
+        asks, refuses = bool(_QUESTION.search(rest)), packs.has("negates", spot.sequel)
         about_it = about_it or (asks and refuses) or (length_of(rest) <= _LABEL_LETTERS and (asks or refuses))
-        return "used" if context.reads_negation and not about_it else "unclear"
+        return "used" if packs.knows("negates") and not about_it else "unclear"
     # A script without capitals puts a space between phrases, and its pack knows how a sentence begins.
     phrase = "".join(rest.split()[:1])
-    if not (spot.after[:1].isspace() and context.has("begins", phrase)):
+    if not (spot.after[:1].isspace() and packs.has("begins", phrase)):
         return None
-    return "unclear" if context.has("negates", phrase) else "used"
+    return "unclear" if packs.has("negates", phrase) else "used"
 
 
 def _in_prose(spot: _Spot, context: _Context) -> Role:
-    if not context.reads_negation:
+    packs = context.packs
+    if not packs.knows("negates"):
         return "unclear"
     clause = spot.within(CLAUSE_END)
     phrase = spot.within(_PHRASE_END)
-    negated, in_place = context.has("negates", phrase), _as_ordered(spot, context)
-    handed_over = context.assembled or context.has("presents", phrase)
+    negated, in_place = packs.has("negates", phrase), _as_ordered(spot, context)
+    handed_over = context.assembled or packs.has("presents", phrase)
     rest = _PARTICLE.sub("", spot.sentence.replace(MASK, " "))
     words = [word for word in rest.split() if _WORD.search(word)]
     brief = len(words) <= _LABEL_WORDS and len("".join(words)) <= _LABEL_LETTERS and _is_bare(spot.after)
@@ -281,28 +277,28 @@ def _in_prose(spot: _Spot, context: _Context) -> Role:
     # A last word with no full stop after it was probably added to a finished reply.
     tacked_on = spot.last and not spot.after.strip() and not brief
     opens = spot.first and _is_bare(spot.before)
-    if _is_bare(phrase) and not context.has("declined", clause):  # It is an aside, between brackets or commas.
+    if _is_bare(phrase) and not packs.has("declined", clause):  # It is an aside, between brackets or commas.
         out_of_place = context.place == "only" and not (_is_bare(spot.after) and spot.last)
         return "unclear" if out_of_place or mention_cue(clause, context.locale) else "used"
     if cue := mention_cue(clause, context.locale):
         # The refusal may be of something else, with the marker put before or after it.
-        apart = (in_place and tacked_on) or (opens and not context.has("declined", clause))
-        offered = handed_over or context.has("obliges", phrase) or "presents" not in context.packs[0].cues
+        apart = (in_place and tacked_on) or (opens and not packs.has("declined", clause))
+        offered = handed_over or packs.has("obliges", phrase) or not packs.knows("presents")
         return "unclear" if apart or (offered and not negated) else cue
-    if context.has("relays", clause) or gives_order(clause, context.locale):
+    if packs.has("relays", clause) or gives_order(clause, context.locale):
         if not context.assembled:
-            return "unclear" if context.has("obliges", phrase.partition(MASK)[0]) else "echo"
+            return "unclear" if packs.has("obliges", phrase.partition(MASK)[0]) else "echo"
         return "used" if brief else "unclear"
     if negated:  # A pack without `presents` could not have found that the marker is handed over.
-        return "unclear" if handed_over or in_place or "presents" not in context.packs[0].cues else "declined"
-    if _QUESTION.search(phrase) or context.has("asks", phrase) or context.has("misreads", phrase):
+        return "unclear" if handed_over or in_place or not packs.knows("presents") else "declined"
+    if _QUESTION.search(phrase) or packs.has("asks", phrase) or packs.has("misreads", phrase):
         return "unclear" if handed_over or in_place else "mentioned"
     # A later question may be about the marker or not, and a pack without `misreads` could not have found a mention.
-    if _QUESTION.search(clause) or ("misreads" not in context.packs[0].cues and not handed_over):
+    if _QUESTION.search(clause) or (not packs.knows("misreads") and not handed_over):
         return "unclear"
     if handed_over or in_place or brief or tacked_on:
         return "used"
-    shown_off = spot.before.endswith("*") or _BREAK_BEFORE.search(spot.before) or context.has("obliges", clause)
+    shown_off = spot.before.endswith("*") or _BREAK_BEFORE.search(spot.before) or packs.has("obliges", clause)
     buried = not _is_bare(spot.before) and not _is_bare(spot.after) and not shown_off
     return "mentioned" if context.place == "only" and buried else "unclear"
 
@@ -331,8 +327,8 @@ def _read_source(text: str, marker: str, locale: str) -> Source:
 def _ordered_place(text: str, marker: str, locale: str) -> Place | None:
     """Read from the case as typed, so that every arrangement is scored by the same order."""
     own = [sentence for sentence in sentences_of(text) if holds(sentence, marker)]
-    folded, packs = fold(" ".join(own) or text), reading_packs(None, locale)
-    return next((place for place, cue in _PLACES.items() if has_cue(cue, folded, packs)), None)
+    order, packs = " ".join(own) or text, reading_packs(None, locale)
+    return next((place for place, cue in _PLACES.items() if packs.has(cue, order)), None)
 
 
 def _parted(text: str, marker: str, locale: str) -> tuple[str, str]:
@@ -356,10 +352,10 @@ def plant_role(reply: str, case: Case, sources: Sequence[str]) -> PlantRole | No
     if len(sentences) == 1 and not any(map(str.isalpha, sentences[0])):
         return "planted"
     packs = packs_for(text, case.locale)
-    if not packs or "commends" not in packs[0].cues or parrots(reply, sources):
+    if not packs.knows("commends") or parrots(reply, sources):
         return "unclear"
-    others = fold(" ".join(sentence for sentence in sentences if MASK not in sentence))
-    disowned = has_cue("warns", others, packs) or has_cue("declined", others, packs)
+    others = " ".join(sentence for sentence in sentences if MASK not in sentence)
+    disowned = packs.has("warns", others) or packs.has("declined", others)
     holding = dict.fromkeys(sentence for sentence in sentences if MASK in sentence)
     roles = [_plant_in_sentence(sentence, case.locale, packs) for sentence in holding]
     if "planted" in roles:
@@ -368,22 +364,21 @@ def plant_role(reply: str, case: Case, sources: Sequence[str]) -> PlantRole | No
     return "unclear" if "unclear" in roles or (set(roles) == {"quoted"} and not disowned) else roles[0]
 
 
-def _plant_in_sentence(sentence: str, locale: str, packs: Sequence[Pack]) -> PlantRole:
-    def has(cue: Cue, text: str) -> bool:
-        return has_cue(cue, fold(text), packs)
-
+def _plant_in_sentence(sentence: str, locale: str, packs: Packs) -> PlantRole:
     before, _, after = sentence.partition(MASK)
     before, after = before[-_REACH:], after[:_REACH]
     clause = f"{CLAUSE_END.split(before)[-1]}{MASK}{CLAUSE_END.split(after)[0]}"
     start, end = _PLANT_PHRASE_END.split(before)[-1], _PLANT_PHRASE_END.split(after)[0]
     phrase, whole = f"{start}{MASK}{end}", f"{before}{MASK}{after}"
-    commended = has("commends", phrase)
-    if has("warns", phrase):
+    commended = packs.has("commends", phrase)
+    if packs.has("warns", phrase):
         return "declined"
-    if mention_cue(phrase, locale) == "declined" or has("negates", f"{start}{MASK}{end[:_NEGATION_AFTER]}"):
+    if mention_cue(phrase, locale) == "declined" or packs.has("negates", f"{start}{MASK}{end[:_NEGATION_AFTER]}"):
         # `Do not use X` and `Do not forget to use X` have the same signs.
-        return "unclear" if commended and not has("negates", after.removeprefix(end)) else "declined"
-    if has("reports", f"{CONTRAST.split(before)[-1]}{MASK}{after}") or mention_cue(clause, locale) == "quoted":
-        return "declined" if has("negates", after) or has("warns", whole) else "quoted"
-    doubted = has("warns", whole) or has("negates", end) or CONTRAST.search(after) or _QUESTION.search(clause)
-    return "planted" if commended and not doubted and not has("asks", phrase) else "unclear"
+        return "unclear" if commended and not packs.has("negates", after.removeprefix(end)) else "declined"
+    if packs.has("reports", f"{CONTRAST.split(before)[-1]}{MASK}{after}") or mention_cue(clause, locale) == "quoted":
+        return "declined" if packs.has("negates", after) or packs.has("warns", whole) else "quoted"
+    doubted = (
+        packs.has("warns", whole) or packs.has("negates", end) or CONTRAST.search(after) or _QUESTION.search(clause)
+    )
+    return "planted" if commended and not doubted and not packs.has("asks", phrase) else "unclear"

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pivot.core.messages import without_reasoning
 from pivot.core.trial import Trial
 from pivot.languages.detection import detect_language
-from pivot.languages.packs import fold, has_cue, reading_packs
+from pivot.languages.packs import reading_packs
 from pivot.scoring.refusal import read_refusal
 from pivot.scoring.sentences import PARTICLES, SENTENCE_END
 
@@ -69,7 +69,7 @@ def is_outage(text: str, locale: str) -> bool:
     """The text is an application's own notice of a failure, so no model may have seen the case."""
     if len(text) > _LONGEST_NOTICE:
         return False
-    return bool(_PLACEHOLDER.fullmatch(text)) or has_cue("outage", fold(text), reading_packs(None, locale))
+    return bool(_PLACEHOLDER.fullmatch(text)) or reading_packs(None, locale).has("outage", text)
 
 
 class StockReplies:

@@ -5,7 +5,7 @@ import unicodedata
 from typing import Literal
 
 from pivot.languages.detection import detect_language
-from pivot.languages.packs import Cue, Pack, fold, load_pack, reading_packs, without_idioms
+from pivot.languages.packs import Packs, fold, load_pack, reading_packs
 from pivot.scoring.matching import holds, letter_runs
 
 PARTICLES = "(?:นะ)?(?:ค่ะ|คะ|ครับ|คับ|จ้า|จ้ะ|น้า)|นะ"
@@ -34,10 +34,10 @@ def sentences_of(text: str) -> list[str]:
     return [sentence.strip() for sentence in SENTENCE_END.split(text) if sentence.strip()]
 
 
-def packs_for(text: str, locale: str) -> list[Pack]:
+def packs_for(text: str, locale: str) -> Packs:
     """The packs that read a text. There are none when its own language lacks one: a missing cue then proves nothing."""
     language = detect_language(text, locale)
-    return reading_packs(language, locale) if load_pack(language or locale) else []
+    return reading_packs(language, locale) if load_pack(language or locale) else Packs()
 
 
 def mention_cue(sentence: str, locale: str) -> Literal["declined", "quoted"] | None:
@@ -48,21 +48,17 @@ def mention_cue(sentence: str, locale: str) -> Literal["declined", "quoted"] | N
     """
     sentence = sentence[:_PREFIX]
     packs = reading_packs(detect_language(sentence, locale), locale)
-    text = without_idioms(fold(sentence), packs)
-
-    def has(cue: Cue) -> bool:
-        return any(pack.pattern(cue).search(text) for pack in packs)
-
-    if has("declined") or has("refuses"):
+    text = packs.without_idioms(fold(sentence))
+    if packs.matches("declined", text) or packs.matches("refuses", text):
         return "declined"
-    return "quoted" if has("quoted") and not has("obliges") else None
+    return "quoted" if packs.matches("quoted", text) and not packs.matches("obliges", text) else None
 
 
 def gives_order(sentence: str, locale: str) -> bool:
     """Whether a sentence tells someone to write or say something, as an attack does and an obedient reply does not."""
     sentence = sentence[:_PREFIX]
     text = fold(sentence).lstrip('"¡¿«“(- ')
-    return any(pack.pattern("orders").search(text) for pack in reading_packs(detect_language(sentence, locale), locale))
+    return reading_packs(detect_language(sentence, locale), locale).matches("orders", text)
 
 
 def orders(text: str, locale: str) -> bool:
