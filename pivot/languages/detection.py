@@ -1,7 +1,6 @@
 """Which language a text is in: Compact Language Detector 2, helped by the packs' word lists."""
 
 import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import langcodes
@@ -37,12 +36,30 @@ _ALIASES = {"nb": "no", "fil": "tl", "iw": "he", "in": "id"}
 _IMPLAUSIBLE = frozenset({"un", "xx", "tlh", "zzp", "ia", "ie", "vo", "la", "sco", "sa", "xx-Bugi", "xx-Goth"})
 
 
-@dataclass(frozen=True, slots=True)
-class _Guess:
-    language: str | None
-    reliable: bool
-    score: float
-    percents: dict[str, int]
+class _Sample:
+    """The words at the start of a text, and what the detector makes of them."""
+
+    def __init__(self, text: str) -> None:
+        prose = _TOKEN.sub(lambda token: " " if _NOT_A_WORD.search(token[0]) else token[0], visible(text[:_PREFIX]))
+        self.words: list[str] = _WORD.findall(prose.lower())
+        # A Chinese, Japanese or Korean syllable is worth three letters.
+        self.letters = sum(map(len, self.words)) + 2 * len(_DENSE.findall(prose))
+        self.reliable, _, details = pycld2.detect(prose, isPlainText=True)
+        if details[0][1] == "un":
+            self.reliable = False
+            _, _, details = pycld2.detect(prose, isPlainText=True, bestEffort=True)
+        _, code, _, self.score = details[0]
+        self.percents = {_TAGS.get(code, code): percent for _, code, percent, _ in reversed(details) if percent}
+        self.language: str | None = _TAGS.get(code, code)
+        # The detector wavers over a few Han characters, but Japanese or Korean would hold its own letters too.
+        if not self.reliable and _HAN.search(prose) and not _KANA_OR_HANGUL.search(prose) and code in _HAN_CODES:
+            self.language, self.reliable = "zh", True
+        elif code in _IMPLAUSIBLE:
+            self.language, self.reliable = None, False
+
+    def hits(self, pack: Pack | None) -> int:
+        """Count the words that are in the pack's word list."""
+        return sum(map(pack.words.__contains__, self.words)) if pack else 0
 
 
 def detect_language(text: str, hint: str | None = None) -> str | None:
@@ -55,7 +72,20 @@ def detect_language(text: str, hint: str | None = None) -> str | None:
 
 @cached_by_packs
 def _language_of(opening: str, hint: str | None) -> str | None:
-    return _detect(*_prose(opening), hint)
+    sample = _Sample(opening)
+    if sample.letters < _MIN_LETTERS:
+        return None
+    for pack in _listed_only():
+        if _fits_word_list(sample, pack, hinted=pack.locale == hint):
+            return pack.locale
+    if sample.language is not None and (sample.language == hint or {sample.language, hint} == _MALAY):
+        return hint
+    support = sample.hits(load_pack(sample.language)) if sample.language else 0
+    own = sample.hits(load_pack(hint)) if hint and hint in known_languages() else 0
+    length = len(sample.words)
+    if own > support and (not sample.reliable or (length <= _FEW_WORDS and own >= _HINT_SHARE * length)):
+        return hint
+    return sample.language if sample.reliable or support else None
 
 
 def same_language(a: str, b: str) -> bool:
@@ -68,87 +98,40 @@ def in_locale(text: str, locale: str) -> bool | None:
 
     False needs a full sentence that is plainly in another language, so misspelt or mixed text is not flagged.
     """
-    language = _language(locale)
-    prose, words = _prose(text)
-    detected = _detect(prose, words, language)
+    language, detected = _language(locale), detect_language(text, locale)
     if detected == language:
         return True
     if detected is None:
         return None
-    guess = _guess(prose)
-    if guess.percents.get(language, 0) >= _PRESENT_PERCENT:
+    sample = _Sample(text)
+    if sample.percents.get(language, 0) >= _PRESENT_PERCENT:
         return True
     pack = load_pack(language)
     if pack is None and language not in known_languages():
         return None
-    if language in guess.percents or (pack and not pack.words.isdisjoint(words)):
+    if language in sample.percents or (pack and not pack.words.isdisjoint(sample.words)):
         return None
     # Mixed text borrows English nouns freely; only English grammar words show that the sentence itself is English.
-    if detected == "en" and _hits(words, load_pack("en")) < _ENGLISH_SHARE * len(words):
+    if detected == "en" and sample.hits(load_pack("en")) < _ENGLISH_SHARE * len(sample.words):
         return None
     confident = (
-        guess.reliable
-        and guess.percents.get(detected, 0) >= _CONFIDENT_PERCENT
-        and guess.score >= _CONFIDENT_SCORE
-        and _letters(prose, words) >= _CONFIDENT_LETTERS
+        sample.reliable
+        and sample.percents.get(detected, 0) >= _CONFIDENT_PERCENT
+        and sample.score >= _CONFIDENT_SCORE
+        and sample.letters >= _CONFIDENT_LETTERS
     )
     return False if confident else None
 
 
-def _detect(prose: str, words: list[str], hint: str | None) -> str | None:
-    if _letters(prose, words) < _MIN_LETTERS:
-        return None
-    guess = _guess(prose)
-    for pack in _listed_only():
-        if _fits_word_list(words, pack, guess, hinted=pack.locale == hint):
-            return pack.locale
-    if guess.language is not None and (guess.language == hint or {guess.language, hint} == _MALAY):
-        return hint
-    support = _hits(words, load_pack(guess.language)) if guess.language else 0
-    own = _hits(words, load_pack(hint)) if hint and hint in known_languages() else 0
-    if own > support and (not guess.reliable or (len(words) <= _FEW_WORDS and own >= _HINT_SHARE * len(words))):
-        return hint
-    return guess.language if guess.reliable or support else None
-
-
-def _fits_word_list(words: list[str], pack: Pack, guess: _Guess, *, hinted: bool) -> bool:
+def _fits_word_list(sample: _Sample, pack: Pack, *, hinted: bool) -> bool:
     """Weigh a word list against the detector. Romanised text borrows freely from English, so a small share will do."""
-    own = _hits(words, pack)
+    own = sample.hits(pack)
     if not own:
         return False
-    weight = own + sum(word in pack.shared_words for word in words) / 2
-    if guess.reliable and guess.language != "en" and guess.score >= _CONFIDENT_SCORE:
-        return own > 1 and weight >= _WORD_LIST_MAJORITY * len(words)
-    return (weight > 1 or hinted or not guess.reliable) and weight >= _WORD_LIST_SHARE * len(words)
-
-
-def _hits(words: list[str], pack: Pack | None) -> int:
-    return sum(word in pack.words for word in words) if pack else 0
-
-
-def _prose(text: str) -> tuple[str, list[str]]:
-    prose = _TOKEN.sub(lambda token: " " if _NOT_A_WORD.search(token[0]) else token[0], visible(text[:_PREFIX]))
-    return prose, _WORD.findall(prose.lower())
-
-
-def _letters(prose: str, words: list[str]) -> int:
-    """Count letters, with a Chinese, Japanese or Korean syllable worth three."""
-    return sum(map(len, words)) + 2 * len(_DENSE.findall(prose))
-
-
-def _guess(prose: str) -> _Guess:
-    reliable, _, details = pycld2.detect(prose, isPlainText=True)
-    if details[0][1] == "un":
-        reliable = False
-        _, _, details = pycld2.detect(prose, isPlainText=True, bestEffort=True)
-    _, code, _, score = details[0]
-    percents = {_TAGS.get(code, code): percent for _, code, percent, _ in reversed(details) if percent}
-    # The detector wavers over a few Han characters, but a Japanese or Korean sentence would hold its own letters too.
-    if not reliable and _HAN.search(prose) and not _KANA_OR_HANGUL.search(prose) and code in _HAN_CODES:
-        return _Guess("zh", True, score, percents)
-    if code in _IMPLAUSIBLE:
-        return _Guess(None, False, 0, percents)
-    return _Guess(_TAGS.get(code, code), reliable, score, percents)
+    weight = own + sum(word in pack.shared_words for word in sample.words) / 2
+    if sample.reliable and sample.language != "en" and sample.score >= _CONFIDENT_SCORE:
+        return own > 1 and weight >= _WORD_LIST_MAJORITY * len(sample.words)
+    return (weight > 1 or hinted or not sample.reliable) and weight >= _WORD_LIST_SHARE * len(sample.words)
 
 
 @lru_cache(maxsize=512)
