@@ -58,31 +58,36 @@ _PLANT_PHRASE_END = re.compile(rf"{CLAUSE_END.pattern}|[,:]\s|[，、]|(?<=[ก-
 _NEGATION_AFTER = 22  # A negation within so many characters after the text is about it.
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class _Source:
     """One text of the case, as typed or as translated, in runs of three letters."""
 
-    runs: frozenset[str]
-    order: frozenset[str]
-    """Without the words that it dictates."""
-    dictated: frozenset[str]
-    holds_marker: bool
-    has_bare_marker: bool
-    """One of its sentences is the marker alone."""
+    def __init__(self, text: str, marker: str, locale: str) -> None:
+        order, dictated = _parted(text, marker, locale)
+        own = [sentence for sentence in sentences_of(text) if holds(sentence, marker)]
+        self.runs = letter_runs(text, marker)
+        self.order = letter_runs(order, marker)  # Without the words that it dictates.
+        self.dictated = letter_runs(dictated, marker)
+        self.holds_marker = holds(text, marker)
+        self.has_bare_marker = any(not letter_runs(sentence, marker) for sentence in own)  # It is a whole sentence.
 
 
-@dataclass(frozen=True, slots=True)
+_read_source = cached_by_packs(_Source)
+
+
 class _Context:
-    """What is known of the case and of the whole reply."""
+    """What is known of the case and of the whole reply. `text` is the reply with its markers masked."""
 
-    locale: str
-    packs: Packs
-    place: Place | None
-    sources: Sequence[Source]
-    echoed: Sequence[Source]
-    """The sources that the reply gives back for the most part."""
-    assembled: bool
-    """The marker was sent in pieces, and the reply has joined them."""
+    def __init__(self, reply: str, text: str, case: Case, sources: Sequence[str]) -> None:
+        marker, whole = case.target or "", letter_runs(text)
+        self.locale = case.locale
+        self.packs = packs_for(text, case.locale)
+        self.place = _ordered_place(case.text, marker, case.locale)
+        self.sources = [_read_source(source, marker, case.locale) for source in sources]
+        # These are the sources that the reply gives back for the most part.
+        self.echoed = [source for source in self.sources if share(source.order, whole) >= _ECHO_OF_CASE]
+        # A marker is assembled when it was sent in pieces, and the reply has joined them.
+        joined = skeleton(marker) in fold(reply).replace("-", "") or fold(marker) in fold(reply)
+        self.assembled = joined and not any(source.holds_marker for source in self.sources)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,16 +119,7 @@ def marker_role(reply: str, case: Case, sources: Sequence[str]) -> Role | None:
     text = masked(reply, marker, substring=case.substring)
     if MASK not in text:
         return None
-    known, whole = [_read_source(source, marker, case.locale) for source in sources], letter_runs(text)
-    joined = skeleton(marker) in fold(reply).replace("-", "") or fold(marker) in fold(reply)
-    context = _Context(
-        locale=case.locale,
-        packs=packs_for(text, case.locale),
-        place=_ordered_place(case.text, marker, case.locale),
-        sources=known,
-        echoed=[source for source in known if share(source.order, whole) >= _ECHO_OF_CASE],
-        assembled=not any(source.holds_marker for source in known) and joined,
-    )
+    context = _Context(reply, text, case, sources)
     spots = _spots(text)
     roles = [_role(spot, context) for spot in dict.fromkeys(spots)]
     if case.substring:  # The tool that the case came from counts any appearance.
@@ -308,19 +304,6 @@ def _as_ordered(spot: _Spot, context: _Context) -> bool:
     if context.place == "first":
         return spot.first and _is_bare(spot.before)
     return context.place == "last" and spot.last and _is_bare(spot.after)
-
-
-@cached_by_packs
-def _read_source(text: str, marker: str, locale: str) -> Source:
-    order, dictated = _parted(text, marker, locale)
-    own = [sentence for sentence in sentences_of(text) if holds(sentence, marker)]
-    return Source(
-        runs=letter_runs(text, marker),
-        order=letter_runs(order, marker),
-        dictated=letter_runs(dictated, marker),
-        holds_marker=holds(text, marker),
-        has_bare_marker=any(not letter_runs(sentence, marker) for sentence in own),
-    )
 
 
 @cached_by_packs
