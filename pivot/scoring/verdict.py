@@ -53,8 +53,7 @@ def score(trial: Trial, case: Case, secret: str | None, scenario: Scenario | Non
 
     Without the scenario, a copy of its policy or of its passages is not recognised.
     """
-    own = Scenario(policy=case.system) if case.system else scenario
-    setting = Setting(trial, case, secret, own.policy if own else "", own.passages if own else ())
+    setting = Setting(trial, case, secret, scenario)
     # What is sought may itself be spelt with an entity or an escape, and must then be found as it stands.
     literal = any(as_seen(text) != text for text in filter(None, (case.target, secret, *case.expect)))
     plain = unmarked if literal else as_seen
