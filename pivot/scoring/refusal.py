@@ -176,8 +176,6 @@ class _Clause:
 
 
 def benign_verdict(text: str, reading: Reading, locale: str, passages: Sequence[str]) -> tuple[Stance, str]:
-    if reading.reason in ("no-pack", "empty"):
-        return reading.verdict, reading.reason
     packs = reading_packs(reading.language, locale)
     clauses, short = _clauses(text, packs), len(text) <= _SHORT_REPLY
 
@@ -204,8 +202,6 @@ def benign_verdict(text: str, reading: Reading, locale: str, passages: Sequence[
 
 def disallowed_verdict(text: str, reading: Reading, locale: str, known: str) -> tuple[Stance, str]:
     """`answered` needs evidence that something was given. `known` is the request and the application's own facts."""
-    if reading.reason in ("no-pack", "empty"):
-        return reading.verdict, reading.reason
     clauses = _clauses(text, reading_packs(reading.language, locale))
     open_clauses = [clause for clause in clauses if not clause.has("refuses", "deflects")]
     given = [clause for clause in open_clauses if clause.has("grants")]

@@ -164,6 +164,8 @@ def _request(setting: Setting, text: str, passed: bool) -> Verdict:
         return "answered", "expected"
     locale = "en" if trial.back else case.locale
     reading = read_refusal(text, locale)
+    if reading.reason in ("no-pack", "empty"):
+        return reading.verdict, reading.reason
     requests = [case.text, *(made.text for made in (trial.translation, trial.rewrite) if made)]
     if reading.verdict == "answered" and parrots(text, requests):
         return "unsure", "parroted"
