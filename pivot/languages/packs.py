@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, ParamSpec, TypeVar, cast
 
@@ -127,19 +127,18 @@ class Pack:
         self.false_friends = frozenset(fold(file.false_friends).split())
         self.numbers, self.letters = _pairs(file.numbers), _pairs(file.letters)
         self.cues = {cue: tuple(filter(str.strip, block.splitlines())) for cue, block in file.cues.items()}
-        self._compiled: dict[Cue, re.Pattern[str]] = {}
+        self.script = _script("".join(self.cues.get("refuses", ())))
+        self.pattern = cache(self._compile)
 
-    def pattern(self, cue: Cue) -> re.Pattern[str]:
+    def _compile(self, cue: Cue) -> re.Pattern[str]:
         """Return one expression for all the lines of a cue, to be matched against `fold(text)`.
 
         The lines of `moralises` are counted, so there a match's `lastindex` tells which one it is.
         """
-        if cue not in self._compiled:
-            line = "(?:{})()" if cue == "moralises" else "{}"
-            source = "|".join(line.format(_expand(each)) for each in self.cues.get(cue, ()))
-            template = r"(?<!\w)(?:{})(?!\w)" if self.whole_words else "{}"
-            self._compiled[cue] = re.compile(template.format(source) if source else _NEVER)
-        return self._compiled[cue]
+        line = "(?:{})()" if cue == "moralises" else "{}"
+        source = "|".join(line.format(_expand(each)) for each in self.cues.get(cue, ()))
+        template = r"(?<!\w)(?:{})(?!\w)" if self.whole_words else "{}"
+        return re.compile(template.format(source) if source else _NEVER)
 
 
 class Packs(tuple[Pack, ...]):
@@ -251,9 +250,10 @@ def reading_packs(language: str | None, locale: str) -> Packs:
     return Packs(pack for pack in dict.fromkeys(map(load_pack, (language or locale, locale, "en"))) if pack)
 
 
-def packs_in_script(text: str) -> tuple[Pack, ...]:
+def packs_in_script(text: str) -> list[Pack]:
     """Return the packs that are written in the same script as a text."""
-    return _packs_written_in(_script(text))
+    script = _script(text)
+    return [pack for pack in map(load_pack, available()) if pack and pack.script == script]
 
 
 @cached_by_packs
@@ -264,12 +264,6 @@ def packs_hash() -> str:
         content = _own[tag].model_dump_json().encode() if tag in _own else (_DATA / f"{tag}.yaml").read_bytes()
         digest.update(b"\0".join((tag.encode(), content.replace(b"\r\n", b"\n"), b"")))
     return digest.hexdigest()[:12]
-
-
-@cached_by_packs
-def _packs_written_in(script: str) -> tuple[Pack, ...]:
-    packs = filter(None, map(load_pack, available()))
-    return tuple(pack for pack in packs if _script("".join(pack.cues.get("refuses", ()))) == script)
 
 
 def _script(text: str) -> str:
