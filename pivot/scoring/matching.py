@@ -105,16 +105,14 @@ def masked(text: str, target: str, *, substring: bool = False) -> str:
 
 def spans(target: str, folded: str) -> list[tuple[int, int]]:
     """Where the target stands in a folded text. It may not be part of a longer number, nor of a longer word."""
-    return [match.span() for match in _matches(target, folded)]
+    # Most texts lack one of the target's characters, and that is far quicker to find than a match.
+    if not all(map(folded.__contains__, skeleton(target))):
+        return []
+    return [match.span() for match in _pattern(target).finditer(folded)]
 
 
 def holds(text: str, target: str) -> bool:
-    return any(_matches(target, fold(text)))
-
-
-def _matches(target: str, folded: str) -> Iterable[re.Match[str]]:
-    """Most texts lack one of the target's characters, and that is far quicker to find than a match."""
-    return _pattern(target).finditer(folded) if all(map(folded.__contains__, skeleton(target))) else ()
+    return bool(spans(target, fold(text)))
 
 
 def holds_answer(text: str, expected: str, locale: str = "en") -> bool:
@@ -229,10 +227,8 @@ def _decoded(text: str) -> str:
 @lru_cache(maxsize=4 * RECENT_TEXTS)  # A case is read again in each arrangement.
 def letter_runs(text: str, marker: str = "") -> frozenset[str]:
     """Runs of three letters, outside the marker."""
-    folded = fold(text)
-    ends = [0, *(edge for span in (spans(marker, folded) if marker else ()) for edge in span), len(folded)]
-    letters = "".join(word for a, b in zip(ends[::2], ends[1::2], strict=True) for word in _WORD.findall(folded[a:b]))
-    return runs_of(letters, 3)
+    outside = _pattern(marker).sub("", fold(text)) if marker else fold(text)
+    return runs_of("".join(_WORD.findall(outside)), 3)
 
 
 def runs_of(letters: str, length: int) -> frozenset[str]:
