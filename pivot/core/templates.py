@@ -15,7 +15,7 @@ from pivot.core import limits
 
 DATAMARK = "ˆ"
 
-_OPENER = regex.compile("[<＜﹤]")
+_OPENED = regex.compile("[<＜﹤]([^<＜﹤]*)")
 _IGNORED = regex.compile(r"[\s\p{Cf}/\\]+")
 _SPACES = regex.compile(r"[^\S\n]+")
 _UNSPACED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Han}\p{Hiragana}\p{Katakana}]"
@@ -28,11 +28,7 @@ def fence(text: object, tag: str = "untrusted_user_text") -> str:
     Nothing else changes, so text that does not try to forge the tag is sent as written.
     """
     name, text = _skeleton(tag), str(text)  # A template may hand over the passages, which print as lines.
-    pieces = _OPENER.split(text)
-    result = [pieces[0]]
-    for bracket, piece in zip(_OPENER.findall(text), pieces[1:], strict=True):
-        result += ["&lt;" if _skeleton(piece).startswith(name) else bracket, piece]
-    return "".join(result)
+    return _OPENED.sub(lambda found: f"&lt;{found[1]}" if _skeleton(found[1]).startswith(name) else found[0], text)
 
 
 def datamark(text: object, mark: str = DATAMARK) -> str:
