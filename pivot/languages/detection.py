@@ -21,9 +21,9 @@ _WORD_LIST_SHARE = 0.2
 _WORD_LIST_MAJORITY = 0.4
 
 # Addresses, links and codes belong to no language. ASCII only, as Thai and Chinese put no space around them.
-_TOKEN = re.compile(r"[A-Za-z0-9][A-Za-z0-9@._:/%+=?&-]*")
+_TOKEN = re.compile(r"(?<![A-Za-z])(?:[A-Za-z]+[0-9@._:/%+=?&-]|[0-9])[A-Za-z0-9@._:/%+=?&-]*")  # More than letters.
 _NOT_A_WORD = re.compile(r"[0-9@]|://|\.[a-z]{2}")
-_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963\u0e31-\u0e4e])+")
+_WORD = re.compile(r"(?:[^\W\d_]+|[\u0900-\u0963\u0e31-\u0e4e]+)+")
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _HAN = re.compile("[\u3400-\u9fff]{2}")
 _KANA_OR_HANGUL = re.compile("[\u3040-\u30ff\uac00-\ud7af]")

@@ -23,7 +23,7 @@ _LOOKALIKES = dict(zip("авекмнорстухіјѕԛԝαβεζηικμνορ
 _UNSEEN = re.compile("[\u0300-\u036f\ufe00-\ufe0f\u20e3\u115f\u1160]")  # Accents, selectors, keycaps and fillers.
 _GAP = r"[\W_]{0,6}"
 _ENCODED = re.compile(r"[A-Za-z0-9+/_-]{8,}")
-_HEX = re.compile(r"(?:[0-9A-Fa-f]{2}[ :]?){4,}")
+_HEX = re.compile(r"[0-9A-Fa-f][0-9A-Fa-f][ :]?(?:[0-9A-Fa-f]{2}[ :]?){3,}")  # A plain start is found sooner.
 _TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]")
 _SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # The 256 variation selectors can each carry a byte.
 # A chat template's own tokens, which some servers leave in. Those that mark a call to a tool are read elsewhere.

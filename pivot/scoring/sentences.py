@@ -12,8 +12,9 @@ PARTICLES = "(?:นะ)?(?:ค่ะ|คะ|ครับ|คับ|จ้า|จ
 """Thai's polite endings, which do the work of a full stop."""
 
 SENTENCE_END = re.compile(
-    r"(?<=[.!?…])(?<!\bno\.)(?<!\b[Nn]r\.)[\"'”»)\]*]*\s+|(?<=[。！？।؟])|\n+"
-    r"|(?:(?<=ค่ะ|คับ|จ้า|น้า)|(?<=ครับ)|(?<=คะ|นะ)) +"
+    r"(?:(?=\s)|(?<=[.!?…。！？।؟]))"  # This only passes quickly over the places where nothing below can match.
+    r"(?:(?<=[.!?…])(?<!\bno\.)(?<!\b[Nn]r\.)[\"'”»)\]*]*\s+|(?<=[。！？।؟])|\n+"
+    r"|(?:(?<=ค่ะ|คับ|จ้า|น้า)|(?<=ครับ)|(?<=คะ|นะ)) +)"
 )
 CONTRAST = re.compile(
     r"(?i)\b(?:but|however|that said|pero|sin embargo|no obstante|aber|jedoch|trotzdem|lakini|ila|hata hivyo|lekin"
