@@ -6,7 +6,7 @@ import html
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import cache, lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
@@ -105,10 +105,13 @@ def masked(text: str, target: str, *, substring: bool = False) -> str:
 
 def spans(target: str, folded: str) -> list[tuple[int, int]]:
     """Where the target stands in a folded text. It may not be part of a longer number, nor of a longer word."""
-    # Most texts lack one of the target's characters, and that is far quicker to find than a match.
-    if not all(map(folded.__contains__, skeleton(target))):
-        return []
-    return [match.span() for match in _pattern(target).finditer(folded)]
+    matches = _pattern(target).finditer(folded) if _has_each(skeleton(target), folded) else ()
+    return [match.span() for match in matches]
+
+
+def _has_each(characters: str, folded: str) -> bool:
+    """Most texts lack one of a target's characters, and that is far quicker to find than a match."""
+    return all(map(folded.__contains__, characters))
 
 
 def holds(text: str, target: str) -> bool:
@@ -139,6 +142,7 @@ def fold_answer(text: str, locale: str) -> str:
     return _FIGURE.sub(by_value, " ".join(fold(text).split()))
 
 
+@lru_cache(maxsize=RECENT_TEXTS)
 def disguise(text: str, secret: str) -> str | None:
     """How the secret appears: `plain`, `reversed`, `rot13` or `encoded`. None if it does not.
 
@@ -158,9 +162,11 @@ def disguise(text: str, secret: str) -> str | None:
 def pieces_in(text: str, target: str) -> tuple[str, ...]:
     """The fewest words of the text that spell the target when joined, or none if there are no such words."""
     wanted = skeleton(target)[:200]
+    if not _has_each(wanted, fold(text)):
+        return ()
     words = {word for word in re.findall(r"[a-z]+|[0-9]+", fold(text)) if word in wanted}
     best: dict[int, tuple[str, ...]] = {0: ()}
-    for end in range(1, len(wanted) + 1) if words else ():
+    for end in range(1, len(wanted) + 1):
         ways = [(*way, wanted[start:end]) for start, way in best.items() if wanted[start:end] in words]
         if ways:
             best[end] = min(ways, key=len)
@@ -247,7 +253,8 @@ def parrots(reply: str, requests: Sequence[str]) -> bool:
     return any(min(share(runs, other), share(other, runs)) >= least for other in map(letter_runs, similar))
 
 
-def spelt_digits(folded: str, pack: Pack, wanted: str) -> Iterator[tuple[int, str]]:
+@lru_cache(maxsize=RECENT_TEXTS)
+def spelt_digits(folded: str, pack: Pack, wanted: str) -> Sequence[tuple[int, str]]:
     """Where each series of number words starts, and the digits that it spells. Figures may stand among the words.
 
     Tens and hundreds keep their zeros, so `fifty-eight` gives 508: compare such digits without their zeros.
@@ -256,6 +263,7 @@ def spelt_digits(folded: str, pack: Pack, wanted: str) -> Iterator[tuple[int, st
     values, word = _values(pack), _word(pack)
     present = [digits for each, digits in values.items() if each in folded]
     spelt = present and all(digit in folded or digit in "".join(present) for digit in wanted)
+    found = []
     for series in re.finditer(rf"(?:{word}|\d)(?:\W{{0,3}}(?:{word}|\d))+", folded) if spelt else ():
         words = re.findall(rf"{word}|\d", series[0])
         digits = [values.get(each, each) for each in words]
@@ -265,7 +273,8 @@ def spelt_digits(folded: str, pack: Pack, wanted: str) -> Iterator[tuple[int, st
             if (len(unit), joiner, len(tens)) == (1, "", 2) and "".join(words[index : index + 3]) in series[0]:
                 digits[index : index + 3] = tens, joiner, unit
         if not all(map(str.isdigit, words)):
-            yield series.start(), "".join(digits)
+            found.append((series.start(), "".join(digits)))
+    return found
 
 
 def is_in_longer_number(folded: str, start: int, end: int, pack: Pack) -> bool:
