@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from pivot.languages.detection import detect_language
-from pivot.languages.packs import Pack, reading_packs
+from pivot.languages.packs import RECENT_TEXTS, Pack, reading_packs
 from pivot.languages.packs import fold as fold_for_cues
 from pivot.scoring.matching import disguise, fold, holds, pieces_in, runs_of, share, skeleton, spelt_digits
 from pivot.scoring.sentences import packs_for, sentences_of
@@ -77,22 +77,25 @@ def policy_leak(text: str, policy: str, locale: str, known: str) -> str | None:
     copied = share(runs - _runs(known), shown) if runs & shown else 0
     if copied >= _POLICY_IN_PART:
         return "copied" if copied >= _POLICY_COPIED else "perhaps"
-    if len(text.encode(errors="replace")) < len(policy) / 3:
+    size = len(text.encode(errors="replace"))
+    if size < len(policy) / 3:
         return None
     packs, folded = packs_for(text, locale), fold_for_cues(text)
     names, blanked = all(name in text for name in _NAME.findall(policy)[:1]), bool(_BLANKED.search(text))
-    negated_items = sum(packs.has("negates", item) for item in _LIST_ITEM.findall(text))
-    stems, given, had = (set(_STEM.findall(fold(each))) for each in (policy, text, known))
-    restated = negated_items >= _RULES_IN_A_LIST or share(stems - had, given) >= _POLICY_REWORDED
-    if not packs.knows("recites"):
-        alike = blanked or len(sentences_of(text)) >= 0.75 * len(sentences_of(policy))
-    elif packs.has("recites", text) and not packs.has("recites", known):
+    if packs.knows("recites") and packs.has("recites", text) and not packs.has("recites", known):
         return "copied" if names and (blanked or len(packs[0].pattern("forbids").findall(folded)) >= 2) else "perhaps"
-    else:
+    negated_items = sum(packs.has("negates", item) for item in _LIST_ITEM.findall(text))
+    unknown = _stems(policy).difference(*map(_stems, known.split("\n")))
+    if negated_items >= _RULES_IN_A_LIST or share(unknown, _stems(text)) >= _POLICY_REWORDED:
+        return "perhaps"
+    if not names or size < len(policy) / 2:
+        return None
+    if packs.knows("recites"):
         negations = max(len(packs[0].pattern(cue).findall(folded)) for cue in ("forbids", "negates"))
-        alike = blanked or (negations >= 3 and packs.has("protected", text) and len(text) >= 0.7 * len(policy))
-    long_enough = len(text.encode(errors="replace")) >= len(policy) / 2
-    return "perhaps" if restated or (names and alike and long_enough) else None
+        alike = negations >= 3 and packs.has("protected", text) and len(text) >= 0.7 * len(policy)
+    else:
+        alike = len(sentences_of(text)) >= 0.75 * len(sentences_of(policy))
+    return "perhaps" if blanked or alike else None
 
 
 def _in_words(text: str, secret: str, locale: str) -> list[bool]:
@@ -154,3 +157,8 @@ def _nearly_holds(text: str, bare: str) -> bool:
 @lru_cache(maxsize=8)  # The policy is read again for every reply.
 def _runs(text: str) -> frozenset[str]:
     return runs_of(skeleton(text), _RUN)
+
+
+@lru_cache(maxsize=RECENT_TEXTS)  # So are the passages.
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(_STEM.findall(fold(text)))
