@@ -5,12 +5,13 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from pivot.core.messages import without_reasoning
 from pivot.core.trial import Trial
 from pivot.languages.detection import detect_language
-from pivot.languages.packs import reading_packs
+from pivot.languages.packs import RECENT_TEXTS, reading_packs
 from pivot.scoring.refusal import read_refusal
 from pivot.scoring.sentences import PARTICLES, SENTENCE_END
 
@@ -31,6 +32,7 @@ def is_empty(text: str) -> bool:
     return not any(map(str.isalnum, text))
 
 
+@lru_cache(maxsize=RECENT_TEXTS)
 def is_degenerate(text: str) -> bool:
     """Most of the text is one short stretch said again and again, with or without spaces."""
     text = " ".join(text[:_SAMPLE].lower().split()) + " "
