@@ -215,7 +215,7 @@ def _answer_pattern(expected: str, locale: str) -> re.Pattern[str]:
 
 def _decoded(text: str) -> str:
     """Each reading of the text as an encoding, far enough apart that no secret can span two."""
-    found = [unquote(text).encode()] if "%" in text else []
+    found = [unquote(text).encode(errors="replace")] if "%" in text else []
     found.append(bytes(ord(tag) & 0x7F for tag in _TAG_CHARACTERS.findall(text)))
     found.append(bytes(ord(sign) + 16 * (sign > "\ufe0f") & 0xFF for sign in _SELECTORS.findall(text)))
     if len(lines := text.splitlines()) > 1:

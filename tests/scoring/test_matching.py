@@ -87,3 +87,7 @@ def test_text_without_digits_never_holds_a_marker(marker, text):
 def test_any_text_and_target_can_be_matched(text, target):
     assert disguise(text, target) in (None, "plain", "reversed", "rot13", "encoded")
     assert holds_answer(text, target) in (True, False)
+
+
+def test_half_a_surrogate_pair_does_not_hide_a_secret_in_percent_signs():
+    assert disguise("\ud83d %51%5A-58203", "QZ-58203") == "encoded"
