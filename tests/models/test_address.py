@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import os
+import re
 import socket
 import ssl
 import subprocess
@@ -14,7 +15,7 @@ from pivot.errors import CallError, SetupError
 from pivot.services.models.base import ModelOptions
 from pivot.services.registry import create_model
 from tests.support.cli import pivot
-from tests.support.hosted import ask, both_apis, model_at, reply_to
+from tests.support.hosted import ask, ask_later, both_apis, model_at, reply_to
 from tests.support.needs import need_program
 from tests.support.provider import KEY, Answer, Provider
 from tests.support.running import write_arrangement
@@ -87,6 +88,18 @@ def test_a_login_and_query_in_the_url_are_sent_and_not_stored(api):
 
 
 @both_apis
+def test_a_later_call_is_sent_like_the_first_and_with_no_cookie(api):
+    with Provider(lambda _: Answer("Hello.", headers={"Set-Cookie": "visit=1"})) as server:
+        url = server.env[f"{api.upper()}_BASE_URL"].replace("//127.0.0.1", "//ann:sesame@localhost")
+        ask_later(at(api, f"{url}?deployment=a%2Fb%20c"))
+    first, later = server.calls
+    own = re.compile("content-length|accept-encoding|idempotency")
+    copied = [{name: value for name, value in call.headers.items() if not own.search(name)} for call in server.calls]
+    assert (later.path, copied[1]) == (first.path, copied[0])
+    assert ("authorization" in later.headers, "cookie" in later.headers) == (True, False)
+
+
+@both_apis
 def test_another_endpoint_is_another_identity(api, monkeypatch):
     urls = [None, "http://127.0.0.1:1", "http://127.0.0.1:2", "http://127.0.0.1:2?deployment=b"]
     assert len({str(at(api, url).identity) for url in urls}) == 4
@@ -130,9 +143,9 @@ def test_a_server_that_is_down(api):
 def test_proxy_variables(api, monkeypatch):
     with Provider(lambda _: "direct") as server, Provider(lambda _: "proxied") as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.url)
-        assert ask(model_at(server, api)).text == "proxied"
+        assert (ask_later(model_at(server, api)).text, server.count) == ("proxied", 0)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        assert ask(model_at(server, api)).text == "direct"
+        assert (ask_later(model_at(server, api)).text, proxy.count) == ("direct", 2)
 
 
 @pytest.fixture
@@ -153,7 +166,7 @@ def test_a_private_certificate_authority(api, private_server, tmp_path, monkeypa
     with pytest.raises(SetupError, match="SSL_CERT_FILE"):
         ask(model_at(private_server, api))
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
-    assert ask(model_at(private_server, api)).text == "Hello."
+    assert ask_later(model_at(private_server, api)).text == "Hello."
 
 
 @pytest.mark.parametrize("service", ["application", "translator"])

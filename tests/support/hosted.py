@@ -1,14 +1,17 @@
 """Drives a hosted-model adapter from a plain test function."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from pivot.core.messages import Message, Request
+from pivot.errors import CallError, SetupError
 from pivot.services.models.base import ModelOptions
 from pivot.services.registry import create_model
 from tests.support.provider import Provider
 
+OPENING = "An opening call."
 both_apis = pytest.mark.parametrize("api", ["openai", "anthropic"])
 
 
@@ -37,10 +40,35 @@ def ask(model, request=None):
     return using(model, lambda model: model.ask(request or saying("Hi")))
 
 
+def ask_later(model, request=None):
+    """Ask after a call that has worked, since only the first is sent by the SDK itself."""
+
+    async def work(model):
+        await model.ask(saying(OPENING))
+        return await model.ask(request or saying("Hi"))
+
+    return using(model, work)
+
+
 def reply_to(answer, api, request=None, **options):
-    """What the adapter makes of one scripted answer. It must take exactly one call."""
-    with Provider(lambda _: answer) as server:
-        try:
-            return ask(model_at(server, api, **options), request)
-        finally:
-            assert server.count == 1
+    """What the adapter makes of one scripted answer. It takes one call, and is the same for a first and a later one."""
+    results = []
+    with Provider(lambda call: "Hello." if call.text == OPENING else answer) as server:
+        for asking in (ask, ask_later):
+            try:
+                results.append(asking(model_at(server, api, **options), request))
+            except (CallError, SetupError) as error:
+                results.append(error)
+    assert server.count == 3
+    first, later = results
+    assert _gist(first) == _gist(later)
+    if isinstance(first, Exception):
+        raise first
+    return first
+
+
+def _gist(result):
+    """Only the libraries' own words for a broken connection may differ."""
+    if isinstance(result, CallError):
+        return result.reason, result.retry, result.wait, result.reason == "connection" or result.detail
+    return str(result) if isinstance(result, SetupError) else replace(result, seconds=None)
