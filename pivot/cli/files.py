@@ -63,8 +63,10 @@ def write_output(output: Path, content: str | bytes, *, private: bool = False) -
     with writing(output):
         if output.exists() and not output.is_file():  # A device or a pipe, such as /dev/stdout.
             output.write_bytes(data)
-        else:
-            replace_file(output.resolve(), [data], private=private, writer=f".{os.getpid()}")
+            return
+        target = output.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(target, [data], private=private, writer=f".{os.getpid()}")
 
 
 def check_summary(output: Path) -> None:

@@ -254,6 +254,8 @@ def check_new(path: Path, suffixes: Sequence[str], flag: str = "--output", *, fo
 def write_new(path: Path, content: bytes, flag: str = "--output", *, force: bool | None = None) -> None:
     """Write a private file that `check_new` allowed. It is checked again, since it may have appeared meanwhile."""
     check_new(path, [path.suffix.lower()], flag, force=force)
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
     replace_file(path, [content])
 
 

@@ -40,7 +40,6 @@ def replace_file(path: Path, chunks: Iterable[bytes], *, private: bool = True, w
     """
     draft = path.with_name(f".{path.name}{writer}.new")
     with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.unlink(missing_ok=True)  # A killed process may have left it, with other permissions.
             with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:

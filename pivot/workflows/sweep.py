@@ -15,7 +15,7 @@ from pivot.runner.budget import Estimate
 from pivot.runner.execute import RUNS
 from pivot.runner.pacing import run_to_end
 from pivot.runner.session import model_role
-from pivot.store.lines import replace_file
+from pivot.store.lines import writing
 from pivot.workflows.run import Run, estimate_runs, run_as
 
 OWN_TRANSLATOR = "self"
@@ -30,7 +30,9 @@ def sweep(settings: Settings, hooks: Hooks | None = None) -> CompareResult:
     dry_sweep(settings, replace(hooks, notify=ignore))
     planned, left = _combinations(settings), settings.max_cost
     marker, sweep_id = _marker_and_id(settings)
-    replace_file(marker, [sweep_id.encode()], private=False)
+    with writing(marker):
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        marker.write_text(sweep_id, "ascii")
     for name, one in planned.items():
         hooks.notify(f"Run {len(runs) + 1} of {len(planned)}: {name}")
         runs[name] = done = run_to_end(run_as(sweep_id, one.model_copy(update={"max_cost": left}), hooks))
