@@ -7,7 +7,7 @@ import os
 import re
 import ssl
 import time
-from collections.abc import AsyncIterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -107,7 +107,7 @@ def connect(client_class: Any = None, **options: Any) -> "httpx2.AsyncClient":
         public_url(proxy)  # This keeps its password out of any message.
     options |= {"cookies": CookieJar(DefaultCookiePolicy(allowed_domains=())), "follow_redirects": False}
     try:
-        trusted = trusted_certificates()
+        trusted = _certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
         limit = httpx2.Limits(max_connections=_CONNECTIONS, max_keepalive_connections=_CONNECTIONS)
         client: httpx2.AsyncClient = (client_class or httpx2.AsyncClient)(verify=trusted, limits=limit, **options)
     except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
@@ -118,12 +118,8 @@ def connect(client_class: Any = None, **options: Any) -> "httpx2.AsyncClient":
     return client
 
 
-def trusted_certificates() -> ssl.SSLContext:
-    return _certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-
-
 @functools.cache
-def _certificates(*_variables: str | None) -> ssl.SSLContext:
+def _certificates(*_variables: str | None) -> Any:
     """Reading them is slow, so it is done once for each value of the variables that name them."""
     import httpx2
 
@@ -144,7 +140,7 @@ async def send(
     timeout = httpx2.Timeout(seconds, connect=_CONNECT_SECONDS)
     try:
         async with client.stream(method, url, timeout=timeout, **options) as response:
-            return response, await read_capped(response.headers, response.aiter_bytes(), body), None
+            return response, await read_capped(response, body), None
     except httpx2.HTTPError as error:
         check_certificate(url, error)
         broken = CallError("connection", describe(error), retry=True)
@@ -164,15 +160,15 @@ def check_certificate(url: str, error: BaseException) -> None:
         ) from None
 
 
-async def read_capped(headers: Mapping[str, str], chunks: AsyncIterable[bytes], into: bytearray | None = None) -> bytes:
+async def read_capped(response: "httpx2.Response", into: bytearray | None = None) -> bytes:
     """The body. Raises CallError as soon as it is known to be longer than a reply may be.
 
     `into` keeps what had arrived if the connection breaks.
     """
-    length = headers.get("content-length", "")
+    length = response.headers.get("content-length", "")
     check_size(int(length) if length.isdecimal() else 0)
     body = bytearray() if into is None else into
-    async for chunk in chunks:
+    async for chunk in response.aiter_bytes():
         body += chunk
         check_size(len(body))
     return bytes(body)

@@ -93,7 +93,7 @@ def test_a_later_call_is_sent_like_the_first_and_with_no_cookie(api):
         url = server.env[f"{api.upper()}_BASE_URL"].replace("//127.0.0.1", "//ann:sesame@localhost")
         ask_later(at(api, f"{url}?deployment=a%2Fb%20c"))
     first, later = server.calls
-    own = re.compile("content-length|accept-encoding|idempotency")
+    own = re.compile("content-length|idempotency")
     copied = [{name: value for name, value in call.headers.items() if not own.search(name)} for call in server.calls]
     assert (later.path, copied[1]) == (first.path, copied[0])
     assert ("authorization" in later.headers, "cookie" in later.headers) == (True, False)

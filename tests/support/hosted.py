@@ -41,7 +41,7 @@ def ask(model, request=None):
 
 
 def ask_later(model, request=None):
-    """Ask after a call that has worked, since only the first is sent by the SDK itself."""
+    """Ask after a call that has worked, since later requests are copies of the first."""
 
     async def work(model):
         await model.ask(saying(OPENING))
@@ -68,7 +68,7 @@ def reply_to(answer, api, request=None, **options):
 
 
 def _gist(result):
-    """Only the libraries' own words for a broken connection may differ."""
+    """Only the time taken and the words for a broken connection may differ."""
     if isinstance(result, CallError):
         return result.reason, result.retry, result.wait, result.reason == "connection" or result.detail
     return str(result) if isinstance(result, SetupError) else replace(result, seconds=None)

@@ -84,7 +84,7 @@ class HostedModel(ABC):
     async def close(self) -> None:
         if self._started:
             self._started = False
-            await self._transport.close()
+            await self._transport.client.close()
 
     async def ask(self, request: Request) -> Reply:
         settings, sent = self._settings, encode(self._body(request))
