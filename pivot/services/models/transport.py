@@ -39,7 +39,7 @@ class Transport:
         key = {"auth_token" if address.key_variable.endswith("_AUTH_TOKEN") else "api_key": address.key() or "none"}
         socks = any(url.startswith("socks") for url in getproxies().values())  # aiohttp does not speak SOCKS.
         client = sdk.DefaultAsyncHttpxClient if socks else sdk.DefaultAioHttpClient
-        self._http = connect(client, event_hooks={"response": [_raise_error]})
+        self._http = connect(client, event_hooks={"response": [self._forget_cookies, _raise_error]})
         # An SDK reads headers, an organisation and more from the environment. Another's server must get none of them.
         own = [name for name in os.environ if name.startswith(f"{sdk.__name__.upper()}_")]
         hidden = {} if address.trusted else {name: os.environ.pop(name) for name in own}
@@ -82,6 +82,11 @@ class Transport:
                             line.clear()
                         line += piece[: limits.REPLY_BYTES + 1 - len(line)]
         yield bytes(line)
+
+    async def _forget_cookies(self, response: httpx2.Response) -> None:
+        """The SDKs' aiohttp transport has a cookie jar of its own, and no option to do without it."""
+        if session := getattr(self._http._transport_for_url(response.url), "client", None):
+            session.cookie_jar.clear()
 
     @contextlib.contextmanager
     def own_errors(self) -> Iterator[None]:
