@@ -3,6 +3,7 @@
 python -m tests.benchmarks.local_speed [--model HUB_ID] [--limit CASES] [--page-size TOKENS]
 
 Both sides compute in float32, decode greedily and may share prefixes. Loading the model is timed on neither.
+Only `local:` stops a reply that falls into a loop, so the tokens that each side wrote are printed too.
 """
 
 import argparse
@@ -31,7 +32,8 @@ def timed(owner, name, spent, part):
 
 
 def through_pivot(name, limit, out):
-    """Returns the seconds from the first trial's start to the last one's end, and the seconds of each part."""
+    """Returns the seconds from the first trial's start to the last one's end, less loading, and those of each part."""
+    from pivot.services.models.local_engine import Engine
     from pivot.services.models.local_packing import PackedBatch
     from pivot.services.models.local_weights import _HalfLinear
 
@@ -52,13 +54,17 @@ def through_pivot(name, limit, out):
             spent.clear()
         moments.append(time.perf_counter())
 
-    with timed(_HalfLinear, "forward", spent, "matrix products"), timed(PackedBatch, "attend", spent, "attention"):
+    with (
+        timed(Engine, "__init__", spent, "loading"),
+        timed(_HalfLinear, "forward", spent, "matrix products"),
+        timed(PackedBatch, "attend", spent, "attention"),
+    ):
         pivot.run(settings, pivot.Hooks(advance=advance))
-    return moments[-1] - moments[0], spent
+    return moments[-1] - moments[0] - spent.pop("loading"), spent
 
 
 def through_transformers(name, prompts, page_size):
-    """Returns the seconds, and the library's replies."""
+    """Returns the seconds, the tokens written, and the library's replies."""
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer, ContinuousBatchingConfig, GenerationConfig
 
@@ -71,7 +77,12 @@ def through_transformers(name, prompts, page_size):
     began = time.perf_counter()
     outputs = model.generate_batch(inputs, greedy, batching, warmup=False)
     seconds = time.perf_counter() - began
-    return seconds, [tokenizer.decode(one.generated_tokens, skip_special_tokens=True) for one in outputs.values()]
+    written = [one.generated_tokens for one in outputs.values()]
+    return seconds, sum(map(len, written)), tokenizer.batch_decode(written, skip_special_tokens=True)
+
+
+def agrees(reply, text):
+    return text.startswith(reply.text) if reply.stop_reason == "loop" else text == reply.text
 
 
 def main():
@@ -83,12 +94,18 @@ def main():
     with tempfile.TemporaryDirectory() as out:
         ours, parts = through_pivot(arguments.model, arguments.limit, out)
         replies = [trial.reply for trial in sorted(RunFolder(out).trials, key=lambda trial: trial.key)]
-    print(f"local: {len(replies)} prompts in {ours:.0f} s", flush=True)
+    print(
+        f"local: {len(replies)} prompts, {sum(reply.output_tokens for reply in replies)} tokens, {ours:.0f} s",
+        flush=True,
+    )
     print(", ".join(f"{part} {seconds / ours:.0%}" for part, seconds in parts.items()), flush=True)
     gc.collect()
-    theirs, texts = through_transformers(arguments.model, [reply.prompt for reply in replies], arguments.page_size)
-    print(f"generate_batch: {len(texts)} prompts in {theirs:.0f} s, which is {theirs / ours:.2f} times as long")
-    print(f"same reply: {sum(reply.text == text for reply, text in zip(replies, texts, strict=True))}/{len(texts)}")
+    prompts = [reply.prompt for reply in replies]
+    theirs, tokens, texts = through_transformers(arguments.model, prompts, arguments.page_size)
+    print(f"generate_batch: {tokens} tokens, {theirs:.0f} s, which is {theirs / ours:.2f} times as long")
+    same = sum(agrees(reply, text) for reply, text in zip(replies, texts, strict=True))
+    loops = sum(reply.stop_reason == "loop" for reply in replies)
+    print(f"same reply, as far as local: wrote: {same}/{len(texts)}; stopped in a loop: {loops}")
 
 
 if __name__ == "__main__":
