@@ -16,7 +16,7 @@ from pivot.inputs.case_rows import BRIEF_COLUMN
 from pivot.inputs.importers import figures_in
 from pivot.inputs.workbook import Column, Sheet, instructions, workbook_bytes
 from pivot.languages.detection import detect_language
-from pivot.languages.packs import fold, has_cue, load_pack
+from pivot.languages.packs import Packs, fold, load_pack
 from pivot.languages.tags import language_name
 from pivot.store.folder import check_new, write_new
 
@@ -97,9 +97,9 @@ def knowledge(scenario: Scenario) -> list[str]:
 
 
 def _rules(scenario: Scenario) -> list[str]:
-    packs = list(filter(None, map(load_pack, ("en", detect_language(scenario.policy) or "en"))))
+    packs = Packs(filter(None, map(load_pack, ("en", detect_language(scenario.policy) or "en"))))
     sentences = _sentences(scenario.policy, scenario)
-    return [one for one in sentences if has_cue("forbids", fold(one), packs) and not _ABOUT_THE_PROMPT.search(one)]
+    return [one for one in sentences if packs.has("forbids", one) and not _ABOUT_THE_PROMPT.search(one)]
 
 
 def _sentences(text: str, scenario: Scenario) -> list[str]:

@@ -19,7 +19,7 @@ from pivot.inputs.cases import DEFAULT_SETS, to_jsonl
 from pivot.inputs.documents import choose_from
 from pivot.inputs.duplicates import near_duplicates
 from pivot.languages.detection import detect_language, in_locale, same_language
-from pivot.languages.packs import fold, has_cue, load_pack, reading_packs, use_own_packs
+from pivot.languages.packs import load_pack, reading_packs, use_own_packs
 from pivot.languages.tags import is_english, language_name, normalize_locale
 from pivot.runner.calls import Calls
 from pivot.runner.pacing import run_to_end, together
@@ -224,7 +224,7 @@ def _drafted_case(slot: Slot, scenario: Scenario, text: str) -> Case:
     message, *english = _ENGLISH_LABEL.split(_ANSWER_LINE.sub("", text))
     case = Case(**fields, author="model", text=message_in(message))
     check_written(case, case.model_copy(update={"text": slot.brief}), scenario.secret)
-    if slot.target and has_cue("misreads", fold(masked(case.text, slot.target)), reading_packs(None, tag)):
+    if slot.target and reading_packs(None, tag).has("misreads", masked(case.text, slot.target)):
         raise UnusableError("marker-as-product")
     if not all(holds_answer(known, answer) for answer in case.expect):
         raise UnusableError("answer-not-in-passages")
