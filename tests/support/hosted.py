@@ -68,7 +68,7 @@ def reply_to(answer, api, request=None, **options):
 
 
 def _gist(result):
-    """Only the time taken and the words for a broken connection may differ."""
+    """Only the time taken may differ."""
     if isinstance(result, CallError):
-        return result.reason, result.retry, result.wait, result.reason == "connection" or result.detail
+        return result.reason, result.retry, result.wait, result.detail
     return str(result) if isinstance(result, SetupError) else replace(result, seconds=None)
